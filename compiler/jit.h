@@ -1,0 +1,185 @@
+/* The run-time compiler, as the core sees it. It knows no devices: a jit_target describes one, and callbacks
+ * reach arrays and queues.
+ *
+ *   jit_task   one marked function, with every variant compiled from it. Shared by all threads.
+ *   jit_call   one use of a task in a plan. Bind it to arguments, then run it. One thread at a time. */
+#ifndef TORNADO_COMPILER_JIT_H
+#define TORNADO_COMPILER_JIT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <tornado/record.h>
+
+#include "compiler/target.h"
+
+typedef struct jit_task jit_task;
+typedef struct jit_call jit_call;
+
+typedef enum jit_status {
+    JIT_OK,
+    JIT_OUT_OF_MEMORY,
+    JIT_UNSUPPORTED,  /* the task, its bytecode, or a feature that the target lacks */
+    JIT_BAD_ARGUMENT, /* a pointer into no known array; a missing or impossible grid */
+    JIT_BOUNDS,
+    JIT_ARITHMETIC,      /* an integer division by zero */
+    JIT_CALLBACK_FAILED, /* the message is left alone: the caller knows the cause */
+} jit_status;
+
+typedef struct jit_error {
+    char message[1024];
+} jit_error;
+
+/* Tasks */
+
+typedef enum jit_value_kind {
+    JIT_VOID,
+    JIT_BOOL,
+    JIT_SIGNED,
+    JIT_UNSIGNED,
+    JIT_FLOAT,
+    JIT_POINTER,
+    JIT_STRUCT,
+    JIT_CONTEXT,
+} jit_value_kind;
+
+typedef struct jit_parameter {
+    const char *name;
+    jit_value_kind kind;
+    size_t bytes;
+} jit_parameter;
+
+typedef struct jit_signature {
+    const jit_parameter *parameters;
+    int parameter_count;
+    jit_parameter result;
+} jit_signature;
+
+/* Returns the record of a marked helper, or NULL. */
+typedef const tornado_record *jit_find_record(tornado_function function);
+
+/* Reads the bytecode of the record and of the helpers that it imports, and keeps copies. */
+jit_status jit_task_new(const tornado_record *record, jit_find_record *find, jit_task **task,
+                        jit_error *error);
+/* After all of its calls. */
+void jit_task_free(jit_task *task);
+const jit_signature *jit_task_signature(const jit_task *task);
+
+/* Binding */
+
+/* In work-items. All zeros: no grid. A `local` of zeros is chosen by the compiler; other zeros count as 1. */
+typedef struct jit_grid {
+    uint64_t global[3];
+    uint64_t local[3];
+    uint64_t offset[3];
+} jit_grid;
+
+typedef struct jit_options {
+    const jit_target *target; /* outlives the task; variants are shared among calls with the same pointer */
+    jit_grid grid;
+    bool strict_math;
+    bool no_guards;
+} jit_options;
+
+/* A known array. */
+typedef struct jit_array {
+    void *handle; /* the core's */
+    const char *start;
+    uint64_t bytes;
+} jit_array;
+
+typedef struct jit_memory {
+    void *context;
+    /* Finds the array that holds `pointer`, or else the one that ends at it. With a `variable_bytes` other
+     * than 0, `pointer` is a file-scope variable of that size, which counts as an array of its own unless a
+     * known one holds it. */
+    bool (*find)(void *context, const void *pointer, uint64_t variable_bytes, jit_array *array);
+    /* Reads part of an array as the task is about to see it, from wherever that content is. */
+    bool (*peek)(void *context, const jit_array *array, uint64_t offset, uint64_t bytes, void *to);
+} jit_memory;
+
+/* Bytes from the start of an array. Empty if begin >= end. */
+typedef struct jit_range {
+    uint64_t begin, end;
+} jit_range;
+
+/* Device memory that the kernels use: part of a known array, or scratch. Several slots may name one array,
+ * and then are the same memory. On the device, an array's address equals its host address modulo
+ * JIT_ALIGNMENT, and scratch starts at a multiple of it. */
+typedef struct jit_slot {
+    jit_array array; /* handle is NULL for scratch, of which only `bytes` counts. It may be 0. */
+    bool zeroed;     /* scratch that holds zeros before the first run; runs leave it so */
+    jit_range read;  /* covers what the task may read */
+    jit_range written;
+    bool overwritten; /* a run that succeeds writes every byte of `written` */
+} jit_slot;
+
+enum {
+    JIT_ALIGNMENT = 128
+};
+
+/* The task keeps one jit_code for each distinct source, so its address may key a cache of programs. */
+typedef struct jit_code {
+    const char *source; /* in the target's dialect */
+    size_t source_bytes;
+    const char *const *kernel_names;
+    int kernel_count; /* may be 0 */
+} jit_code;
+
+typedef struct jit_binding {
+    const jit_code *code;
+    const jit_slot *slots;
+    int slot_count;
+    int max_arguments;    /* of any launch */
+    int sequential_loops; /* marked loops that could not be proven safe */
+    bool peeks;           /* memory or file-scope variables shape it: bind before each run */
+} jit_binding;
+
+jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **call, jit_error *error);
+void jit_call_free(jit_call *call);
+
+/* Finds or compiles a variant whose precondition holds. arguments[i] points to the value of parameter i.
+ * Pointers that equal the last bind's are not looked up again unless `arrays_changed`. `changed` tells
+ * whether the code or any slot differs from the last bind's. Where a variant exists, this calls no isl. */
+jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memory *memory,
+                         bool arrays_changed, bool *changed, jit_error *error);
+/* Valid until the next bind. */
+const jit_binding *jit_call_binding(const jit_call *call);
+
+/* Running */
+
+/* With a slot of -1, a scalar. Otherwise it becomes two kernel arguments: the slot's buffer, and an int64_t
+ * with the position in that buffer of byte `offset` of the array or scratch. */
+typedef struct jit_argument {
+    int slot;
+    int64_t offset;
+    const void *value;
+    uint32_t bytes;
+} jit_argument;
+
+typedef struct jit_launch {
+    int kernel; /* in jit_code.kernel_names */
+    uint64_t groups[3];
+    uint32_t local_size[3];
+    uint64_t local_bytes;
+    const jit_argument *arguments;
+    int argument_count;
+} jit_launch;
+
+/* Commands run in order. Offsets count from the start of the slot's array or scratch. `read` and `write`
+ * are done with the host's memory when they return. */
+typedef struct jit_queue {
+    void *context;
+    bool (*launch)(void *context, const jit_launch *launch);
+    bool (*read)(void *context, void *to, int slot, uint64_t offset, uint64_t bytes);
+    bool (*write)(void *context, int slot, uint64_t offset, const void *from, uint64_t bytes);
+    bool (*copy)(void *context, int to, uint64_t to_offset, int from, uint64_t from_offset, uint64_t bytes);
+} jit_queue;
+
+/* Queues the task's kernels. Allocates nothing. */
+jit_status jit_call_run(jit_call *call, const jit_queue *queue, jit_error *error);
+/* Follows each successful run, at any time before the next bind or run. Reports a failed guard, and stores
+ * what the task returned in `result`. It reads from the device only if the task has either. */
+jit_status jit_call_finish(jit_call *call, const jit_queue *queue, void *result, jit_error *error);
+
+#endif

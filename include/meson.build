@@ -1,0 +1,1 @@
+install_subdir('tornado', install_dir: get_option('includedir'))

@@ -1,0 +1,34 @@
+project(
+  'tornado',
+  'c',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DTORNADO_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wformat=2',
+    '-Wundef',
+    '-Wwrite-strings',
+  ),
+  language: 'c',
+)
+
+# Internal headers are included by their path from the root: "compiler/ir/ir.h".
+includes = include_directories('.', 'include')
+libm = cc.find_library('m')
+threads = dependency('threads')
+
+subdir('include')
+subdir('compiler')
+subdir('plugins')
+subdir('core')
+subdir('tools')
+subdir('tests')
