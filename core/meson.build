@@ -1,0 +1,25 @@
+core_sources = files(
+  'error.c',
+)
+core_dependencies = [threads, libm]
+
+libtornado = shared_library(
+  'tornado',
+  core_sources,
+  include_directories: includes,
+  dependencies: core_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  # Threads that end run our destructors, so the library must stay mapped after a dlclose.
+  link_args: ['-Wl,-z,nodelete', '-Wl,--exclude-libs,ALL'],
+  version: meson.project_version(),
+  soversion: 0,
+  install: true,
+)
+tornado_dep = declare_dependency(link_with: libtornado, include_directories: includes)
+
+# Named by flags rather than by target, so that users need none of our private dependencies' .pc files.
+import('pkgconfig').generate(
+  name: 'tornado',
+  description: 'Runs plain C loops on GPUs and CPU cores',
+  libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-ltornado'],
+)

@@ -1,0 +1,70 @@
+#include "core/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local char message[ERROR_CAPACITY];
+static _Thread_local char plugin_message[ERROR_CAPACITY];
+static _Thread_local tornado_pl_error plugin_buffer;
+
+const char *tornado_error(void)
+{
+    return message;
+}
+
+tornado_status fail(tornado_status status, const char *format, ...)
+{
+    char text[ERROR_CAPACITY];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    memcpy(message, text, strlen(text) + 1);
+    return status;
+}
+
+tornado_status fail_within(tornado_status status, const char *format, ...)
+{
+    char context[ERROR_CAPACITY];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context, sizeof context, format, arguments);
+    va_end(arguments);
+    return fail(status, "%s: %s", context, message);
+}
+
+tornado_status fail_out_of_memory(void)
+{
+    return fail(TORNADO_ERROR_OUT_OF_MEMORY, "out of host memory");
+}
+
+tornado_pl_error *plugin_error(void)
+{
+    plugin_message[0] = '\0';
+    plugin_buffer = (tornado_pl_error){plugin_message, sizeof plugin_message};
+    return &plugin_buffer;
+}
+
+static tornado_status translate(tornado_pl_status status)
+{
+    switch (status) {
+    case TORNADO_PL_UNAVAILABLE:
+        return TORNADO_ERROR_NO_DEVICE;
+    case TORNADO_PL_OUT_OF_MEMORY:
+        return TORNADO_ERROR_OUT_OF_MEMORY;
+    case TORNADO_PL_COMPILE_FAILED:
+        return TORNADO_ERROR_COMPILE;
+    case TORNADO_PL_DEVICE_LOST:
+        return TORNADO_ERROR_DEVICE_LOST;
+    default:
+        return TORNADO_ERROR_DEVICE;
+    }
+}
+
+tornado_status plugin_check(tornado_pl_status status, const char *who)
+{
+    if (status == TORNADO_PL_OK)
+        return TORNADO_OK;
+    return fail(translate(status), "%s: %s", who, plugin_message);
+}
