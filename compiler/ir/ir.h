@@ -155,7 +155,8 @@ struct ir_function {
     ir_list body;
     bool imported; /* has no body: it is number `import_index` among the record's imports */
     int import_index;
-    int local_size[3]; /* of a kernel */
+    int local_size[3];       /* of a kernel */
+    int min_resident_groups; /* that a compute unit must have the registers for; 0 for no demand */
 };
 typedef IR_VECTOR(ir_function *) ir_functions;
 
