@@ -1,0 +1,1 @@
+isl_dep = dependency('isl')

@@ -29,6 +29,8 @@ enum {
     IR_SCALAR_COUNT,
 };
 
+enum { IR_MAX_LANES = 64 };
+
 /* One lane gives the scalar. */
 ir_type ir_vector_of(ir_type element, int lanes);
 ir_type ir_element(ir_type type);
