@@ -18,7 +18,7 @@ void ir_verify(ir_function *function, ir_stage form);
 /* Why `op` can't give `type` from these operands, or NULL if it can. `index` is its axis or lane, if any. */
 const char *ir_type_error(ir_op op, ir_type type, int64_t index, ir_expr *const *operands, int count);
 
-/* `function` first, then all that it calls or launches at any depth, each once. */
+/* `function` first, then all that it calls or launches at any depth, each once. Recursion is invalid. */
 ir_functions ir_reachable(ir_function *function);
 
 #endif
