@@ -1,0 +1,34 @@
+/* A device as the rest of the core sees it. <tornado/device.h> finds one, and gives the default. */
+#ifndef TORNADO_CORE_DEVICE_H
+#define TORNADO_CORE_DEVICE_H
+
+#include <pthread.h>
+#include <tornado/device.h>
+#include <tornado/plugin.h>
+
+#include "compiler/target.h"
+
+/* Lives as long as the process. All but `handle` is constant once the device has been found. */
+struct tornado_device {
+    /* Full size, whatever the plugin's version: a slot that it lacks is NULL. The event slots are all there
+     * or all NULL, and buffer_import is NULL without TORNADO_PL_HOST_MEMORY. */
+    tornado_plugin plugin;
+    tornado_pl_device_info info;
+    jit_target target;
+    /* As "opencl:1". The numeric form would mean opening every driver that may come before this one. */
+    char id[64];
+    tornado_pl_device *handle; /* read it only after device_open has succeeded */
+
+    tornado_device_info public_info;
+    tornado_pl_backend *backend;
+    uint32_t plugin_index;
+    pthread_mutex_t open_lock;
+};
+
+/* Sets `handle` on the first call that succeeds. Any thread may call it. A failure sets tornado_error. */
+tornado_status device_open(tornado_device *device);
+
+/* For discovery: fills in a zeroed device from its `plugin`, `info`, and place in its back end. */
+void device_describe(tornado_device *device, uint32_t position);
+
+#endif
