@@ -1,0 +1,70 @@
+# Plugins are all built in this one directory, and installed beside the library under this name.
+plugin_folder = 'tornado-plugins' # as in core/backend_discover.c
+libdl = cc.find_library('dl', required: false)
+hwloc = dependency('hwloc', version: '>=2.5', required: get_option('cpu'))
+
+plugin_common = static_library(
+  'plugin_common',
+  files('common/process.c', 'common/support.c', 'common/words.c'),
+  include_directories: includes,
+  gnu_symbol_visibility: 'hidden',
+)
+plugin_common_dep = declare_dependency(
+  link_with: plugin_common,
+  include_directories: includes,
+  dependencies: [libdl, threads],
+)
+
+# Tests compile CUDA C with this where there is no GPU.
+ptx_compiler_dep = declare_dependency(
+  link_with: static_library(
+    'ptx_compiler',
+    'ptx/compiler.c',
+    dependencies: plugin_common_dep,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  dependencies: plugin_common_dep,
+)
+
+plugin_parts = {
+  'ptx': {
+    'wanted': get_option('ptx').allowed(),
+    'needs': 'nothing',
+    'sources': files('ptx/plugin.c'),
+    'dependencies': [ptx_compiler_dep],
+  },
+  'opencl': {
+    'wanted': cc.has_header('CL/cl.h', required: get_option('opencl')),
+    'needs': 'the OpenCL headers',
+    'sources': files('opencl/devices.c', 'opencl/errors.c', 'opencl/plugin.c'),
+    'dependencies': [plugin_common_dep],
+  },
+  'cpu': {
+    'wanted': get_option('cpu').allowed() and hwloc.found(),
+    'needs': 'the headers of hwloc 2.5 or later',
+    'sources': files('cpu/compiler.c', 'cpu/machine.c', 'cpu/plugin.c', 'cpu/pool.c'),
+    'dependencies': [plugin_common_dep, hwloc, libm],
+  },
+}
+
+# By name, and as a list for `depends:`.
+plugin_by_name = {}
+plugins = []
+foreach name, parts : plugin_parts
+  if parts['wanted']
+    plugin = shared_module(
+      name,
+      parts['sources'],
+      dependencies: parts['dependencies'],
+      name_prefix: '',
+      gnu_symbol_visibility: 'hidden',
+      install: true,
+      install_dir: get_option('libdir') / plugin_folder,
+    )
+    plugin_by_name += {name: plugin}
+    plugins += plugin
+  elif get_option(name).auto()
+    message('The @0@ plugin is left out: it needs @1@.'.format(name, parts['needs']))
+  endif
+  summary(name, parts['wanted'], bool_yn: true, section: 'Plugins')
+endforeach

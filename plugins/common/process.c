@@ -1,0 +1,115 @@
+#include "plugins/common/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MAX_DIRECTORY_LENGTH = PATH_MAX - 64
+};
+
+static bool create_under(pl_path *directory, const char *parent)
+{
+    return parent && parent[0] == '/' &&
+           snprintf(directory->text, sizeof directory->text, "%s/tornado-XXXXXX", parent) <
+               MAX_DIRECTORY_LENGTH &&
+           mkdtemp(directory->text);
+}
+
+tornado_pl_status pl_directory_create(pl_path *directory, tornado_pl_error *error)
+{
+    if (create_under(directory, secure_getenv("TMPDIR")) || create_under(directory, "/tmp"))
+        return TORNADO_PL_OK;
+    return pl_fail(error, TORNADO_PL_FAILED, "can't make a directory under TMPDIR or /tmp: %s",
+                   strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void pl_directory_remove(const pl_path *directory)
+{
+    nftw(directory->text, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+pl_path pl_path_in(const pl_path *directory, const char *name)
+{
+    pl_path path;
+    snprintf(path.text, sizeof path.text, "%.*s/%.32s", MAX_DIRECTORY_LENGTH, directory->text, name);
+    return path;
+}
+
+tornado_pl_status pl_file_write(const pl_path *path, const void *bytes, size_t count, tornado_pl_error *error)
+{
+    FILE *file = fopen(path->text, "we");
+    if (file) {
+        bool whole = fwrite(bytes, 1, count, file) == count;
+        if (fclose(file) == 0 && whole)
+            return TORNADO_PL_OK;
+    }
+    return pl_fail(error, TORNADO_PL_FAILED, "can't write %s: %s", path->text, strerror(errno));
+}
+
+/* Returns an errno value. The child starts with default signals, whatever the host program did to its own. */
+static int spawn(char *const *command, const pl_path *log, pid_t *child)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawn_file_actions_init(&files);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    int failure = ENOMEM;
+    if (posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0 &&
+        posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log->text, O_WRONLY | O_CREAT, 0600) == 0 &&
+        posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO) == 0)
+        failure = posix_spawnp(child, command[0], &files, &attributes, command, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return failure;
+}
+
+tornado_pl_status pl_run_compiler(char *const *command, const pl_path *directory, const pl_path *product,
+                                  tornado_pl_error *error)
+{
+    pl_path log_path = pl_path_in(directory, "log");
+    pid_t child;
+    int failure = spawn(command, &log_path, &child);
+    if (failure)
+        return pl_fail(error, failure == ENOMEM ? TORNADO_PL_OUT_OF_MEMORY : TORNADO_PL_UNAVAILABLE,
+                       "can't run \"%s\": %s", command[0], strerror(failure));
+
+    /* A host program that ignores SIGCHLD, or reaps every child, leaves us only the product to judge by. */
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    if (status == 0 && access(product->text, F_OK) == 0)
+        return TORNADO_PL_OK;
+
+    char log[4096] = "";
+    FILE *file = fopen(log_path.text, "re");
+    if (file) {
+        log[fread(log, 1, sizeof log - 1, file)] = '\0';
+        fclose(file);
+    }
+    if (WIFSIGNALED(status))
+        return pl_fail(error, TORNADO_PL_COMPILE_FAILED, "%s was killed by signal %d\n%s", command[0],
+                       WTERMSIG(status), log);
+    return pl_fail(error, TORNADO_PL_COMPILE_FAILED, "%s %s\n%s", command[0],
+                   status ? "failed" : "made no output", log);
+}

@@ -1,0 +1,54 @@
+#include "plugins/common/support.h"
+
+#include <dlfcn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void pl_describe(tornado_pl_error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, error->capacity, format, arguments);
+    va_end(arguments);
+}
+
+void pl_return_info(tornado_pl_device_info *info, const tornado_pl_device_info *full)
+{
+    uint32_t size = info->size;
+    memcpy(info, full, size < sizeof *full ? size : sizeof *full);
+    info->size = size;
+}
+
+bool pl_scratch_reserve(pl_scratch *scratch, size_t bytes)
+{
+    if (bytes <= scratch->bytes)
+        return true;
+    void *memory;
+    if (posix_memalign(&memory, 64, bytes) != 0)
+        return false;
+    free(scratch->memory);
+    *scratch = (pl_scratch){memory, bytes};
+    return true;
+}
+
+void *pl_library_open(const char *file, const pl_symbol *symbols, size_t count, void *table,
+                      tornado_pl_error *error)
+{
+    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!library) {
+        pl_describe(error, "%s", dlerror());
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        void *address = dlsym(library, symbols[i].name);
+        if (!address) {
+            pl_describe(error, "%s is too old: it lacks %s", file, symbols[i].name);
+            dlclose(library);
+            return NULL;
+        }
+        memcpy((char *)table + symbols[i].offset, &address, sizeof address);
+    }
+    return library;
+}

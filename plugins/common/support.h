@@ -1,0 +1,38 @@
+/* Small things that every plugin needs. */
+#ifndef TORNADO_PLUGINS_SUPPORT_H
+#define TORNADO_PLUGINS_SUPPORT_H
+
+#include <stdbool.h>
+#include <tornado/plugin.h>
+
+#define PL_COUNT(array) (sizeof(array) / sizeof *(array))
+
+__attribute__((format(printf, 2, 3))) void pl_describe(tornado_pl_error *error, const char *format, ...);
+
+/* Describes a failure and yields its status. A macro, so that static analysis sees which. */
+#define pl_fail(error, status, ...) (pl_describe(error, __VA_ARGS__), (tornado_pl_status)(status))
+#define pl_out_of_memory(error) pl_fail(error, TORNADO_PL_OUT_OF_MEMORY, "out of host memory")
+
+/* Gives the caller as much of `full` as its version of the struct has room for. */
+void pl_return_info(tornado_pl_device_info *info, const tornado_pl_device_info *full);
+
+/* Memory that is kept between launches, so that a repeated launch allocates nothing. Starts zeroed. */
+typedef struct pl_scratch {
+    void *memory; /* aligned to 64 bytes; the owner frees it */
+    size_t bytes;
+} pl_scratch;
+
+/* Growing loses the content. */
+bool pl_scratch_reserve(pl_scratch *scratch, size_t bytes);
+
+typedef struct pl_symbol {
+    const char *name;
+    size_t offset; /* of its function pointer in the table */
+} pl_symbol;
+
+/* Opens a vendor's library and fills `table` from it. Returns the handle, or NULL with a description.
+ * The code stays mapped after dlclose: drivers leave threads and exit handlers behind. */
+void *pl_library_open(const char *file, const pl_symbol *symbols, size_t count, void *table,
+                      tornado_pl_error *error);
+
+#endif

@@ -1,0 +1,128 @@
+#include "plugins/cpu/compiler.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "plugins/common/process.h"
+#include "plugins/common/words.h"
+
+/* Kernels read no errno and no exception flag, and may see one array as several types. */
+static const char options[] =
+    "-std=gnu11 -O3 -march=native -fno-math-errno -fno-trapping-math "
+    "-fno-strict-aliasing -fno-semantic-interposition -fno-plt -w -pipe -fPIC -shared"
+#ifdef __x86_64__
+    " -mprefer-vector-width=512"
+#endif
+    ;
+
+/* TORNADO_CC is a path, which may hold spaces, or a command such as "ccache gcc". */
+static void add_compiler(pl_words *command)
+{
+    const char *compiler = secure_getenv("TORNADO_CC");
+    if (compiler && strchr(compiler, '/') && access(compiler, X_OK) == 0)
+        pl_words_add(command, compiler);
+    else
+        pl_words_split(command, compiler);
+    if (command->count == 0)
+        pl_words_add(command, "cc");
+}
+
+static tornado_pl_status compile(const tornado_pl_source *source, const pl_path *directory,
+                                 const pl_path *object, tornado_pl_error *error)
+{
+    pl_path text = pl_path_in(directory, "kernel.c");
+    pl_words command = {0};
+    add_compiler(&command);
+    pl_words_split(&command, options);
+    pl_words_add(&command, source->strict_math ? "-ffp-contract=off" : "-ffp-contract=fast");
+    pl_words_add(&command, text.text);
+    pl_words_split(&command, source->flags);
+    pl_words_split(&command, "-lm -o");
+    pl_words_add(&command, object->text);
+
+    tornado_pl_status status = pl_words_check(&command, error);
+    if (status == TORNADO_PL_OK)
+        status = pl_file_write(&text, source->bytes, source->byte_count, error);
+    if (status == TORNADO_PL_OK)
+        status = pl_run_compiler(command.items, directory, object, error);
+    if (status == TORNADO_PL_UNAVAILABLE && error->capacity) {
+        size_t length = strlen(error->message);
+        snprintf(error->message + length, error->capacity - length,
+                 ". The cpu back end needs a C compiler: install one, or name it in TORNADO_CC");
+    }
+    pl_words_free(&command);
+    return status;
+}
+
+/* Replaces the file with a link to a copy in memory, and returns the copy's descriptor, or -1. */
+static int move_to_memory(const pl_path *object)
+{
+    int file = open(object->text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return -1;
+    int memory = memfd_create("tornado-kernel", MFD_CLOEXEC);
+    ssize_t sent = memory < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = sendfile(memory, file, NULL, 1 << 30);
+    close(file);
+
+    char name[32];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", memory);
+    if (sent == 0 && unlink(object->text) == 0 && symlink(name, object->text) == 0)
+        return memory;
+    if (memory >= 0)
+        close(memory);
+    return -1;
+}
+
+static tornado_pl_status load(const pl_path *object, void **library, tornado_pl_error *error)
+{
+    struct statvfs mount;
+    int memory = -1;
+    if (statvfs(object->text, &mount) == 0 && (mount.f_flag & ST_NOEXEC)) {
+        memory = move_to_memory(object);
+        if (memory < 0)
+            return pl_fail(error, TORNADO_PL_FAILED,
+                           "%s is on a noexec mount and can't be moved to memory (%s): set TMPDIR to another",
+                           object->text, strerror(errno));
+    }
+    *library = dlopen(object->text, RTLD_NOW | RTLD_LOCAL);
+    if (memory >= 0)
+        close(memory);
+    if (!*library)
+        return pl_fail(error, TORNADO_PL_COMPILE_FAILED, "can't load the compiled code: %s", dlerror());
+    return TORNADO_PL_OK;
+}
+
+tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, tornado_pl_error *error)
+{
+    if (source->format != TORNADO_PL_HOST_C && source->format != TORNADO_PL_BINARY)
+        return pl_fail(error, TORNADO_PL_FAILED, "the cpu back end takes only host C and shared objects");
+    pl_path directory;
+    tornado_pl_status status = pl_directory_create(&directory, error);
+    if (status != TORNADO_PL_OK)
+        return status;
+
+    /* dlopen answers a path that it has seen with the old code, and a removed directory's name can recur. */
+    static atomic_ulong serial;
+    char name[32];
+    snprintf(name, sizeof name, "kernel-%lu.so", atomic_fetch_add(&serial, 1));
+    pl_path object = pl_path_in(&directory, name);
+
+    status = source->format == TORNADO_PL_HOST_C
+                 ? compile(source, &directory, &object, error)
+                 : pl_file_write(&object, source->bytes, source->byte_count, error);
+    if (status == TORNADO_PL_OK)
+        status = load(&object, library, error);
+    pl_directory_remove(&directory);
+    return status;
+}

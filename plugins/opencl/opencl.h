@@ -1,0 +1,66 @@
+/* What the files of the OpenCL plugin share. */
+#ifndef TORNADO_OPENCL_H
+#define TORNADO_OPENCL_H
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include "plugins/common/support.h"
+
+/* The loader is opened at run time, so that a program that never asks for OpenCL doesn't load it. */
+#define OPENCL_FUNCTIONS(X)                                                                                  \
+    X(clGetPlatformIDs)                                                                                      \
+    X(clGetPlatformInfo)                                                                                     \
+    X(clGetDeviceIDs)                                                                                        \
+    X(clGetDeviceInfo)                                                                                       \
+    X(clCreateContext)                                                                                       \
+    X(clReleaseContext)                                                                                      \
+    X(clCreateBuffer)                                                                                        \
+    X(clCreateSubBuffer)                                                                                     \
+    X(clReleaseMemObject)                                                                                    \
+    X(clCreateProgramWithSource)                                                                             \
+    X(clCreateProgramWithBinary)                                                                             \
+    X(clBuildProgram)                                                                                        \
+    X(clGetProgramBuildInfo)                                                                                 \
+    X(clReleaseProgram)                                                                                      \
+    X(clCreateKernel)                                                                                        \
+    X(clSetKernelArg)                                                                                        \
+    X(clReleaseKernel)                                                                                       \
+    X(clCreateCommandQueue)                                                                                  \
+    X(clReleaseCommandQueue)                                                                                 \
+    X(clFinish)                                                                                              \
+    X(clEnqueueWriteBuffer)                                                                                  \
+    X(clEnqueueReadBuffer)                                                                                   \
+    X(clEnqueueCopyBuffer)                                                                                   \
+    X(clEnqueueFillBuffer)                                                                                   \
+    X(clEnqueueNDRangeKernel)                                                                                \
+    X(clEnqueueMarkerWithWaitList)                                                                           \
+    X(clGetEventProfilingInfo)                                                                               \
+    X(clReleaseEvent)
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+#define OPENCL_SLOT(name) __typeof__(name) *name;
+typedef struct opencl_api {
+    OPENCL_FUNCTIONS(OPENCL_SLOT)
+} opencl_api;
+
+struct tornado_pl_device {
+    const opencl_api *api;
+    cl_device_id id;
+    cl_context context;
+    bool rounds_correctly; /* can, if asked to, in fp32 division and square root */
+};
+
+tornado_pl_status opencl_check(cl_int result, const char *call, tornado_pl_error *error);
+#define OPENCL_CALL(api, error, function, ...) opencl_check((api)->function(__VA_ARGS__), #function, error)
+
+/* The slots in devices.c. */
+tornado_pl_status opencl_open(tornado_pl_backend **out, uint32_t *device_count, tornado_pl_error *error);
+void opencl_close(tornado_pl_backend *backend);
+tornado_pl_status opencl_device_info(tornado_pl_backend *backend, uint32_t index, tornado_pl_device_info *out,
+                                     tornado_pl_error *error);
+tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index, tornado_pl_device **out,
+                                     tornado_pl_error *error);
+void opencl_device_close(tornado_pl_device *device);
+
+#endif

@@ -1,0 +1,377 @@
+/* Any device with OpenCL 1.2 or later, through the ICD loader. */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plugins/common/words.h"
+#include "plugins/opencl/opencl.h"
+
+struct tornado_pl_buffer {
+    cl_mem memory;
+    uint64_t bytes;
+};
+
+struct tornado_pl_kernel {
+    tornado_pl_kernel *next;
+    cl_kernel handle;
+    pthread_mutex_t lock; /* arguments are state of the kernel, from being set until the launch is queued */
+    char name[];
+};
+
+struct tornado_pl_program {
+    tornado_pl_device *device;
+    cl_program handle;
+    pthread_mutex_t lock;
+    tornado_pl_kernel *kernels;
+};
+
+struct tornado_pl_queue {
+    const opencl_api *api;
+    cl_command_queue handle;
+    pl_scratch sub_buffers;
+};
+
+struct tornado_pl_event {
+    const opencl_api *api;
+    cl_event handle;
+};
+
+/* Buffers */
+
+static tornado_pl_status buffer_alloc(tornado_pl_device *device, uint64_t bytes, uint32_t bank,
+                                      tornado_pl_buffer **out, tornado_pl_error *error)
+{
+    (void)bank;
+    tornado_pl_buffer *buffer = malloc(sizeof *buffer);
+    if (!buffer)
+        return pl_out_of_memory(error);
+    cl_int result;
+    buffer->memory = device->api->clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &result);
+    buffer->bytes = bytes;
+    if (result == CL_SUCCESS)
+        *out = buffer;
+    else
+        free(buffer);
+    return opencl_check(result, "clCreateBuffer", error);
+}
+
+static void buffer_free(tornado_pl_device *device, tornado_pl_buffer *buffer)
+{
+    device->api->clReleaseMemObject(buffer->memory);
+    free(buffer);
+}
+
+/* Programs */
+
+static tornado_pl_status load(tornado_pl_program *program, const tornado_pl_source *source,
+                              tornado_pl_error *error)
+{
+    const tornado_pl_device *device = program->device;
+    cl_int result;
+    if (source->format == TORNADO_PL_BINARY) {
+        const unsigned char *bytes = source->bytes;
+        program->handle = device->api->clCreateProgramWithBinary(device->context, 1, &device->id,
+                                                                 &source->byte_count, &bytes, NULL, &result);
+        return opencl_check(result, "clCreateProgramWithBinary", error);
+    }
+    if (source->format != TORNADO_PL_OPENCL_C)
+        return pl_fail(error, TORNADO_PL_FAILED,
+                       "the opencl back end takes only OpenCL C and device binaries");
+    const char *parts[] = {source->strict_math ? "#pragma OPENCL FP_CONTRACT OFF\n#line 1\n" : "#line 1\n",
+                           source->bytes};
+    program->handle = device->api->clCreateProgramWithSource(device->context, 2, parts, NULL, &result);
+    return opencl_check(result, "clCreateProgramWithSource", error);
+}
+
+static tornado_pl_status build_failure(tornado_pl_program *program, cl_int result, tornado_pl_error *error)
+{
+    const tornado_pl_device *device = program->device;
+    char cause[128];
+    tornado_pl_status status =
+        opencl_check(result, "clBuildProgram", &(tornado_pl_error){cause, sizeof cause});
+    size_t size = 0;
+    device->api->clGetProgramBuildInfo(program->handle, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log)
+        device->api->clGetProgramBuildInfo(program->handle, device->id, CL_PROGRAM_BUILD_LOG, size, log,
+                                           NULL);
+    pl_describe(error, "%s\n%s", cause, log ? log : "");
+    free(log);
+    return status == TORNADO_PL_FAILED ? TORNADO_PL_COMPILE_FAILED : status;
+}
+
+static tornado_pl_status build(tornado_pl_program *program, const char *flags, tornado_pl_error *error)
+{
+    pl_words words = {0};
+    pl_words_split(&words, flags);
+    tornado_pl_status status = pl_words_check(&words, error);
+    pl_words_free(&words);
+    if (status != TORNADO_PL_OK)
+        return status;
+
+    const tornado_pl_device *device = program->device;
+    char *options;
+    /* With no -w, some drivers count their warnings on the program's stderr. */
+    if (asprintf(&options, "-w%s%s%s",
+                 device->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", flags ? " " : "",
+                 flags ? flags : "") < 0)
+        return pl_out_of_memory(error);
+    cl_int result = device->api->clBuildProgram(program->handle, 1, &device->id, options, NULL, NULL);
+    free(options);
+    return result == CL_SUCCESS ? TORNADO_PL_OK : build_failure(program, result, error);
+}
+
+static void program_destroy(tornado_pl_program *program)
+{
+    const opencl_api *api = program->device->api;
+    while (program->kernels) {
+        tornado_pl_kernel *kernel = program->kernels;
+        program->kernels = kernel->next;
+        api->clReleaseKernel(kernel->handle);
+        pthread_mutex_destroy(&kernel->lock);
+        free(kernel);
+    }
+    if (program->handle)
+        api->clReleaseProgram(program->handle);
+    pthread_mutex_destroy(&program->lock);
+    free(program);
+}
+
+static tornado_pl_status program_create(tornado_pl_device *device, const tornado_pl_source *source,
+                                        tornado_pl_program **out, tornado_pl_error *error)
+{
+    tornado_pl_program *program = malloc(sizeof *program);
+    if (!program)
+        return pl_out_of_memory(error);
+    *program = (tornado_pl_program){.device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
+    tornado_pl_status status = load(program, source, error);
+    if (status == TORNADO_PL_OK)
+        status = build(program, source->flags, error);
+    if (status == TORNADO_PL_OK)
+        *out = program;
+    else
+        program_destroy(program);
+    return status;
+}
+
+static tornado_pl_status find_or_add_kernel(tornado_pl_program *program, const char *name,
+                                            tornado_pl_kernel **out, tornado_pl_error *error)
+{
+    for (*out = program->kernels; *out; *out = (*out)->next)
+        if (strcmp((*out)->name, name) == 0)
+            return TORNADO_PL_OK;
+
+    size_t name_bytes = strlen(name) + 1;
+    tornado_pl_kernel *kernel = malloc(sizeof *kernel + name_bytes);
+    if (!kernel)
+        return pl_out_of_memory(error);
+    cl_int result;
+    kernel->handle = program->device->api->clCreateKernel(program->handle, name, &result);
+    if (result != CL_SUCCESS) {
+        free(kernel);
+        if (result == CL_INVALID_KERNEL_NAME)
+            return pl_fail(error, TORNADO_PL_FAILED, "the program has no kernel \"%s\"", name);
+        return opencl_check(result, "clCreateKernel", error);
+    }
+    pthread_mutex_init(&kernel->lock, NULL);
+    memcpy(kernel->name, name, name_bytes);
+    kernel->next = program->kernels;
+    *out = program->kernels = kernel;
+    return TORNADO_PL_OK;
+}
+
+static tornado_pl_status kernel_get(tornado_pl_program *program, const char *name, tornado_pl_kernel **kernel,
+                                    tornado_pl_error *error)
+{
+    pthread_mutex_lock(&program->lock);
+    tornado_pl_status status = find_or_add_kernel(program, name, kernel, error);
+    pthread_mutex_unlock(&program->lock);
+    return status;
+}
+
+/* Queues */
+
+static tornado_pl_status queue_create(tornado_pl_device *device, tornado_pl_queue **out,
+                                      tornado_pl_error *error)
+{
+    tornado_pl_queue *queue = calloc(1, sizeof *queue);
+    if (!queue)
+        return pl_out_of_memory(error);
+    cl_int result;
+    queue->api = device->api;
+    queue->handle =
+        device->api->clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &result);
+    if (result == CL_SUCCESS)
+        *out = queue;
+    else
+        free(queue);
+    return opencl_check(result, "clCreateCommandQueue", error);
+}
+
+static void queue_destroy(tornado_pl_queue *queue)
+{
+    queue->api->clReleaseCommandQueue(queue->handle);
+    free(queue->sub_buffers.memory);
+    free(queue);
+}
+
+static tornado_pl_status queue_finish(tornado_pl_queue *queue, tornado_pl_error *error)
+{
+    return OPENCL_CALL(queue->api, error, clFinish, queue->handle);
+}
+
+/* OpenCL 1.2 refuses an empty transfer, which the ABI allows. */
+#define TRANSFER(queue, bytes, error, function, ...)                                                         \
+    ((bytes) ? OPENCL_CALL((queue)->api, error, function, (queue)->handle, __VA_ARGS__, 0, NULL, NULL)       \
+             : TORNADO_PL_OK)
+
+static tornado_pl_status queue_write(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t offset,
+                                     const void *from, uint64_t bytes, tornado_pl_error *error)
+{
+    return TRANSFER(queue, bytes, error, clEnqueueWriteBuffer, to->memory, CL_FALSE, offset, bytes, from);
+}
+
+static tornado_pl_status queue_read(tornado_pl_queue *queue, void *to, tornado_pl_buffer *from,
+                                    uint64_t offset, uint64_t bytes, tornado_pl_error *error)
+{
+    return TRANSFER(queue, bytes, error, clEnqueueReadBuffer, from->memory, CL_FALSE, offset, bytes, to);
+}
+
+static tornado_pl_status queue_copy(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t to_offset,
+                                    tornado_pl_buffer *from, uint64_t from_offset, uint64_t bytes,
+                                    tornado_pl_error *error)
+{
+    return TRANSFER(queue, bytes, error, clEnqueueCopyBuffer, from->memory, to->memory, from_offset,
+                    to_offset, bytes);
+}
+
+static tornado_pl_status queue_fill(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t offset,
+                                    uint8_t byte, uint64_t bytes, tornado_pl_error *error)
+{
+    return TRANSFER(queue, bytes, error, clEnqueueFillBuffer, to->memory, &byte, 1, offset, bytes);
+}
+
+/* OpenCL has no pointer into a buffer, so an offset needs a sub-buffer, which the caller releases. */
+static tornado_pl_status set_argument(const opencl_api *api, cl_kernel kernel, cl_uint index,
+                                      const tornado_pl_argument *argument, cl_mem *sub_buffer,
+                                      tornado_pl_error *error)
+{
+    *sub_buffer = NULL;
+    if (argument->value)
+        return OPENCL_CALL(api, error, clSetKernelArg, kernel, index, argument->bytes, argument->value);
+    cl_mem memory = argument->buffer ? argument->buffer->memory : NULL;
+    if (memory && argument->offset) {
+        cl_buffer_region region = {argument->offset, argument->buffer->bytes - argument->offset};
+        cl_int result;
+        memory = *sub_buffer =
+            api->clCreateSubBuffer(memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
+        if (result != CL_SUCCESS)
+            return opencl_check(result, "clCreateSubBuffer", error);
+    }
+    return OPENCL_CALL(api, error, clSetKernelArg, kernel, index, sizeof memory, &memory);
+}
+
+static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
+                                      const tornado_pl_launch *launch, tornado_pl_error *error)
+{
+    const opencl_api *api = queue->api;
+    size_t global[3], local[3];
+    for (int axis = 0; axis < 3; axis++) {
+        local[axis] = launch->local_size[axis];
+        global[axis] = launch->groups[axis] * local[axis];
+    }
+    if (!pl_scratch_reserve(&queue->sub_buffers, launch->argument_count * sizeof(cl_mem)))
+        return pl_out_of_memory(error);
+    cl_mem *sub_buffers = queue->sub_buffers.memory;
+
+    tornado_pl_status status = TORNADO_PL_OK;
+    cl_uint set = 0;
+    pthread_mutex_lock(&kernel->lock);
+    for (; set < launch->argument_count && status == TORNADO_PL_OK; set++)
+        status = set_argument(api, kernel->handle, set, &launch->arguments[set], &sub_buffers[set], error);
+    if (status == TORNADO_PL_OK)
+        status = OPENCL_CALL(api, error, clEnqueueNDRangeKernel, queue->handle, kernel->handle, 3, NULL,
+                             global, local, 0, NULL, NULL);
+    pthread_mutex_unlock(&kernel->lock);
+
+    /* The driver keeps each until the launch has ended. */
+    for (cl_uint i = 0; i < set; i++)
+        if (sub_buffers[i])
+            api->clReleaseMemObject(sub_buffers[i]);
+    return status;
+}
+
+/* Events */
+
+static tornado_pl_status event_record(tornado_pl_queue *queue, tornado_pl_event **out,
+                                      tornado_pl_error *error)
+{
+    tornado_pl_event *event = malloc(sizeof *event);
+    if (!event)
+        return pl_out_of_memory(error);
+    event->api = queue->api;
+    tornado_pl_status status =
+        OPENCL_CALL(queue->api, error, clEnqueueMarkerWithWaitList, queue->handle, 0, NULL, &event->handle);
+    if (status == TORNADO_PL_OK)
+        *out = event;
+    else
+        free(event);
+    return status;
+}
+
+static tornado_pl_status event_time(const tornado_pl_event *event, cl_ulong *time, tornado_pl_error *error)
+{
+    return OPENCL_CALL(event->api, error, clGetEventProfilingInfo, event->handle, CL_PROFILING_COMMAND_END,
+                       sizeof *time, time, NULL);
+}
+
+static tornado_pl_status event_elapsed(tornado_pl_event *start, tornado_pl_event *end, uint64_t *nanoseconds,
+                                       tornado_pl_error *error)
+{
+    cl_ulong from = 0, to = 0;
+    tornado_pl_status status = event_time(start, &from, error);
+    if (status == TORNADO_PL_OK)
+        status = event_time(end, &to, error);
+    *nanoseconds = to > from ? to - from : 0;
+    return status;
+}
+
+static void event_destroy(tornado_pl_event *event)
+{
+    event->api->clReleaseEvent(event->handle);
+    free(event);
+}
+
+const tornado_plugin *tornado_plugin_entry(void)
+{
+    static const tornado_plugin plugin = {
+        .size = sizeof plugin,
+        .abi_major = TORNADO_PLUGIN_ABI_MAJOR,
+        .abi_minor = TORNADO_PLUGIN_ABI_MINOR,
+        .name = "opencl",
+        .priority = 100,
+        .open = opencl_open,
+        .close = opencl_close,
+        .device_info = opencl_device_info,
+        .device_open = opencl_device_open,
+        .device_close = opencl_device_close,
+        .buffer_alloc = buffer_alloc,
+        .buffer_free = buffer_free,
+        .program_create = program_create,
+        .program_destroy = program_destroy,
+        .kernel_get = kernel_get,
+        .queue_create = queue_create,
+        .queue_destroy = queue_destroy,
+        .queue_finish = queue_finish,
+        .write = queue_write,
+        .read = queue_read,
+        .launch = queue_launch,
+        .event_record = event_record,
+        .event_elapsed = event_elapsed,
+        .event_destroy = event_destroy,
+        .copy = queue_copy,
+        .fill = queue_fill,
+    };
+    return &plugin;
+}

@@ -1,0 +1,28 @@
+/* CUDA C to device code, through NVRTC. It needs no GPU and no driver.
+ * An `architecture` is a compute capability without its dot: 90 for 9.0. */
+#ifndef TORNADO_PTX_COMPILER_H
+#define TORNADO_PTX_COMPILER_H
+
+#include "plugins/common/support.h"
+
+typedef struct ptx_compiler ptx_compiler;
+
+typedef struct ptx_image {
+    char *bytes; /* the caller frees them */
+    size_t byte_count;
+    bool is_ptx; /* else a cubin */
+} ptx_image;
+
+/* Finds the newest NVRTC whose major version is at most `max_major`, and that can serve `architecture`.
+ * TORNADO_PL_UNAVAILABLE if there is none. */
+tornado_pl_status ptx_compiler_open(int max_major, int architecture, ptx_compiler **compiler,
+                                    tornado_pl_error *error);
+void ptx_compiler_close(ptx_compiler *compiler);
+/* As CUDA writes versions: 12040 for 12.4. */
+int ptx_compiler_version(const ptx_compiler *compiler);
+
+/* A cubin if NVRTC knows the architecture; otherwise PTX for the newest one before it. Thread-safe. */
+tornado_pl_status ptx_compile(const ptx_compiler *compiler, const tornado_pl_source *source, int architecture,
+                              ptx_image *image, tornado_pl_error *error);
+
+#endif

@@ -1,0 +1,112 @@
+/* The parts of the CUDA Driver API and of NVRTC that we use, declared here so that the plugin builds with no
+ * toolkit. Their enums are `unsigned`. A test compares every line with NVIDIA's headers. */
+#ifndef TORNADO_PTX_CUDA_API_H
+#define TORNADO_PTX_CUDA_API_H
+
+#include <stddef.h>
+
+typedef unsigned long long cuda_address;
+typedef struct CUctx_st *cuda_context;
+typedef struct CUmod_st *cuda_module;
+typedef struct CUfunc_st *cuda_function;
+typedef struct CUstream_st *cuda_stream;
+typedef struct CUevent_st *cuda_event;
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the tag is NVRTC's */
+typedef struct _nvrtcProgram *nvrtc_program;
+
+/* X(our name, NVIDIA's name, value) */
+#define CUDA_CONSTANTS(X)                                                                                    \
+    X(DRIVER_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                     \
+    X(DRIVER_DEINITIALIZED, CUDA_ERROR_DEINITIALIZED, 4)                                                     \
+    X(DRIVER_ECC_UNCORRECTABLE, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                           \
+    X(DRIVER_ILLEGAL_ADDRESS, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                               \
+    X(DRIVER_LAUNCH_TIMEOUT, CUDA_ERROR_LAUNCH_TIMEOUT, 702)                                                 \
+    X(DRIVER_CONTEXT_IS_DESTROYED, CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)                                     \
+    X(DRIVER_ASSERT, CUDA_ERROR_ASSERT, 710)                                                                 \
+    X(DRIVER_HARDWARE_STACK_ERROR, CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                     \
+    X(DRIVER_LAUNCH_FAILED, CUDA_ERROR_LAUNCH_FAILED, 719)                                                   \
+    X(ATTRIBUTE_GROUP_ITEMS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)                                   \
+    X(ATTRIBUTE_LOCAL_SIZE_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)                                        \
+    X(ATTRIBUTE_LOCAL_SIZE_Y, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 3)                                        \
+    X(ATTRIBUTE_LOCAL_SIZE_Z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 4)                                        \
+    X(ATTRIBUTE_GROUPS_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)                                             \
+    X(ATTRIBUTE_GROUPS_Y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 6)                                             \
+    X(ATTRIBUTE_GROUPS_Z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 7)                                             \
+    X(ATTRIBUTE_LOCAL_MEMORY, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8)                            \
+    X(ATTRIBUTE_WARP_SIZE, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10)                                                \
+    X(ATTRIBUTE_MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                               \
+    X(ATTRIBUTE_PCI_BUS, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 33)                                                 \
+    X(ATTRIBUTE_PCI_DEVICE, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 34)                                           \
+    X(ATTRIBUTE_PCI_DOMAIN, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 50)                                           \
+    X(ATTRIBUTE_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                     \
+    X(ATTRIBUTE_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                     \
+    X(LOAD_ERROR_LOG, CU_JIT_ERROR_LOG_BUFFER, 5)                                                            \
+    X(LOAD_ERROR_LOG_BYTES, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                           \
+    X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                                        \
+    X(COMPILER_OUT_OF_MEMORY, NVRTC_ERROR_OUT_OF_MEMORY, 1)
+
+/* X(result, exported name, parameters...) */
+#define CUDA_FUNCTIONS(X)                                                                                    \
+    X(unsigned, cuInit, unsigned)                                                                            \
+    X(unsigned, cuDriverGetVersion, int *)                                                                   \
+    X(unsigned, cuGetErrorName, unsigned, const char **)                                                     \
+    X(unsigned, cuGetErrorString, unsigned, const char **)                                                   \
+    X(unsigned, cuDeviceGetCount, int *)                                                                     \
+    X(unsigned, cuDeviceGet, int *, int)                                                                     \
+    X(unsigned, cuDeviceGetName, char *, int, int)                                                           \
+    X(unsigned, cuDeviceGetAttribute, int *, unsigned, int)                                                  \
+    X(unsigned, cuDeviceTotalMem_v2, size_t *, int)                                                          \
+    X(unsigned, cuDevicePrimaryCtxRetain, cuda_context *, int)                                               \
+    X(unsigned, cuDevicePrimaryCtxRelease_v2, int)                                                           \
+    X(unsigned, cuCtxPushCurrent_v2, cuda_context)                                                           \
+    X(unsigned, cuCtxPopCurrent_v2, cuda_context *)                                                          \
+    X(unsigned, cuMemAlloc_v2, cuda_address *, size_t)                                                       \
+    X(unsigned, cuMemFree_v2, cuda_address)                                                                  \
+    X(unsigned, cuMemcpyHtoDAsync_v2, cuda_address, const void *, size_t, cuda_stream)                       \
+    X(unsigned, cuMemcpyDtoHAsync_v2, void *, cuda_address, size_t, cuda_stream)                             \
+    X(unsigned, cuMemcpyDtoDAsync_v2, cuda_address, cuda_address, size_t, cuda_stream)                       \
+    X(unsigned, cuMemsetD8Async, cuda_address, unsigned char, size_t, cuda_stream)                           \
+    X(unsigned, cuModuleLoadDataEx, cuda_module *, const void *, unsigned, unsigned *, void **)              \
+    X(unsigned, cuModuleUnload, cuda_module)                                                                 \
+    X(unsigned, cuModuleGetFunction, cuda_function *, cuda_module, const char *)                             \
+    X(unsigned, cuStreamCreate, cuda_stream *, unsigned)                                                     \
+    X(unsigned, cuStreamDestroy_v2, cuda_stream)                                                             \
+    X(unsigned, cuStreamSynchronize, cuda_stream)                                                            \
+    X(unsigned, cuLaunchKernel, cuda_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,   \
+      unsigned, cuda_stream, void **, void **)                                                               \
+    X(unsigned, cuEventCreate, cuda_event *, unsigned)                                                       \
+    X(unsigned, cuEventRecord, cuda_event, cuda_stream)                                                      \
+    X(unsigned, cuEventElapsedTime, float *, cuda_event, cuda_event)                                         \
+    X(unsigned, cuEventDestroy_v2, cuda_event)
+
+#define NVRTC_FUNCTIONS(X)                                                                                   \
+    X(unsigned, nvrtcVersion, int *, int *)                                                                  \
+    X(const char *, nvrtcGetErrorString, unsigned)                                                           \
+    X(unsigned, nvrtcGetNumSupportedArchs, int *)                                                            \
+    X(unsigned, nvrtcGetSupportedArchs, int *)                                                               \
+    X(unsigned, nvrtcCreateProgram, nvrtc_program *, const char *, const char *, int, const char *const *,   \
+      const char *const *)                                                                                   \
+    X(unsigned, nvrtcDestroyProgram, nvrtc_program *)                                                        \
+    X(unsigned, nvrtcCompileProgram, nvrtc_program, int, const char *const *)                                \
+    X(unsigned, nvrtcGetProgramLogSize, nvrtc_program, size_t *)                                             \
+    X(unsigned, nvrtcGetProgramLog, nvrtc_program, char *)                                                   \
+    X(unsigned, nvrtcGetPTXSize, nvrtc_program, size_t *)                                                    \
+    X(unsigned, nvrtcGetPTX, nvrtc_program, char *)                                                          \
+    X(unsigned, nvrtcGetCUBINSize, nvrtc_program, size_t *)                                                  \
+    X(unsigned, nvrtcGetCUBIN, nvrtc_program, char *)
+
+#define CUDA_ENUMERATOR(ours, theirs, value) ours = (value),
+enum {
+    CUDA_CONSTANTS(CUDA_ENUMERATOR)
+};
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+#define CUDA_SLOT(result, name, ...) result (*name)(__VA_ARGS__);
+typedef struct cuda_api {
+    CUDA_FUNCTIONS(CUDA_SLOT)
+} cuda_api;
+typedef struct nvrtc_api {
+    NVRTC_FUNCTIONS(CUDA_SLOT)
+} nvrtc_api;
+
+#endif
