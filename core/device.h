@@ -8,7 +8,7 @@
 
 #include "compiler/target.h"
 
-/* Lives as long as the process. All but `handle` is constant once the device has been found. */
+/* Lives as long as the process. Only opening changes it once it has been found. */
 struct tornado_device {
     /* Full size, whatever the plugin's version: a slot that it lacks is NULL. The event slots are all there
      * or all NULL, and buffer_import is NULL without TORNADO_PL_HOST_MEMORY. */
@@ -23,6 +23,7 @@ struct tornado_device {
     tornado_pl_backend *backend;
     uint32_t plugin_index;
     pthread_mutex_t open_lock;
+    bool is_open;
 };
 
 /* Sets `handle` on the first call that succeeds. Any thread may call it. A failure sets tornado_error. */

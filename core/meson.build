@@ -1,7 +1,13 @@
 core_sources = files(
+  'backend.c',
+  'backend_discover.c',
+  'device.c',
   'error.c',
 )
-core_dependencies = [threads, libm]
+core_dependencies = [threads, libm, libdl, cc.find_library('ltdl', has_headers: 'ltdl.h')]
+
+# The library finds its plugins beside itself, in the build tree as in an installation.
+run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)
 
 libtornado = shared_library(
   'tornado',

@@ -1,0 +1,230 @@
+/* Finds plugins in TORNADO_PLUGIN_PATH, then beside this library. They are code that we run, so no path is
+ * ever taken relative to the working directory. */
+#include <ctype.h>
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <ltdl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/backend.h"
+#include "core/error.h"
+
+#define PLUGIN_FOLDER "tornado-plugins"
+
+enum {
+    MAX_NAME_LENGTH = 31
+};
+
+static char own_folder[PATH_MAX + sizeof PLUGIN_FOLDER];
+
+/* At load time: the loader may know us by a relative path, and the program may change directory later. */
+__attribute__((constructor)) static void find_own_folder(void)
+{
+    Dl_info library;
+    if (dladdr(own_folder, &library) && realpath(library.dli_fname, own_folder))
+        memcpy(strrchr(own_folder, '/') + 1, PLUGIN_FOLDER, sizeof PLUGIN_FOLDER);
+    else
+        own_folder[0] = '\0';
+}
+
+void backend_refuse(backend *entry, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(entry->reason, sizeof entry->reason, format, arguments);
+    va_end(arguments);
+    entry->settled = true;
+}
+
+/* Named after its file, until the plugin gives its own name. */
+static backend *entry_new(const char *folder, const char *file)
+{
+    size_t path_bytes = strlen(folder) + strlen(file) + 2;
+    backend *entry = calloc(1, sizeof *entry + path_bytes);
+    if (!entry)
+        return NULL;
+    snprintf(entry->path, path_bytes, "%s%s%s", folder, *file ? "/" : "", file);
+    snprintf(entry->name, sizeof entry->name, "%.*s", (int)strcspn(file, "."), file);
+    entry->about = (tornado_absent_backend){entry->name, entry->path, entry->reason};
+    return entry;
+}
+
+static void insert(backend **list, backend *entry)
+{
+    while (*list && (*list)->plugin.priority >= entry->plugin.priority)
+        list = &(*list)->next;
+    entry->next = *list;
+    *list = entry;
+}
+
+/* Tables */
+
+static bool is_valid_name(const char *name)
+{
+    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+    return name && isalpha((unsigned char)name[0]) && !name[strspn(name, allowed)] &&
+           strlen(name) <= MAX_NAME_LENGTH;
+}
+
+static const char *missing_slot(const tornado_plugin *plugin)
+{
+#define SLOT(name) {#name, plugin->name != NULL}
+    const struct {
+        const char *name;
+        bool present;
+    } required[] = {
+        SLOT(open),         SLOT(close),          SLOT(device_info),
+        SLOT(device_open),  SLOT(device_close),   SLOT(buffer_alloc),
+        SLOT(buffer_free),  SLOT(program_create), SLOT(program_destroy),
+        SLOT(kernel_get),   SLOT(queue_create),   SLOT(queue_destroy),
+        SLOT(queue_finish), SLOT(write),          SLOT(read),
+        SLOT(launch),
+    };
+    for (size_t i = 0; i < sizeof required / sizeof *required; i++)
+        if (!required[i].present)
+            return required[i].name;
+    return NULL;
+}
+
+static void take_table(backend *entry, const tornado_plugin *table)
+{
+    tornado_plugin plugin = {0};
+    if (table) {
+        size_t whole_slots = table->size - table->size % sizeof(void *);
+        memcpy(&plugin, table, whole_slots < sizeof plugin ? whole_slots : sizeof plugin);
+    }
+    if (!plugin.size) {
+        backend_refuse(entry, "tornado_plugin_entry gives no table");
+    } else if (plugin.abi_major != TORNADO_PLUGIN_ABI_MAJOR) {
+        backend_refuse(entry,
+                       "it was built for version %u of the plugin ABI, and this library has version %u",
+                       plugin.abi_major, TORNADO_PLUGIN_ABI_MAJOR);
+    } else if (missing_slot(&plugin)) {
+        backend_refuse(entry, "its table lacks the required slot \"%s\"", missing_slot(&plugin));
+    } else if (!is_valid_name(plugin.name)) {
+        backend_refuse(entry, "its name must be a letter, then letters, digits, '_' or '-', %d at most",
+                       MAX_NAME_LENGTH);
+    } else {
+        if (!plugin.event_record || !plugin.event_elapsed || !plugin.event_destroy) {
+            plugin.event_record = NULL;
+            plugin.event_elapsed = NULL;
+            plugin.event_destroy = NULL;
+        }
+        entry->plugin = plugin;
+        snprintf(entry->name, sizeof entry->name, "%s", plugin.name);
+    }
+}
+
+/* Files */
+
+/* ltdl says "file not found" whatever went wrong, so ask the system's loader. */
+static void explain_load_failure(backend *entry)
+{
+    void *library = dlopen(entry->path, RTLD_LAZY | RTLD_LOCAL);
+    backend_refuse(entry, "it can't be loaded: %s", library ? lt_dlerror() : dlerror());
+    if (library)
+        dlclose(library);
+}
+
+static void load(backend *entry)
+{
+    lt_dladvise advice = NULL;
+    lt_dlhandle module = NULL;
+    if (lt_dladvise_init(&advice) == 0 && lt_dladvise_local(&advice) == 0)
+        module = lt_dlopenadvise(entry->path, advice);
+    lt_dladvise_destroy(&advice);
+    if (!module) {
+        explain_load_failure(entry);
+        return;
+    }
+    __typeof__(tornado_plugin_entry) *get_table = lt_dlsym(module, "tornado_plugin_entry");
+    if (get_table)
+        take_table(entry, get_table());
+    else
+        backend_refuse(entry, "it is no plugin: it doesn't export tornado_plugin_entry");
+    if (entry->settled)
+        lt_dlclose(module);
+}
+
+static bool add_file(backend **list, const char *folder, const char *file)
+{
+    backend *entry = entry_new(folder, file);
+    if (!entry)
+        return false;
+    load(entry);
+    for (const backend *earlier = *list; earlier && !entry->settled; earlier = earlier->next) {
+        if (earlier->plugin.name == entry->plugin.name) { /* the same file, by another path */
+            free(entry);
+            return true;
+        }
+        if (earlier->plugin.name && strcasecmp(earlier->name, entry->name) == 0) {
+            entry->plugin = (tornado_plugin){0};
+            backend_refuse(entry, "%s has the same name, and was found first", earlier->path);
+        }
+    }
+    insert(list, entry);
+    return true;
+}
+
+/* Folders */
+
+static int is_shared_object(const struct dirent *file)
+{
+    const char *extension = strrchr(file->d_name, '.');
+    return file->d_name[0] != '.' && extension && strcmp(extension, ".so") == 0;
+}
+
+static bool refuse_folder(backend **list, const char *folder, const char *reason)
+{
+    backend *entry = entry_new(folder, "");
+    if (!entry)
+        return false;
+    snprintf(entry->name, sizeof entry->name, "%s", folder);
+    backend_refuse(entry, "this plugin folder isn't searched: %s", reason);
+    insert(list, entry);
+    return true;
+}
+
+static bool add_folder(backend **list, const char *folder)
+{
+    if (folder[0] != '/')
+        return !folder[0] || refuse_folder(list, folder, "its path isn't absolute");
+    struct dirent **files;
+    /* Unlike alphasort, the same order in every locale. */
+    int count = scandir(folder, &files, is_shared_object, versionsort);
+    if (count < 0)
+        return errno != ENOMEM && refuse_folder(list, folder, strerror(errno));
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        ok = ok && add_file(list, folder, files[i]->d_name);
+        free(files[i]);
+    }
+    free(files);
+    return ok;
+}
+
+tornado_status backend_discover(backend **list)
+{
+    *list = NULL;
+    const char *variable = secure_getenv("TORNADO_PLUGIN_PATH");
+    char *folders = strdup(variable ? variable : ""), *rest = folders;
+    bool ok = folders && lt_dlinit() == 0;
+    while (ok && rest)
+        ok = add_folder(list, strsep(&rest, ":"));
+    free(folders);
+    if (ok && add_folder(list, own_folder))
+        return TORNADO_OK;
+
+    while (*list) {
+        backend *entry = *list;
+        *list = entry->next;
+        free(entry);
+    }
+    return fail_out_of_memory();
+}

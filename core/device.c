@@ -1,0 +1,199 @@
+/* Describes devices to the compiler and to users, finds them by name, and opens them. */
+#include "core/device.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/backend.h"
+#include "core/error.h"
+
+static const char white_space[] = " \t\r\n";
+
+/* Part of a longer string. */
+typedef struct span {
+    const char *start;
+    size_t length;
+} span;
+
+static span trim(const char *start, size_t length)
+{
+    for (; length && strchr(white_space, *start); length--)
+        start++;
+    while (length && strchr(white_space, start[length - 1]))
+        length--;
+    return (span){start, length};
+}
+
+static span environment(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? trim(value, strlen(value)) : (span){"", 0};
+}
+
+/* Describing */
+
+static bool is_gpu_schedule(span setting)
+{
+    return setting.length == 3 && strncasecmp(setting.start, "gpu", 3) == 0;
+}
+
+static jit_dialect dialect_of(uint32_t formats)
+{
+    if (formats & TORNADO_PL_CUDA_C)
+        return JIT_CUDA_C;
+    return formats & TORNADO_PL_OPENCL_C ? JIT_OPENCL_C : JIT_HOST_C;
+}
+
+static jit_target target_of(const tornado_device *device)
+{
+    const tornado_pl_device_info *info = &device->info;
+    jit_dialect dialect = dialect_of(info->formats);
+    bool forced = dialect == JIT_OPENCL_C && is_gpu_schedule(environment("TORNADO_SCHEDULE"));
+    jit_target target = {
+        .name = device->id,
+        .dialect = dialect,
+        .gpu_schedules = dialect != JIT_HOST_C && (info->kind == TORNADO_PL_GPU || forced),
+        .has_fp64 = info->features & TORNADO_PL_FP64,
+        .has_atomics_64 = info->features & TORNADO_PL_ATOMICS_64,
+        .has_exact_fp32 = info->features & TORNADO_PL_EXACT_FP32,
+        .compute_units = info->compute_units ? info->compute_units : 1,
+        .subgroup_size = info->subgroup_size,
+        .max_group_items = info->max_group_items,
+        .local_memory_bytes = info->local_memory_bytes,
+    };
+    memcpy(target.max_local_size, info->max_local_size, sizeof target.max_local_size);
+    memcpy(target.max_groups, info->max_groups, sizeof target.max_groups);
+
+    /* OpenCL tells neither registers nor private caches. Assume the least that such a core has. */
+    target.vector_bytes = info->vector_bytes < 16 ? 16 : info->vector_bytes;
+    uint32_t usual_registers = target.vector_bytes >= 64 ? 32 : 16;
+    target.vector_registers = info->vector_registers ? info->vector_registers : usual_registers;
+    target.cache_bytes = info->cache_bytes ? info->cache_bytes : 256 << 10;
+    return target;
+}
+
+_Static_assert((int)TORNADO_DEVICE_CPU == TORNADO_PL_CPU && (int)TORNADO_DEVICE_GPU == TORNADO_PL_GPU &&
+                   (int)TORNADO_DEVICE_FPGA == TORNADO_PL_FPGA &&
+                   (int)TORNADO_DEVICE_ACCELERATOR == TORNADO_PL_ACCELERATOR,
+               "a plugin's kind is given to users as it is");
+
+/* A plugin may have filled the field to its last byte. */
+#define TERMINATED(field) ((field)[sizeof(field) - 1] = '\0', (field))
+
+void device_describe(tornado_device *device, uint32_t position)
+{
+    tornado_pl_device_info *info = &device->info;
+    snprintf(device->id, sizeof device->id, "%s:%u", device->plugin.name, position);
+    pthread_mutex_init(&device->open_lock, NULL);
+    if (!(info->features & TORNADO_PL_HOST_MEMORY))
+        device->plugin.buffer_import = NULL;
+    device->target = target_of(device);
+    device->public_info = (tornado_device_info){
+        .id = device->id,
+        .backend = device->plugin.name,
+        .name = TERMINATED(info->name),
+        .platform = TERMINATED(info->platform),
+        .driver_version = TERMINATED(info->driver_version),
+        .opencl_c_version = TERMINATED(info->language_version),
+        .pci_address = TERMINATED(info->pci_address),
+        .kind = info->kind < TORNADO_PL_ACCELERATOR ? info->kind : TORNADO_DEVICE_ACCELERATOR,
+        .compute_units = info->compute_units,
+        .global_memory_bytes = info->global_memory_bytes,
+        .max_buffer_bytes = info->max_buffer_bytes,
+        .local_memory_bytes = info->local_memory_bytes,
+        .max_group_items = info->max_group_items,
+        .max_local_size = {info->max_local_size[0], info->max_local_size[1], info->max_local_size[2]},
+    };
+}
+
+const tornado_device_info *tornado_device_get_info(const tornado_device *device)
+{
+    return device ? &device->public_info : NULL;
+}
+
+/* Opening */
+
+static tornado_status open_locked(tornado_device *device)
+{
+    span schedule = environment("TORNADO_SCHEDULE");
+    if (schedule.length && !is_gpu_schedule(schedule))
+        return fail(TORNADO_ERROR_ARGUMENT, "TORNADO_SCHEDULE is \"%.*s\", but can only be \"gpu\" or empty",
+                    (int)schedule.length, schedule.start);
+    TRY(plugin_check(
+        device->plugin.device_open(device->backend, device->plugin_index, &device->handle, plugin_error()),
+        device->id));
+    device->is_open = true;
+    return TORNADO_OK;
+}
+
+tornado_status device_open(tornado_device *device)
+{
+    pthread_mutex_lock(&device->open_lock);
+    tornado_status status = device->is_open ? TORNADO_OK : open_locked(device);
+    pthread_mutex_unlock(&device->open_lock);
+    return status;
+}
+
+/* Finding */
+
+/* One too large for a size_t becomes SIZE_MAX, which is no device's. */
+static bool read_number(span text, size_t *number)
+{
+    *number = strtoul(text.start, NULL, 10);
+    return text.length && strspn(text.start, "0123456789") == text.length;
+}
+
+static tornado_device *find(span name)
+{
+    const char *colon = memchr(name.start, ':', name.length);
+    span first = colon ? trim(name.start, colon - name.start) : name;
+    size_t position, index = 0;
+    if (!first.length ||
+        (colon && !read_number(trim(colon + 1, name.start + name.length - colon - 1), &index))) {
+        fail(TORNADO_ERROR_NO_DEVICE,
+             "write it as BACKEND or BACKEND:INDEX, as in \"cpu\", \"opencl:1\" or \"0:1\"");
+        return NULL;
+    }
+    char backend_name[64];
+    snprintf(backend_name, sizeof backend_name, "%.*s", (int)first.length, first.start);
+    const backend *entry = read_number(first, &position) ? backend_at(position) : backend_named(backend_name);
+    if (entry && index >= entry->device_count) {
+        fail(TORNADO_ERROR_NO_DEVICE, "the %s back end has %u device%s, numbered from 0", entry->name,
+             entry->device_count, entry->device_count == 1 ? "" : "s");
+        return NULL;
+    }
+    return entry ? &entry->devices[index] : NULL;
+}
+
+tornado_device *tornado_device_find(const char *name)
+{
+    if (!name) {
+        fail(TORNADO_ERROR_ARGUMENT, "tornado_device_find: the name is NULL");
+        return NULL;
+    }
+    tornado_device *device = find(trim(name, strlen(name)));
+    if (!device)
+        fail_within(TORNADO_ERROR_NO_DEVICE, "no device \"%.100s\"", name);
+    return device;
+}
+
+tornado_device *tornado_device_default(void)
+{
+    static tornado_device *_Atomic known;
+    tornado_device *device = known;
+    if (device)
+        return device;
+    span name = environment("TORNADO_DEVICE");
+    device = find(name.length ? name : (span){"0", 1});
+    if (device)
+        known = device;
+    else if (name.length)
+        fail_within(TORNADO_ERROR_NO_DEVICE, "no device \"%.*s\", which TORNADO_DEVICE names",
+                    name.length < 100 ? (int)name.length : 100, name.start);
+    else
+        fail_within(TORNADO_ERROR_NO_DEVICE, "no default device");
+    return device;
+}
