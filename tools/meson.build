@@ -1,0 +1,1 @@
+subdir('tornado-devices')
