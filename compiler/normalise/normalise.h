@@ -42,18 +42,39 @@ typedef struct context_vars {
     ir_expr *global_id[3], *local_id[3], *group_id[3], *global_size[3], *local_size[3];
 } context_vars;
 
+typedef struct array_pair {
+    ir_array *a, *b;
+} array_pair;
+typedef IR_VECTOR(array_pair) array_pairs;
+
 typedef struct normal_task {
     ir_function *function;
     inputs inputs;
     context_vars *context;  /* NULL unless the body is one work-item */
     ir_array *result_array; /* IR_GLOBAL scratch that receives a returned struct, or NULL */
+    /* What a null pointer points to, or NULL if no access needs it: IR_GLOBAL, of no input and 0 bytes, so
+     * that every access to it is out of bounds. */
+    ir_array *null_array;
+    /* The function is only right if, in each of these pairs of inputs' arrays, no byte that it writes through
+     * one is accessed through the other. Empty unless `may_assume`. */
+    array_pairs assumed_apart;
+    bool may_assume;
 } normal_task;
 
-/* `source` is linked: no callee is imported, and external arrays are numbered across the whole task. The same
- * source always gives the same inputs. */
-normal_task normalise(ir_function *source);
+/* Limits, past which normalise fails with IR_UNSUPPORTED. */
+enum {
+    NORMALISE_MAX_STATEMENTS = 50000,    /* once all calls are inlined */
+    NORMALISE_MAX_POINTER_TABLE = 512,   /* bytes of a local array of pointers whose index varies */
+    NORMALISE_MAX_INDEXED_STRUCT = 2048, /* bytes of a struct parameter with a member whose index varies */
+};
 
-/* Restores the normal form after variables have been replaced by constants, or statements moved. */
-void normalise_again(ir_function *function);
+/* `source` is linked: no callee is imported, and external arrays are numbered across the whole task. It is
+ * left unchanged. The same source always gives the same inputs, whatever `may_assume` is. */
+normal_task normalise(ir_function *source, bool may_assume);
+
+/* Restores the normal form of task->function after variables have been replaced by constants, or statements
+ * moved. It keeps the inputs, and may add to `assumed_apart`. `task` may be a copy by value of another, with
+ * a function of its own. */
+void normalise_again(normal_task *task);
 
 #endif
