@@ -68,3 +68,9 @@ foreach name, parts : plugin_parts
   endif
   summary(name, parts['wanted'], bool_yn: true, section: 'Plugins')
 endforeach
+
+# For tests and benchmarks only. They open NVIDIA's libraries at run time, as the plugin does.
+cuda_headers = declare_dependency(compile_args: ['-isystem', get_option('nvidia_toolkit') / 'include'])
+if not (cc.has_header('cuda.h', dependencies: cuda_headers) and cc.has_header('nvrtc.h', dependencies: cuda_headers))
+  cuda_headers = dependency('', required: false)
+endif

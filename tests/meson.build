@@ -7,6 +7,8 @@ subdir('support')
 # Only `sources` is required. The other keys are `dependencies`, `c_args`, `env`, `depends` and `timeout`.
 suites = {}
 
+subdir('plugins')
+
 foreach name, suite : suites
   program = executable(
     name,

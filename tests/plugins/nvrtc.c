@@ -1,0 +1,54 @@
+/* The ptx plugin's compiler, which needs no GPU. */
+#include <stdlib.h>
+
+#include "plugins/ptx/compiler.h"
+#include "tests/plugins/rig.h"
+
+static ptx_compiler *compiler;
+
+SUITE_SETUP(open_compiler)
+{
+    suite_share_process();
+    if (ptx_compiler_open(99, 80, &compiler, rig_error()) != TORNADO_PL_OK)
+        suite_skip("%s", rig_error()->message);
+}
+
+static ptx_image compile(int architecture, bool strict_math)
+{
+    static const char text[] =
+        "extern \"C\" __global__ void k(float *a) { a[0] = sqrtf(a[1] * a[2] + a[3]) / a[4]; }";
+    tornado_pl_source source = {sizeof source, TORNADO_PL_CUDA_C, text, sizeof text - 1, strict_math, NULL};
+    ptx_image image;
+    ck_assert_msg(ptx_compile(compiler, &source, architecture, &image, rig_error()) == TORNADO_PL_OK, "%s",
+                  rig_error()->message);
+    return image;
+}
+
+TEST(gives_a_cubin_for_a_known_architecture)
+{
+    ptx_image image = compile(80, false);
+    ck_assert(!image.is_ptx);
+    ck_assert_mem_eq(image.bytes, "\177ELF", 4);
+    free(image.bytes);
+}
+
+TEST_LOOP(gives_exact_ptx_for_an_unknown_architecture, 2)
+{
+    ptx_image image = compile(81, _i);
+    ck_assert(image.is_ptx);
+    assert_contains(image.bytes, ".target sm_80");
+    assert_contains(image.bytes, "div.rn.f32");
+    assert_contains(image.bytes, "sqrt.rn.f32");
+    assert_contains(image.bytes, _i ? "mul.rn.f32" : "fma.rn.f32");
+    assert_lacks(image.bytes, ".ftz");
+    free(image.bytes);
+}
+
+TEST(says_why_no_nvrtc_will_do)
+{
+    ptx_compiler *other;
+    ck_assert_int_eq(ptx_compiler_open(99, 20, &other, rig_error()), TORNADO_PL_UNAVAILABLE);
+    assert_contains(rig_error()->message, "compute capability 2.0");
+    ck_assert_int_eq(ptx_compiler_open(10, 80, &other, rig_error()), TORNADO_PL_UNAVAILABLE);
+    assert_contains(rig_error()->message, "found no NVRTC");
+}

@@ -1,0 +1,112 @@
+/* The ptx plugin with no GPU: its declarations against NVIDIA's headers, and its calls against a stand-in
+ * driver, which this program links and the plugin therefore finds already loaded. */
+#include <nvrtc.h>
+#include <stdlib.h>
+
+#include "tests/plugins/rig.h"
+#include "tests/plugins/stand_in/stand_in.h"
+
+#include "plugins/ptx/cuda_api.h"
+
+TEST(declarations_match_the_toolkit){
+#define SAME_VALUE(ours, theirs, value) ck_assert_int_eq(ours, theirs);
+#define SAME_TYPE(result, name, ...)                                                                         \
+    ck_assert_msg(__builtin_types_compatible_p(__typeof__(name), result(__VA_ARGS__)), "%s differs", #name);
+    CUDA_CONSTANTS(SAME_VALUE) CUDA_FUNCTIONS(SAME_TYPE) NVRTC_FUNCTIONS(SAME_TYPE)}
+
+TEST(asks_for_the_versions_that_the_toolkit_would){
+/* The header renames a function whose meaning has changed, so a name of ours must not expand. The one
+ * exception differs only in when it reports errors, and its new name needs a driver for CUDA 12.8. */
+#define TEXT(name) #name
+#define SAME_NAME(result, name, ...)                                                                         \
+    if (strcmp(#name, "cuEventElapsedTime") != 0)                                                            \
+        ck_assert_str_eq(#name, TEXT(name));
+    CUDA_FUNCTIONS(SAME_NAME)}
+
+TEST(is_absent_with_no_gpu)
+{
+    setenv("STAND_IN_HAS_NO_GPU", "1", 1);
+    ck_assert_ptr_null(tornado_device_find("ptx"));
+    assert_contains(tornado_error(), "cuInit: failed (STAND_IN_ERROR, 100)");
+}
+
+TEST(describes_a_gpu)
+{
+    const tornado_device *device = tornado_device_find("0:1");
+    ck_assert_msg(device, "%s", tornado_error());
+    ck_assert_str_eq(device->id, "ptx:1");
+    ck_assert_str_eq(device->info.name, "Stand-in 11");
+    ck_assert_str_eq(device->info.pci_address, "0000:3b:00.0");
+    const jit_target *target = &device->target;
+    ck_assert(target->dialect == JIT_CUDA_C && target->gpu_schedules && target->has_exact_fp32);
+    ck_assert(target->compute_units == 132 && target->subgroup_size == 32 &&
+              target->local_memory_bytes == 49152);
+    ck_assert(target->max_group_items == 1024 && target->max_local_size[2] == 64 &&
+              target->max_groups[1] == 65535);
+    ck_assert_int_eq(stand_in.live_objects, 0); /* describing makes no context */
+}
+
+TEST_LOOP(works_in_its_own_context_and_restores_the_callers, 2)
+{
+    CUcontext callers = (CUcontext)&callers, current;
+    cuCtxPushCurrent(callers);
+    test_rig rig = rig_open(tornado_device_find(_i ? "ptx:1" : "ptx:0"));
+    tornado_pl_program *program =
+        rig_compile(&rig, "extern \"C\" __global__ void k(char *a, int b) { *a = b; }");
+    ck_assert_int_eq(strcmp(stand_in.image, "\177ELF") == 0, _i == 0);
+
+    char text[] = "abcdefgh";
+    tornado_pl_buffer *buffer = rig_buffer(&rig, text, sizeof text);
+    MUST(&rig, write, rig.queue, buffer, 1, "B", 1);
+    MUST(&rig, fill, rig.queue, buffer, 2, '-', 2);
+    MUST(&rig, copy, rig.queue, buffer, 5, buffer, 1, 2);
+    MUST(&rig, read, rig.queue, text, buffer, 1, 8);
+    ck_assert_str_eq(text, "B--eB-h");
+
+    int scalar = 42;
+    tornado_pl_argument arguments[] = {{.buffer = buffer, .offset = 4}, SCALAR(scalar)};
+    tornado_pl_launch launch = {sizeof launch, 2, arguments, {1, 2, 3}, {4, 5, 6}, 0};
+    tornado_pl_event *event;
+    MUST(&rig, launch, rig.queue, rig_kernel(&rig, program, "k"), &launch);
+    MUST(&rig, event_record, rig.queue, &event);
+    ck_assert_mem_eq(stand_in.grid, ((unsigned[]){1, 2, 3}), sizeof stand_in.grid);
+    ck_assert_mem_eq(stand_in.block, ((unsigned[]){4, 5, 6}), sizeof stand_in.block);
+    ck_assert_str_eq((char *)stand_in.pointer,
+                     "eB-h"); /* NOLINT(performance-no-int-to-ptr): host memory here */
+    ck_assert_int_eq(stand_in.scalar, 42);
+    uint64_t nanoseconds;
+    MUST(&rig, event_elapsed, event, event, &nanoseconds);
+    ck_assert_uint_eq(nanoseconds, 1500000);
+
+    launch.groups[0] = UINT64_C(1) << 32 | 1;
+    ck_assert_int_eq(rig.plugin->launch(rig.queue, rig_kernel(&rig, program, "k"), &launch, rig_error()),
+                     TORNADO_PL_FAILED);
+
+    rig.plugin->event_destroy(event);
+    rig.plugin->buffer_free(rig.device, buffer);
+    rig.plugin->program_destroy(program);
+    rig_close(&rig);
+    ck_assert_int_eq(stand_in.live_objects, 0);
+    ck_assert(cuCtxPopCurrent(&current) == CUDA_SUCCESS && current == callers);
+    ck_assert_int_eq(cuCtxPopCurrent(&current), CUDA_ERROR_INVALID_CONTEXT);
+}
+
+TEST(translates_the_failures_of_the_driver)
+{
+    test_rig rig = rig_open(tornado_device_find("ptx"));
+    tornado_pl_buffer *buffer;
+    ck_assert_int_eq(rig.plugin->buffer_alloc(rig.device, UINT64_C(1) << 40, 0, &buffer, rig_error()),
+                     TORNADO_PL_OUT_OF_MEMORY);
+
+    tornado_pl_source source = rig_source(&rig, "nonsense");
+    tornado_pl_program *program;
+    source.format = TORNADO_PL_PTX;
+    ck_assert_int_eq(rig.plugin->program_create(rig.device, &source, &program, rig_error()),
+                     TORNADO_PL_COMPILE_FAILED);
+    assert_contains(rig_error()->message, "line 1: not PTX");
+
+    stand_in.next_wait_result = CUDA_ERROR_MISALIGNED_ADDRESS;
+    ck_assert_int_eq(rig.plugin->queue_finish(rig.queue, rig_error()), TORNADO_PL_DEVICE_LOST);
+    rig_close(&rig);
+    ck_assert_int_eq(stand_in.live_objects, 0);
+}

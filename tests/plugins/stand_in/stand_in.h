@@ -1,0 +1,19 @@
+/* A libcuda.so.1 with two GPUs that compute nothing. It holds its callers to the rules on contexts, and
+ * records what it was given. */
+#ifndef TORNADO_TESTS_PLUGINS_STAND_IN_H
+#define TORNADO_TESTS_PLUGINS_STAND_IN_H
+
+#include <cuda.h>
+
+typedef struct stand_in_state {
+    int live_objects; /* contexts, buffers, modules, streams and events */
+    CUresult next_wait_result;
+    char image[5]; /* how the last module began */
+    unsigned grid[3], block[3];
+    CUdeviceptr pointer; /* every kernel takes a pointer and an int */
+    int scalar;
+} stand_in_state;
+
+extern stand_in_state stand_in;
+
+#endif
