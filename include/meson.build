@@ -1,1 +1,2 @@
 install_subdir('tornado', install_dir: get_option('includedir'))
+install_headers('tornado.h')

@@ -1,0 +1,119 @@
+/* A plan runs snapshots on devices. It owns what lives there, and other plans see only the host's content.
+ * One thread uses a plan at a time.
+ *
+ * The calls that set up a plan need no checks. The plan keeps its first error, with the caller's file and
+ * line, and tornado_plan_execute returns it from then on. They also return their own status.
+ * A task is named as "graph.task". If several tasks of the plan have that name, all of them are meant. */
+#ifndef TORNADO_PLAN_H
+#define TORNADO_PLAN_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <tornado/device.h>
+#include <tornado/graph.h>
+#include <tornado/macros.h>
+#include <tornado/status.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tornado_plan tornado_plan;
+
+/* In work-items. A `local` of zeros is chosen for you; other sizes left at zero count as 1. */
+typedef struct tornado_grid {
+    uint64_t global[3];
+    uint64_t local[3];
+    uint64_t offset[3];
+} tornado_grid;
+
+typedef enum tornado_profiler_mode {
+    TORNADO_PROFILER_OFF,
+    TORNADO_PROFILER_SILENT, /* measures device times, for tornado_result_metric */
+    TORNADO_PROFILER_CONSOLE /* and prints each execution's metrics on stdout */
+} tornado_profiler_mode;
+
+/* tornado_plan *tornado_plan_new(snapshots...). NULL only without memory. */
+#define tornado_plan_new(...)                                                                                \
+    tornado_plan_new_(TORNADO_LIST_(const tornado_snapshot *, __VA_ARGS__), TORNADO_HERE_)
+
+/* Runs the selected graphs in order, and waits. A failed execution leaves the plan usable, and the message
+ * names any array that it left partly written on the host. */
+TORNADO_API tornado_status tornado_plan_execute(tornado_plan *plan);
+
+/* What is only on a device is dropped. NULL is ignored. */
+TORNADO_API void tornado_plan_free(tornado_plan *plan);
+
+/* Replaces argument `index`, from 0, in this plan alone. `value` is a number, converted as in a call, or a
+ * pointer. Transfer modes, and content on devices, stay with each array. */
+#define tornado_plan_set_arg(plan, task, index, value)                                                       \
+    TORNADO_SETTER_(value)(plan, task, index, value, TORNADO_HERE_)
+
+/* Moves the selected graphs' tasks, or one task, with all that the plan holds. Others use the default device.
+ */
+#define tornado_plan_with_device(plan, device) tornado_plan_with_device_(plan, device, TORNADO_HERE_)
+#define tornado_plan_with_task_device(plan, task, device)                                                    \
+    tornado_plan_with_task_device_(plan, task, device, TORNADO_HERE_)
+
+/* Selects one snapshot, by its place in tornado_plan_new from 0; or all of them again. */
+#define tornado_plan_with_graph(plan, index) tornado_plan_with_graph_(plan, index, TORNADO_HERE_)
+TORNADO_API tornado_status tornado_plan_with_all_graphs(tornado_plan *plan);
+
+/* tornado_plan_with_grid(plan, task, (tornado_grid){.global = {n, n}, .local = {16, 16}}) */
+#define tornado_plan_with_grid(plan, task, ...)                                                              \
+    tornado_plan_with_grid_(plan, task, __VA_ARGS__, TORNADO_HERE_)
+
+/* For all graphs: no fused multiply-add, and floating-point reductions keep their order. */
+TORNADO_API tornado_status tornado_plan_with_strict_math(tornado_plan *plan);
+
+/* For all graphs: accesses that can't be proven in bounds are trusted, as in C. */
+TORNADO_API tornado_status tornado_plan_without_guards(tornado_plan *plan);
+
+#define tornado_plan_with_profiler(plan, mode) tornado_plan_with_profiler_(plan, mode, TORNADO_HERE_)
+
+/* Behind the macros */
+
+TORNADO_API tornado_plan *tornado_plan_new_(const tornado_snapshot *const *snapshots, size_t count,
+                                            const char *where);
+TORNADO_API tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *device,
+                                                     const char *where);
+TORNADO_API tornado_status tornado_plan_with_task_device_(tornado_plan *plan, const char *task,
+                                                          tornado_device *device, const char *where);
+TORNADO_API tornado_status tornado_plan_with_graph_(tornado_plan *plan, int index, const char *where);
+TORNADO_API tornado_status tornado_plan_with_grid_(tornado_plan *plan, const char *task, tornado_grid grid,
+                                                   const char *where);
+TORNADO_API tornado_status tornado_plan_with_profiler_(tornado_plan *plan, tornado_profiler_mode mode,
+                                                       const char *where);
+/* A long double holds every 64-bit integer exactly. */
+TORNADO_API tornado_status tornado_plan_set_integer_(tornado_plan *plan, const char *task, int index,
+                                                     long double value, const char *where);
+TORNADO_API tornado_status tornado_plan_set_float_(tornado_plan *plan, const char *task, int index,
+                                                   long double value, const char *where);
+TORNADO_API tornado_status tornado_plan_set_pointer_(tornado_plan *plan, const char *task, int index,
+                                                     const void *value, const char *where);
+
+#ifdef __cplusplus
+}
+
+extern "C++" {
+template <typename T>
+tornado_status tornado_plan_set_(tornado_plan *plan, const char *task, int index, T value, const char *where)
+{
+    return (std::is_floating_point<T>::value ? tornado_plan_set_float_
+                                             : tornado_plan_set_integer_)(plan, task, index, value, where);
+}
+template <typename T>
+tornado_status tornado_plan_set_(tornado_plan *plan, const char *task, int index, T *value, const char *where)
+{
+    return tornado_plan_set_pointer_(plan, task, index, value, where);
+}
+}
+#define TORNADO_SETTER_(value) tornado_plan_set_
+#else
+#define TORNADO_SETTER_(value)                                                                               \
+    __builtin_choose_expr(                                                                                   \
+        TORNADO_IS_POINTER_(value), tornado_plan_set_pointer_,                                               \
+        __builtin_choose_expr(TORNADO_IS_FLOAT_(value), tornado_plan_set_float_, tornado_plan_set_integer_))
+#endif
+
+#endif

@@ -1,0 +1,58 @@
+/* What an execution gave. A failed one gives only its metrics. */
+#ifndef TORNADO_RESULT_H
+#define TORNADO_RESULT_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <tornado/macros.h>
+#include <tornado/plan.h>
+#include <tornado/status.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tornado_result tornado_result;
+
+/* Values are only ever appended. Device times are 0 without the profiler. */
+typedef enum tornado_metric {
+    TORNADO_TOTAL_NS,
+    TORNADO_KERNEL_NS, /* needs the profiler */
+    TORNADO_COMPILE_NS,
+    TORNADO_COPY_IN_BYTES,  /* of arrays, to devices */
+    TORNADO_COPY_OUT_BYTES, /* of arrays, from devices; tornado_result_transfer_to_host adds to it */
+    TORNADO_LAUNCHES,
+    TORNADO_COMPILES,         /* tasks compiled; cache hits don't count */
+    TORNADO_SEQUENTIAL_LOOPS, /* marked loops that could not be proven safe */
+    TORNADO_COPY_IN_NS,       /* needs the profiler */
+    TORNADO_COPY_OUT_NS       /* needs the profiler */
+} tornado_metric;
+
+/* The plan owns it, and it always describes the latest execution. NULL before the first. */
+TORNADO_API tornado_result *tornado_plan_result(tornado_plan *plan);
+
+/* 0 for a null result or an unknown metric. */
+TORNADO_API uint64_t tornado_result_metric(const tornado_result *result, tornado_metric metric);
+
+/* tornado_status tornado_result_transfer_to_host(result, arrays...)
+ * Brings back what tasks wrote to these arrays and left on devices. Each must be an array of the plan. */
+#define tornado_result_transfer_to_host(result, ...)                                                         \
+    tornado_result_transfer_to_host_(result, TORNADO_POINTERS_(__VA_ARGS__), TORNADO_HERE_)
+
+/* tornado_status tornado_result_value(result, "graph.task", T *out), where the task returns a T. */
+#define tornado_result_value(result, task, out)                                                              \
+    tornado_result_value_(result, task, out, TORNADO_ELEMENT_BYTES_(out),                                    \
+                          TORNADO_IS_FLOAT_(*(__typeof__(&*(out)))0), TORNADO_HERE_)
+
+/* Behind the macros */
+
+TORNADO_API tornado_status tornado_result_transfer_to_host_(tornado_result *result, const void *const *arrays,
+                                                            size_t count, const char *where);
+TORNADO_API tornado_status tornado_result_value_(const tornado_result *result, const char *task, void *out,
+                                                 size_t bytes, int is_float, const char *where);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,58 @@
+/* Uses every macro of <tornado.h>. It is only compiled: as strict C11, and as C++. */
+#include <tornado.h>
+
+typedef struct pair {
+    int first;
+    float second;
+} pair;
+
+enum colour {
+    RED
+};
+
+void nothing(void);
+pair mixed(const float *in, float (*rows)[4], pair by_value, int n);
+int use_everything(const float *from, int n);
+
+int use_everything(const float *from, int n)
+{
+    struct {
+        unsigned bits : 3;
+    } flags = {1};
+    pair one = {1, 2};
+    float *copy = tornado_array_copy(from, n);
+    float(*rows)[4] = tornado_array_new(float[4], n);
+    float(*row_copy)[4] = tornado_array_slice(rows, 0, 1);
+    double *values = tornado_array_of(double, 1, 2.5, n++);
+    pair *pairs = tornado_array_of(pair, one, one);
+    float *joined = tornado_array_concat(copy, from, tornado_array_slice(from, 1, 2));
+    const float *wrapped = tornado_array_wrap(from, n);
+    tornado_array_fill(copy, 1);
+    tornado_array_fill(pairs, one);
+    tornado_array_clear(values);
+
+    tornado_graph *graph = tornado_graph_new("g");
+    tornado_transfer_to_device(graph, TORNADO_FIRST_EXECUTION, wrapped, rows, row_copy);
+    tornado_task(graph, "none", nothing);
+    tornado_task(graph, "some", mixed, joined, rows, one, flags.bits);
+    tornado_transfer_to_host(graph, TORNADO_USER_DEFINED, rows);
+
+    tornado_snapshot *snapshot = tornado_graph_snapshot(graph);
+    tornado_plan *plan = tornado_plan_new(snapshot, snapshot);
+    tornado_grid grid = {{1, 1, 1}, {1, 1, 1}, {0, 0, 0}};
+    float local[4] = {0};
+    tornado_plan_with_grid(plan, "g.some", grid);
+    tornado_plan_with_device(plan, tornado_device_find("cpu"));
+    tornado_plan_with_task_device(plan, "g.some", tornado_device_default());
+    tornado_plan_with_graph(plan, 1);
+    tornado_plan_with_profiler(plan, TORNADO_PROFILER_SILENT);
+    tornado_plan_set_arg(plan, "g.some", 0, wrapped);
+    tornado_plan_set_arg(plan, "g.some", 0, local);
+    tornado_plan_set_arg(plan, "g.some", 3, 2.5f);
+    tornado_plan_set_arg(plan, "g.some", 3, flags.bits);
+    tornado_plan_set_arg(plan, "g.some", 3, RED);
+    tornado_result_transfer_to_host(tornado_plan_result(plan), rows, copy);
+    tornado_result_value(tornado_plan_result(plan), "g.some", &one);
+    tornado_result_value(tornado_plan_result(plan), "g.some", local);
+    return tornado_run(mixed, copy, rows, one, (int)tornado_run(nothing) + (int)tornado_array_length(copy));
+}
