@@ -6,6 +6,34 @@ core_sources = files(
 )
 core_dependencies = [threads, libm, libdl, cc.find_library('ltdl', has_headers: 'ltdl.h')]
 
+# The runtime stands on the compiler's driver, which brings isl.
+if is_variable('isl_dep')
+  core_sources += files(
+    'arguments.c',
+    'array.c',
+    'array_create.c',
+    'capture.c',
+    'coherence.c',
+    'execute.c',
+    'graph.c',
+    'lane.c',
+    'plan.c',
+    'pool.c',
+    'program.c',
+    'resident.c',
+    'result.c',
+    'run.c',
+    'scratch.c',
+    'spans.c',
+    'step_bind.c',
+    'step_run.c',
+    'task.c',
+    'util.c',
+  )
+  core_sources += jit_sources
+  core_dependencies += [ir_dep, isl_dep]
+endif
+
 # The library finds its plugins beside itself, in the build tree as in an installation.
 run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)
 

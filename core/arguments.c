@@ -1,0 +1,183 @@
+#include "core/arguments.h"
+
+#include <math.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+
+static size_t padded(size_t bytes)
+{
+    return (bytes + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+}
+
+static size_t pins_for(const jit_parameter *parameter)
+{
+    bool may_point = parameter->kind == JIT_POINTER || parameter->kind == JIT_STRUCT;
+    return may_point ? parameter->bytes / sizeof(void *) : 0;
+}
+
+/* One allocation holds the table of values, the pins, and the values. */
+static tornado_status allocate(arguments *a, const jit_signature *signature)
+{
+    size_t pin_count = 0, value_bytes = 0;
+    for (int i = 0; i < signature->parameter_count; i++) {
+        pin_count += pins_for(&signature->parameters[i]);
+        value_bytes += padded(signature->parameters[i].bytes);
+    }
+    size_t head_bytes = padded(signature->parameter_count * sizeof(void *) + pin_count * sizeof(pin) + 1);
+    void **values = calloc(1, head_bytes + value_bytes);
+    if (!values)
+        return fail_out_of_memory();
+    *a = (arguments){signature, values, (pin *)(values + signature->parameter_count), pin_count, true, true};
+
+    char *value = (char *)values + head_bytes;
+    pin *next = a->pins;
+    for (int i = 0; i < signature->parameter_count; i++) {
+        values[i] = value;
+        value += padded(signature->parameters[i].bytes);
+        for (size_t left = pins_for(&signature->parameters[i]); left > 0; left--)
+            next++->parameter = i;
+    }
+    return TORNADO_OK;
+}
+
+tornado_status arguments_init(arguments *a, const jit_signature *signature, const void *const *values)
+{
+    TRY(allocate(a, signature));
+    arguments_set_all(a, values);
+    return TORNADO_OK;
+}
+
+tornado_status arguments_copy(arguments *to, const arguments *from)
+{
+    TRY(allocate(to, from->signature));
+    for (int i = 0; i < from->signature->parameter_count; i++)
+        memcpy(to->values[i], from->values[i], from->signature->parameters[i].bytes);
+    for (size_t i = 0; i < from->pin_count; i++) {
+        to->pins[i] = from->pins[i];
+        array_retain(to->pins[i].array);
+    }
+    return TORNADO_OK;
+}
+
+void arguments_destroy(arguments *a)
+{
+    for (size_t i = 0; i < a->pin_count; i++)
+        array_release(a->pins[i].array);
+    free(a->values);
+}
+
+static void pin_again(arguments *a, pin *p, const char *word)
+{
+    const void *pointer;
+    memcpy(&pointer, word, sizeof pointer);
+    uint64_t epoch = array_epoch();
+    if (p->pointer == pointer && p->epoch == epoch)
+        return;
+    array *found = array_find(pointer);
+    a->arrays_changed |= found != p->array;
+    array_release(p->array);
+    *p = (pin){pointer, found, epoch, p->parameter};
+}
+
+/* `pins` are the parameter's own. */
+static void store(arguments *a, int index, pin *pins, const char *value)
+{
+    const jit_parameter *parameter = &a->signature->parameters[index];
+    if (memcmp(a->values[index], value, parameter->bytes) != 0) {
+        memcpy(a->values[index], value, parameter->bytes);
+        a->values_changed = true;
+    }
+    for (size_t i = 0; i < pins_for(parameter); i++)
+        pin_again(a, &pins[i], value + i * sizeof(void *));
+}
+
+void arguments_set_all(arguments *a, const void *const *values)
+{
+    pin *pins = a->pins;
+    for (int i = 0; i < a->signature->parameter_count; i++) {
+        store(a, i, pins, values[i]);
+        pins += pins_for(&a->signature->parameters[i]);
+    }
+}
+
+typedef union scalar {
+    uint8_t u8;
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+    _Float16 f16;
+    float f32;
+    double f64;
+    const void *pointer;
+} scalar;
+
+static tornado_status to_integer(const jit_parameter *parameter, const argument_value *value, scalar *to)
+{
+    long double whole = truncl(value->number);
+    bool is_signed = parameter->kind == JIT_SIGNED;
+    long double limit = ldexpl(1, 8 * (int)parameter->bytes - is_signed);
+    if (value->kind == VALUE_FLOAT && !(whole >= (is_signed ? -limit : 0) && whole < limit))
+        return fail(TORNADO_ERROR_ARGUMENT, "the value doesn't fit the integer '%s'", parameter->name);
+
+    uint64_t bits = whole < 0 ? (uint64_t)(int64_t)whole : (uint64_t)whole;
+    if (parameter->bytes == 1)
+        to->u8 = bits;
+    else if (parameter->bytes == 2)
+        to->u16 = bits;
+    else if (parameter->bytes == 4)
+        to->u32 = bits;
+    else
+        to->u64 = bits;
+    return TORNADO_OK;
+}
+
+static tornado_status convert(const jit_parameter *parameter, const argument_value *value, scalar *to)
+{
+    if (parameter->kind == JIT_STRUCT || parameter->kind == JIT_CONTEXT)
+        return fail(TORNADO_ERROR_ARGUMENT, "'%s' is neither a number nor an array", parameter->name);
+    if (parameter->kind == JIT_POINTER) {
+        if (value->kind == VALUE_FLOAT || value->number != 0)
+            return fail(TORNADO_ERROR_ARGUMENT, "'%s' takes an array, not a number", parameter->name);
+        to->pointer = value->pointer;
+        return TORNADO_OK;
+    }
+    if (value->kind == VALUE_POINTER)
+        return fail(TORNADO_ERROR_ARGUMENT, "'%s' takes a number, not a pointer", parameter->name);
+
+    if (parameter->kind == JIT_BOOL)
+        to->u8 = value->number != 0;
+    else if (parameter->kind != JIT_FLOAT)
+        return to_integer(parameter, value, to);
+    else if (parameter->bytes == sizeof to->f16)
+        to->f16 = (_Float16)value->number;
+    else if (parameter->bytes == sizeof to->f32)
+        to->f32 = (float)value->number;
+    else
+        to->f64 = (double)value->number;
+    return TORNADO_OK;
+}
+
+tornado_status arguments_assign(arguments *a, int index, const argument_value *value)
+{
+    if (index < 0 || index >= a->signature->parameter_count)
+        return fail(TORNADO_ERROR_ARGUMENT, "there is no argument %d: the task takes %d, numbered from 0",
+                    index, a->signature->parameter_count);
+    scalar converted = {.u64 = 0};
+    TRY(convert(&a->signature->parameters[index], value, &converted));
+    pin *pins = a->pins;
+    for (int i = 0; i < index; i++)
+        pins += pins_for(&a->signature->parameters[i]);
+    store(a, index, pins, (const char *)&converted);
+    return TORNADO_OK;
+}
+
+const char *arguments_name_of(const arguments *a, const array *target)
+{
+    for (size_t i = 0; i < a->pin_count; i++)
+        if (a->pins[i].array == target)
+            return a->signature->parameters[a->pins[i].parameter].name;
+    return NULL;
+}

@@ -1,0 +1,42 @@
+/* The registry of known arrays. Any thread may use it. */
+#ifndef TORNADO_CORE_ARRAY_H
+#define TORNADO_CORE_ARRAY_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <tornado/array.h>
+
+/* Outlives its memory for as long as it is referred to, so a reused address is never mistaken for it. */
+typedef struct array {
+    char *start;
+    size_t bytes;
+    void *allocation; /* NULL if the memory is the user's */
+    bool implicit;    /* a file-scope variable. It isn't registered, so the user can still wrap it. */
+    atomic_bool known_writable;
+    atomic_bool freed;
+    atomic_size_t references;
+} array;
+
+/* Takes over `allocation`, even on failure. */
+tornado_status array_register(void *start, size_t bytes, void *allocation);
+
+/* A reference to the array that holds `pointer`, or else to the one that ends at it, or NULL. */
+array *array_find(const void *pointer);
+/* Likewise, for item `index` of a list that the user gave. */
+tornado_status array_find_listed(const void *const *pointers, size_t index, array **found);
+/* A reference to the known array that holds a file-scope variable, or else to a new implicit one. */
+tornado_status array_for_variable(const void *address, size_t bytes, array **found);
+
+/* Both accept NULL. */
+array *array_retain(array *a);
+void array_release(array *a);
+
+/* Never 0. Changes whenever an array comes or goes. */
+uint64_t array_epoch(void);
+/* Freed; or implicit, and since wrapped. */
+bool array_is_gone(const array *a);
+/* Whether writing these bytes is allowed by the pages at both ends. */
+bool array_is_writable(array *a, uint64_t begin, uint64_t end);
+
+#endif

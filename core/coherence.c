@@ -1,0 +1,218 @@
+#include "core/coherence.h"
+
+#include <string.h>
+
+#include "core/error.h"
+
+#define MARKS_NOT_ON_HOST (MARK_PENDING | MARK_NEWER)
+#define MARKS_OF_PLACE (MARKS_VALID | MARKS_NOT_ON_HOST)
+
+static jit_range whole(const resident *r)
+{
+    return (jit_range){0, r->array->bytes};
+}
+
+/* Whether the user could tell if the host's array were used as working memory during this execution. */
+static bool is_private(const resident *r)
+{
+    return r->held || r->now.take_first || r->scratch || r->now.on_demand || r->now.had_newer;
+}
+
+static bool works_in_place(const resident *r, const lane *l)
+{
+    return l->device->plugin.buffer_import && !is_private(r);
+}
+
+static bool host_is_source(const resident *r, uint64_t marks)
+{
+    return !(marks & MARKS_NOT_ON_HOST) && !(r->held && marks & MARKS_VALID);
+}
+
+/* A replica that has the bytes with these marks, from `offset`. */
+static tornado_status find_source(resident *r, workspace *w, uint64_t marks, uint64_t offset, lane **l,
+                                  place *from)
+{
+    if (!(marks & MARKS_VALID)) {
+        fail(TORNADO_ERROR_NO_DATA, "its content was only on a device, where a failed execution spoilt it");
+        return TORNADO_ERROR_NO_DATA;
+    }
+    *l = w->lanes[__builtin_ctzll(marks)];
+    TRY(resident_copy_place(r, *l, from));
+    from->offset += offset;
+    return TORNADO_OK;
+}
+
+/* Queues copies to the host of the bytes that have any of the marks in `wanted`. */
+static tornado_status download(resident *r, workspace *w, jit_range range, uint64_t wanted)
+{
+    for (span run; !range_is_empty(range); range.begin = run.end) {
+        run = spans_run(&r->spans, range, MARKS_OF_PLACE | wanted);
+        if (!(run.marks & wanted) || !(run.marks & MARKS_OF_PLACE))
+            continue;
+        if (!array_is_writable(r->array, range.begin, run.end))
+            return fail(TORNADO_ERROR_ARRAY, "it is read-only");
+        lane *l;
+        place from;
+        TRY(find_source(r, w, run.marks, range.begin, &l, &from));
+        r->now.host_written = true;
+        TRY(lane_download(l, r->array->start + range.begin, from, run.end - range.begin));
+    }
+    return TORNADO_OK;
+}
+
+/* For an array that isn't private, whose only bytes missing from the host are pending ones. */
+static tornado_status bring_to_host(resident *r, workspace *w, jit_range range)
+{
+    if (range_is_empty(range))
+        return TORNADO_OK;
+    span run = spans_run(&r->spans, range, MARK_PENDING);
+    if (!run.marks && run.end == range.end)
+        return TORNADO_OK;
+    TRY(download(r, w, range, MARK_PENDING));
+    return spans_mark(&r->spans, range, MARK_PENDING, 0);
+}
+
+static tornado_status bring_to_lane(resident *r, lane *l, place start, jit_range range)
+{
+    for (span run; !range_is_empty(range); range.begin = run.end) {
+        run = spans_run(&r->spans, range, MARKS_OF_PLACE);
+        if (run.marks & MARK_VALID(l->index))
+            continue;
+        jit_range missing = {range.begin, run.end};
+        place to = place_at(start, missing.begin);
+        if (host_is_source(r, run.marks) || !is_private(r)) {
+            /* Passing through the host's array saves copying the bytes there again at the end. */
+            TRY(bring_to_host(r, l->workspace, missing));
+            TRY(lane_upload(l, to, r->array->start + missing.begin, missing.end - missing.begin));
+        } else {
+            lane *source;
+            place from;
+            TRY(find_source(r, l->workspace, run.marks, missing.begin, &source, &from));
+            TRY(lane_transfer(l, to, source, from, missing.end - missing.begin));
+        }
+        TRY(spans_mark(&r->spans, missing, 0, MARK_VALID(l->index) | MARK_ARRIVING(l->index)));
+    }
+    return TORNADO_OK;
+}
+
+static uint64_t keep_only_newer(uint64_t marks)
+{
+    return marks & MARK_NEWER ? marks : 0;
+}
+
+void coherence_begin(resident *r)
+{
+    if (r->now.take_every) {
+        /* If another graph holds it, that one must not see edits made after this execution. */
+        r->now.take_first |= r->held;
+        r->held = false;
+        spans_clear(&r->spans, UINT64_MAX);
+    } else if (r->held) {
+        r->now.take_first = false;
+    } else {
+        spans_rewrite(&r->spans, keep_only_newer);
+    }
+    r->now.had_newer = spans_union(&r->spans) & MARK_NEWER;
+}
+
+bool coherence_wants_hold(const resident *r)
+{
+    return r->now.take_first && !r->gone;
+}
+
+tornado_status coherence_hold(resident *r, lane *l)
+{
+    place start;
+    TRY(resident_copy_place(r, l, &start));
+    TRY(bring_to_lane(r, l, start, whole(r)));
+    r->held = true;
+    return TORNADO_OK;
+}
+
+tornado_status coherence_provide(resident *r, lane *l, const jit_slot *slot, place *start)
+{
+    /* Bytes that may be skipped must keep their values when the range goes back to the host. */
+    jit_range preserved = slot->overwritten ? (jit_range){0, 0} : slot->written;
+    if (works_in_place(r, l)) {
+        TRY(resident_host_place(r, l, start));
+        TRY(bring_to_host(r, l->workspace, slot->read));
+        return bring_to_host(r, l->workspace, preserved);
+    }
+    TRY(resident_copy_place(r, l, start));
+    TRY(bring_to_lane(r, l, *start, slot->read));
+    return bring_to_lane(r, l, *start, preserved);
+}
+
+tornado_status coherence_claim(resident *r, lane *l, jit_range written)
+{
+    if (!works_in_place(r, l))
+        return spans_mark(&r->spans, written, MARKS_VALID | MARKS_ARRIVING,
+                          MARK_VALID(l->index) | MARK_PENDING);
+    r->now.host_written = true;
+    return spans_mark(&r->spans, written, UINT64_MAX, 0);
+}
+
+tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *to)
+{
+    char *next = to;
+    for (span run; !range_is_empty(range); range.begin = run.end) {
+        run = spans_run(&r->spans, range, MARKS_OF_PLACE);
+        uint64_t bytes = run.end - range.begin;
+        if (host_is_source(r, run.marks)) {
+            memcpy(next, r->array->start + range.begin, bytes);
+        } else {
+            lane *l;
+            place from;
+            TRY(find_source(r, w, run.marks, range.begin, &l, &from));
+            TRY(lane_read(l, next, from, bytes));
+        }
+        next += bytes;
+    }
+    return TORNADO_OK;
+}
+
+tornado_status coherence_give_back(resident *r, workspace *w)
+{
+    return r->now.returns && !r->gone ? download(r, w, whole(r), MARKS_NOT_ON_HOST) : TORNADO_OK;
+}
+
+static uint64_t confirm(uint64_t marks)
+{
+    if (marks & MARK_PENDING)
+        marks |= MARK_NEWER | MARK_PRODUCED;
+    return marks & ~(MARK_PENDING | MARKS_ARRIVING);
+}
+
+void coherence_commit(resident *r)
+{
+    if (r->now.returns)
+        spans_clear(&r->spans, ~MARKS_VALID);
+    else
+        spans_rewrite(&r->spans, confirm);
+}
+
+/* Where the host had the content before the execution, it is taken from there again. */
+static uint64_t distrust(uint64_t marks)
+{
+    uint64_t doubtful = marks & MARK_PENDING ? MARKS_VALID : (marks & MARKS_ARRIVING) >> MAX_LANES;
+    return marks & ~(doubtful | MARK_PENDING | MARKS_ARRIVING);
+}
+
+void coherence_roll_back(resident *r)
+{
+    spans_rewrite(&r->spans, distrust);
+    if (r->now.take_first)
+        r->held = false;
+}
+
+tornado_status coherence_deliver(resident *r, workspace *w)
+{
+    tornado_status status = download(r, w, whole(r), MARK_PRODUCED);
+    if (status != TORNADO_OK) {
+        workspace_abandon(w);
+        return status;
+    }
+    TRY(workspace_wait(w));
+    spans_clear(&r->spans, MARK_NEWER);
+    return TORNADO_OK;
+}

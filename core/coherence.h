@@ -1,0 +1,38 @@
+/* The one mechanism that moves arrays' content. Transfer modes, shared arrays, tasks on different devices and
+ * moving a plan all come down to this: before a task runs, the bytes that it needs are copied from wherever
+ * they are valid, and the bytes that it writes stop being valid anywhere else.
+ *
+ * An execution calls, for each resident: begin; hold; provide and claim for each use; give_back; and once all
+ * commands have run, commit. After a failure at any point, it calls roll_back instead.
+ *
+ * A lane's content is trusted, so its tasks' guards must be checked before it is copied anywhere. */
+#ifndef TORNADO_CORE_COHERENCE_H
+#define TORNADO_CORE_COHERENCE_H
+
+#include "core/resident.h"
+
+/* Forgets the replicas that the user's edits may have outdated. The modes in r->now must be set. */
+void coherence_begin(resident *r);
+
+/* Whether TORNADO_FIRST_EXECUTION wants the whole array taken now, with coherence_hold. */
+bool coherence_wants_hold(const resident *r);
+tornado_status coherence_hold(resident *r, lane *l);
+
+/* Gives the place of the array's start on the lane, with all that the slot needs valid there. */
+tornado_status coherence_provide(resident *r, lane *l, const jit_slot *slot, place *start);
+/* Notes that a task on the lane is about to write. Slots may overlap, so all are provided first. */
+tornado_status coherence_claim(resident *r, lane *l, jit_range written);
+
+/* Copies the present content to `to`, and changes no marks. */
+tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *to);
+
+/* Queues the copies to the host, if the array returns. */
+tornado_status coherence_give_back(resident *r, workspace *w);
+void coherence_commit(resident *r);
+/* Distrusts all that the execution wrote or copied to a device. */
+void coherence_roll_back(resident *r);
+
+/* Between executions: brings what tasks have left on devices to the host, and waits. */
+tornado_status coherence_deliver(resident *r, workspace *w);
+
+#endif

@@ -1,0 +1,256 @@
+/* One execution. Every step that can be is bound before anything runs, so that a refusal changes nothing.
+ * Then commands are queued without waiting, as far as a change of device, a late step, or the end. */
+#include "core/coherence.h"
+#include "core/error.h"
+#include "core/plan.h"
+
+enum {
+    MAX_ARRAYS_NAMED = 8
+};
+
+static tornado_status blame_step(const step *s, tornado_status status)
+{
+    if (status == TORNADO_OK)
+        return status;
+    if (!s->node->where)
+        return fail_within(status, "%s", s->node->name);
+    return fail_within(status, "%s: %s", s->node->where, s->node->name);
+}
+
+static step *first_selected(const tornado_plan *plan)
+{
+    return plan->selected.begin < plan->selected.end ? plan->selected.begin->steps : NULL;
+}
+
+static step *end_of_selected(const tornado_plan *plan)
+{
+    return plan->selected.begin < plan->selected.end ? plan->selected.end[-1].steps_end : NULL;
+}
+
+/* A selected step that has the array as an argument, and the parameter's name. */
+static const step *find_user(const tornado_plan *plan, const resident *r, const char **name)
+{
+    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
+        if ((*name = arguments_name_of(&s->arguments, r->array)))
+            return s;
+    return NULL;
+}
+
+static tornado_status blame_array(const tornado_plan *plan, const resident *r, tornado_status status)
+{
+    if (status == TORNADO_OK)
+        return status;
+    const char *name;
+    const step *s = find_user(plan, r, &name);
+    return s ? blame_step(s, step_blame_array(s, r, status))
+             : fail_within(status, "the array at %p", (void *)r->array->start);
+}
+
+static void note_mode(const plan_transfer *t)
+{
+    resident_now *now = &t->resident->now;
+    if (t->to_host) {
+        now->on_demand |= t->mode == TORNADO_UNDER_DEMAND;
+        now->returns |= t->mode != TORNADO_UNDER_DEMAND;
+    } else {
+        now->take_first |= t->mode == TORNADO_FIRST_EXECUTION;
+        now->take_every |= t->mode == TORNADO_EVERY_EXECUTION;
+    }
+}
+
+static void begin_arrays(tornado_plan *plan)
+{
+    residents *all = &plan->residents;
+    plan->context.rebound |= residents_notice_frees(all);
+    for (size_t i = 0; i < all->count; i++)
+        all->items[i]->now = (resident_now){0};
+    for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
+        for (size_t i = 0; i < graph->transfer_count; i++)
+            note_mode(&graph->transfers[i]);
+    for (size_t i = 0; i < all->count; i++)
+        coherence_begin(all->items[i]);
+}
+
+/* Tells the arrays what a bound step is going to do. */
+static tornado_status announce(step *s)
+{
+    s->lane->workspace->metrics[TORNADO_SEQUENTIAL_LOOPS] += s->binding->sequential_loops;
+    for (int i = 0; i < s->binding->slot_count; i++) {
+        resident *r = s->binding->slots[i].array.handle;
+        jit_range written = s->binding->slots[i].written;
+        if (r && !r->now.first_user)
+            r->now.first_user = s->lane;
+        if (!r || range_is_empty(written))
+            continue;
+        if (!r->now.on_demand && !array_is_writable(r->array, written.begin, written.end))
+            return step_blame_array(s, r,
+                                    fail(TORNADO_ERROR_ARRAY, "it is read-only, and the task may write it"));
+        jit_range *all = &r->now.to_be_written;
+        if (range_is_empty(*all) || written.begin < all->begin)
+            all->begin = written.begin;
+        if (written.end > all->end)
+            all->end = written.end;
+    }
+    return TORNADO_OK;
+}
+
+static tornado_status bind_step(tornado_plan *plan, step *s)
+{
+    TRY(blame_step(s, step_bind(s, &plan->context)));
+    if (!s->late || plan->context.running)
+        return blame_step(s, announce(s));
+    plan->context.writes_unknown = true;
+    return TORNADO_OK;
+}
+
+/* The lane for an array that the graph names, but no bound step uses. */
+static tornado_status lane_of_graph(tornado_plan *plan, const plan_graph *graph, lane **l)
+{
+    if (graph->steps < graph->steps_end) {
+        *l = graph->steps->lane;
+        return TORNADO_OK;
+    }
+    tornado_device *device = graph->device ? graph->device : tornado_device_default();
+    return device ? workspace_lane(plan->residents.workspace, device, l) : TORNADO_ERROR_NO_DEVICE;
+}
+
+static tornado_status hold_arrays(tornado_plan *plan, const plan_graph *graph)
+{
+    for (size_t i = 0; i < graph->transfer_count; i++) {
+        resident *r = graph->transfers[i].resident;
+        if (!coherence_wants_hold(r))
+            continue;
+        if (!r->now.first_user)
+            TRY(lane_of_graph(plan, graph, &r->now.first_user));
+        TRY(blame_array(plan, r, coherence_hold(r, r->now.first_user)));
+    }
+    return TORNADO_OK;
+}
+
+/* Finishes the steps from `*unfinished` up to `end`. */
+static tornado_status finish_steps(step **unfinished, const step *end)
+{
+    for (; *unfinished != end; ++*unfinished)
+        TRY(blame_step(*unfinished, step_finish(*unfinished)));
+    return TORNADO_OK;
+}
+
+/* Nothing that a step wrote leaves its device, or shapes another step, before its guards have been checked.
+ */
+static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, step **unfinished)
+{
+    for (size_t i = 0; i < graph->transfer_count; i++)
+        if (graph->transfers[i].to_host && graph->transfers[i].mode == TORNADO_UNDER_DEMAND)
+            graph->transfers[i].resident->now.deferred_by = graph;
+
+    for (step *s = graph->steps; s < graph->steps_end; s++) {
+        if (s->late || s->lane != (*unfinished)->lane || lane_shares_host_memory(s->lane))
+            TRY(finish_steps(unfinished, s));
+        if (s->late) {
+            TRY(workspace_wait(plan->residents.workspace));
+            TRY(bind_step(plan, s));
+        }
+        TRY(blame_step(s, step_run(s, graph)));
+    }
+    return TORNADO_OK;
+}
+
+static tornado_status run(tornado_plan *plan)
+{
+    residents *all = &plan->residents;
+    plan->context.running = plan->context.writes_unknown = false;
+    for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
+        TRY(bind_step(plan, s));
+    if (plan->context.rebound)
+        TRY(plan_find_scratch(plan));
+
+    plan->context.running = true;
+    step *unfinished = first_selected(plan);
+    for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
+        TRY(hold_arrays(plan, graph));
+    for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
+        TRY(run_graph(plan, graph, &unfinished));
+    TRY(finish_steps(&unfinished, end_of_selected(plan)));
+
+    for (size_t i = 0; i < all->count; i++)
+        TRY(blame_array(plan, all->items[i], coherence_give_back(all->items[i], all->workspace)));
+    return workspace_wait(all->workspace);
+}
+
+/* Adds the arrays that the failed execution changed on the host to its message. */
+static void report_damage(const tornado_plan *plan, tornado_status status)
+{
+    int named = 0;
+    for (size_t i = 0; i < plan->residents.count; i++) {
+        const resident *r = plan->residents.items[i];
+        if (!r->now.host_written)
+            continue;
+        if (named == MAX_ARRAYS_NAMED) {
+            fail(status, "%s, and more", tornado_error());
+            return;
+        }
+        const char *name, *lead = named++ ? "," : "; left partly written on the host:";
+        const step *s = find_user(plan, r, &name);
+        if (s)
+            fail(status, "%s%s '%s' of %s", tornado_error(), lead, name, s->node->name);
+        else
+            fail(status, "%s%s the array at %p", tornado_error(), lead, (void *)r->array->start);
+    }
+}
+
+static void roll_back(tornado_plan *plan)
+{
+    workspace_abandon(plan->residents.workspace);
+    for (size_t i = 0; i < plan->residents.count; i++)
+        coherence_roll_back(plan->residents.items[i]);
+    for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
+        step_roll_back(s);
+}
+
+static void sweep(tornado_plan *plan)
+{
+    uint64_t lanes_in_use = 0;
+    for (size_t i = 0; i < plan->step_count; i++)
+        if (plan->steps[i].lane)
+            lanes_in_use |= MARK_VALID(plan->steps[i].lane->index);
+    residents_sweep(&plan->residents, lanes_in_use);
+}
+
+tornado_status plan_execute(tornado_plan *plan)
+{
+    residents *all = &plan->residents;
+    plan->result = (tornado_result){.plan = plan, .graphs = plan->selected};
+    all->workspace->metrics = plan->result.metrics;
+    all->workspace->profiling = plan->profiler != TORNADO_PROFILER_OFF;
+
+    begin_arrays(plan);
+    tornado_status status = plan->result.status = run(plan);
+    if (status == TORNADO_OK) {
+        for (size_t i = 0; i < all->count; i++)
+            coherence_commit(all->items[i]);
+    } else {
+        roll_back(plan);
+        report_damage(plan, status);
+    }
+    if (plan->context.rebound)
+        sweep(plan);
+    /* After a failure, scratch may not have been looked for yet. */
+    plan->context.rebound &= status != TORNADO_OK;
+    return status;
+}
+
+tornado_status tornado_plan_execute(tornado_plan *plan)
+{
+    if (!plan)
+        return fail_null("plan", __func__);
+    if (plan->error.status != TORNADO_OK) {
+        plan->result = (tornado_result){.plan = plan, .status = plan->error.status};
+        return first_error_raise(&plan->error);
+    }
+    uint64_t start_ns = now_ns();
+    tornado_status status = plan_execute(plan);
+    plan->result.metrics[TORNADO_TOTAL_NS] = now_ns() - start_ns;
+    if (plan->profiler == TORNADO_PROFILER_CONSOLE)
+        result_print(&plan->result);
+    return status;
+}

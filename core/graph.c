@@ -1,0 +1,196 @@
+#include "core/graph.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+
+struct tornado_graph {
+    char *name;
+    tornado_snapshot contents;
+    size_t node_capacity, transfer_capacity;
+    void *names; /* a tsearch tree of the nodes */
+};
+
+tornado_status node_new(const char *graph_name, const char *name, const char *where, task *t,
+                        const void *const *values, node **made)
+{
+    node *n = calloc(1, sizeof *n);
+    if (!n)
+        return fail_out_of_memory();
+    n->task = task_retain(t);
+    n->references = 1;
+    n->where = where ? strdup(where) : NULL;
+    if (asprintf(&n->name, "%s%s%s", graph_name ? graph_name : "", graph_name ? "." : "", name) < 0)
+        n->name = NULL;
+    if (!n->name || (where && !n->where) ||
+        arguments_init(&n->arguments, jit_task_signature(t->jit), values) != TORNADO_OK) {
+        node_release(n);
+        return fail_out_of_memory();
+    }
+    *made = n;
+    return TORNADO_OK;
+}
+
+node *node_retain(node *n)
+{
+    n->references++;
+    return n;
+}
+
+void node_release(node *n)
+{
+    if (--n->references > 0)
+        return;
+    arguments_destroy(&n->arguments);
+    task_release(n->task);
+    free(n->name);
+    free(n->where);
+    free(n);
+}
+
+tornado_status graph_keep(tornado_graph *graph, tornado_status status, const char *where)
+{
+    if (graph)
+        return first_error_keep(&graph->contents.error, status, where);
+    return status == TORNADO_OK ? status : fail_within(status, "%s", where);
+}
+
+tornado_graph *tornado_graph_new_(const char *name, const char *where)
+{
+    tornado_graph *graph = calloc(1, sizeof *graph);
+    if (graph)
+        graph->name = strdup(name ? name : "");
+    if (!graph || !graph->name) {
+        free(graph);
+        fail_out_of_memory();
+        return NULL;
+    }
+    if (!name)
+        graph_keep(graph, fail_null("graph's name", NULL), where);
+    return graph;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    const node *a = left, *b = right;
+    return strcmp(a->name, b->name);
+}
+
+static tornado_status add_task(tornado_graph *graph, const char *name, task *t, const void *const *values,
+                               const char *where)
+{
+    if (!graph || !name)
+        return fail_null(graph ? "task's name" : "graph", NULL);
+    tornado_snapshot *contents = &graph->contents;
+    node *n;
+    TRY(RESERVE(contents->nodes, graph->node_capacity, contents->node_count + 1));
+    TRY(node_new(graph->name, name, where, t, values, &n));
+
+    node **entry = tsearch(n, &graph->names, compare_names);
+    if (entry && *entry == n) {
+        contents->nodes[contents->node_count++] = n;
+        return TORNADO_OK;
+    }
+    node_release(n);
+    if (!entry)
+        return fail_out_of_memory();
+    return fail(TORNADO_ERROR_ARGUMENT, "there is already a task \"%s\", from %s", (*entry)->name,
+                (*entry)->where);
+}
+
+tornado_status graph_add_task(tornado_graph *graph, const char *name, task *t, const void *const *values,
+                              const char *where)
+{
+    return graph_keep(graph, add_task(graph, name, t, values, where), where);
+}
+
+static tornado_status add_transfers(tornado_graph *graph, bool to_host, tornado_transfer_mode mode,
+                                    const void *const *arrays, size_t count)
+{
+    if (!graph)
+        return fail_null("graph", NULL);
+    if ((unsigned)mode > TORNADO_UNDER_DEMAND)
+        return fail(TORNADO_ERROR_ARGUMENT, "%d is no transfer mode", (int)mode);
+    tornado_snapshot *contents = &graph->contents;
+    TRY(RESERVE(contents->transfers, graph->transfer_capacity, contents->transfer_count + count));
+    for (size_t i = 0; i < count; i++) {
+        array *a;
+        TRY(array_find_listed(arrays, i, &a));
+        contents->transfers[contents->transfer_count++] = (transfer){a, to_host, mode};
+    }
+    return TORNADO_OK;
+}
+
+tornado_status tornado_transfer_to_device_(tornado_graph *graph, tornado_transfer_mode mode,
+                                           const void *const *arrays, size_t count, const char *where)
+{
+    return graph_keep(graph, add_transfers(graph, false, mode, arrays, count), where);
+}
+
+tornado_status tornado_transfer_to_host_(tornado_graph *graph, tornado_transfer_mode mode,
+                                         const void *const *arrays, size_t count, const char *where)
+{
+    return graph_keep(graph, add_transfers(graph, true, mode, arrays, count), where);
+}
+
+static void destroy_contents(tornado_snapshot *contents)
+{
+    for (size_t i = 0; i < contents->node_count; i++)
+        node_release(contents->nodes[i]);
+    for (size_t i = 0; i < contents->transfer_count; i++)
+        array_release(contents->transfers[i].array);
+    free(contents->nodes);
+    free(contents->transfers);
+    free(contents->error.message);
+}
+
+static bool copy_contents(tornado_snapshot *to, const tornado_snapshot *from)
+{
+    to->nodes = calloc(from->node_count + 1, sizeof *to->nodes);
+    to->transfers = calloc(from->transfer_count + 1, sizeof *to->transfers);
+    if (!to->nodes || !to->transfers)
+        return false;
+    for (size_t i = 0; i < from->node_count; i++)
+        to->nodes[to->node_count++] = node_retain(from->nodes[i]);
+    for (size_t i = 0; i < from->transfer_count; i++) {
+        to->transfers[to->transfer_count++] = from->transfers[i];
+        array_retain(from->transfers[i].array);
+    }
+    first_error_keep(&to->error, first_error_raise(&from->error), NULL);
+    return true;
+}
+
+tornado_snapshot *tornado_graph_snapshot(const tornado_graph *graph)
+{
+    if (!graph) {
+        fail_null("graph", "tornado_graph_snapshot");
+        return NULL;
+    }
+    tornado_snapshot *snapshot = calloc(1, sizeof *snapshot);
+    if (snapshot && copy_contents(snapshot, &graph->contents))
+        return snapshot;
+    tornado_snapshot_free(snapshot);
+    fail_out_of_memory();
+    return NULL;
+}
+
+void tornado_graph_free(tornado_graph *graph)
+{
+    if (!graph)
+        return;
+    for (size_t i = 0; i < graph->contents.node_count; i++)
+        tdelete(graph->contents.nodes[i], &graph->names, compare_names);
+    destroy_contents(&graph->contents);
+    free(graph->name);
+    free(graph);
+}
+
+void tornado_snapshot_free(tornado_snapshot *snapshot)
+{
+    if (snapshot)
+        destroy_contents(snapshot);
+    free(snapshot);
+}

@@ -1,0 +1,252 @@
+#include "core/lane.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/util.h"
+
+enum {
+    CHUNK_BYTES = 16 << 20, /* of a copy through the host */
+    OUTBOX_BYTES = 64 << 10,
+    MAX_TIMERS = 1024
+};
+
+/* Around one command, for the profiler. */
+typedef struct timer {
+    tornado_pl_event *start, *end;
+    uint64_t start_ns; /* without events */
+    tornado_metric metric;
+} timer;
+
+/* Calls a slot of the lane's plugin, on its queue. */
+#define ON_QUEUE(l, slot, ...)                                                                               \
+    plugin_check((l)->device->plugin.slot((l)->queue, __VA_ARGS__, plugin_error()), (l)->device->id)
+
+tornado_status workspace_lane(workspace *w, tornado_device *device, lane **found)
+{
+    for (int i = 0; i < w->lane_count; i++)
+        if (w->lanes[i]->device == device) {
+            *found = w->lanes[i];
+            return TORNADO_OK;
+        }
+    if (w->lane_count == MAX_LANES)
+        return fail(TORNADO_ERROR_UNSUPPORTED, "a plan can use at most %d devices", MAX_LANES);
+    TRY(device_open(device));
+    tornado_pl_queue *queue;
+    TRY(plugin_check(device->plugin.queue_create(device->handle, &queue, plugin_error()), device->id));
+    lane *l = malloc(sizeof *l);
+    if (!l) {
+        device->plugin.queue_destroy(queue);
+        return fail_out_of_memory();
+    }
+    *l = (lane){.workspace = w, .index = w->lane_count, .device = device, .queue = queue};
+    *found = w->lanes[w->lane_count++] = l;
+    return TORNADO_OK;
+}
+
+static tornado_pl_status finish(workspace *w)
+{
+    const tornado_plugin *plugin = &w->busy->device->plugin;
+    tornado_pl_status status = plugin->queue_finish(w->busy->queue, plugin_error());
+    for (size_t i = 0; i < w->timer_count; i++) {
+        const timer *t = &w->timers[i];
+        uint64_t nanoseconds = 0;
+        if (status == TORNADO_PL_OK && t->end)
+            status = plugin->event_elapsed(t->start, t->end, &nanoseconds, plugin_error());
+        w->metrics[t->metric] += nanoseconds;
+        plugin->event_destroy(t->start);
+        if (t->end)
+            plugin->event_destroy(t->end);
+    }
+    w->busy = NULL;
+    w->timer_count = w->outbox_used = 0;
+    return status;
+}
+
+tornado_status workspace_wait(workspace *w)
+{
+    if (!w->busy)
+        return TORNADO_OK;
+    const char *id = w->busy->device->id;
+    return plugin_check(finish(w), id);
+}
+
+void workspace_abandon(workspace *w)
+{
+    if (w->busy)
+        finish(w);
+}
+
+void workspace_destroy(workspace *w)
+{
+    w->closing = true;
+    for (int i = 0; i < w->lane_count; i++) {
+        lane *l = w->lanes[i];
+        lane_release(l, &l->placeholder);
+        l->device->plugin.queue_destroy(l->queue);
+        free(l);
+    }
+    pool_drain(w);
+    free(w->staging);
+    free(w->outbox);
+    free(w->timers);
+}
+
+void lane_release(lane *l, buffer *b)
+{
+    if (b->handle)
+        pool_give(l->device, *b, l->workspace->closing ? NULL : l->workspace);
+    *b = (buffer){0};
+}
+
+tornado_status lane_placeholder(lane *l, place *nowhere)
+{
+    if (!l->placeholder.handle)
+        TRY(pool_take(l->device, 128, &l->placeholder));
+    *nowhere = (place){l->placeholder.handle, 0};
+    return TORNADO_OK;
+}
+
+/* Precedes each command. */
+static tornado_status enter(lane *l)
+{
+    workspace *w = l->workspace;
+    if (w->busy != l || w->timer_count == MAX_TIMERS)
+        TRY(workspace_wait(w));
+    w->busy = l;
+    return TORNADO_OK;
+}
+
+/* Precedes a command whose time the profiler adds to `metric`. */
+static tornado_status enter_timed(lane *l, tornado_metric metric)
+{
+    workspace *w = l->workspace;
+    TRY(enter(l));
+    if (!w->profiling)
+        return TORNADO_OK;
+    TRY(RESERVE(w->timers, w->timer_capacity, w->timer_count + 1));
+    timer *t = &w->timers[w->timer_count];
+    *t = (timer){.metric = metric};
+    if (l->device->plugin.event_record) {
+        TRY(ON_QUEUE(l, event_record, &t->start));
+        w->timer_count++;
+        return TORNADO_OK;
+    }
+    TRY(workspace_wait(w));
+    t->start_ns = now_ns();
+    return enter(l);
+}
+
+static tornado_status leave_timed(lane *l)
+{
+    workspace *w = l->workspace;
+    if (!w->profiling)
+        return TORNADO_OK;
+    if (l->device->plugin.event_record) {
+        tornado_pl_event *end;
+        TRY(ON_QUEUE(l, event_record, &end));
+        w->timers[w->timer_count - 1].end = end;
+        return TORNADO_OK;
+    }
+    TRY(workspace_wait(w));
+    w->metrics[w->timers[0].metric] += now_ns() - w->timers[0].start_ns;
+    return TORNADO_OK;
+}
+
+tornado_status lane_upload(lane *l, place to, const void *from, uint64_t bytes)
+{
+    TRY(enter_timed(l, TORNADO_COPY_IN_NS));
+    TRY(ON_QUEUE(l, write, to.buffer, to.offset, from, bytes));
+    l->workspace->metrics[TORNADO_COPY_IN_BYTES] += bytes;
+    return leave_timed(l);
+}
+
+tornado_status lane_download(lane *l, void *to, place from, uint64_t bytes)
+{
+    TRY(enter_timed(l, TORNADO_COPY_OUT_NS));
+    TRY(ON_QUEUE(l, read, to, from.buffer, from.offset, bytes));
+    l->workspace->metrics[TORNADO_COPY_OUT_BYTES] += bytes;
+    return leave_timed(l);
+}
+
+tornado_status lane_launch(lane *l, tornado_pl_kernel *kernel, const tornado_pl_launch *launch)
+{
+    TRY(enter_timed(l, TORNADO_KERNEL_NS));
+    TRY(ON_QUEUE(l, launch, kernel, launch));
+    l->workspace->metrics[TORNADO_LAUNCHES]++;
+    return leave_timed(l);
+}
+
+tornado_status lane_read(lane *l, void *to, place from, uint64_t bytes)
+{
+    if (bytes == 0)
+        return TORNADO_OK;
+    TRY(enter(l));
+    TRY(ON_QUEUE(l, read, to, from.buffer, from.offset, bytes));
+    return workspace_wait(l->workspace);
+}
+
+tornado_status lane_write(lane *l, place to, const void *from, uint64_t bytes)
+{
+    workspace *w = l->workspace;
+    if (bytes == 0)
+        return TORNADO_OK;
+    TRY(enter(l));
+    if (lane_shares_host_memory(l) || bytes > OUTBOX_BYTES - w->outbox_used) {
+        TRY(ON_QUEUE(l, write, to.buffer, to.offset, from, bytes));
+        return workspace_wait(w);
+    }
+    TRY(RESERVE(w->outbox, w->outbox_bytes, OUTBOX_BYTES));
+    const void *copy = memcpy(w->outbox + w->outbox_used, from, bytes);
+    w->outbox_used += bytes;
+    return ON_QUEUE(l, write, to.buffer, to.offset, copy, bytes);
+}
+
+/* Makes room for the next piece of a copy through the host, once the last piece has left. */
+static tornado_status stage(workspace *w, uint64_t bytes_left, uint64_t *bytes)
+{
+    *bytes = bytes_left < CHUNK_BYTES ? bytes_left : CHUNK_BYTES;
+    TRY(workspace_wait(w));
+    return RESERVE(w->staging, w->staging_bytes, *bytes);
+}
+
+tornado_status lane_transfer(lane *to_lane, place to, lane *from_lane, place from, uint64_t bytes)
+{
+    workspace *w = to_lane->workspace;
+    for (uint64_t done = 0, piece; done < bytes; done += piece) {
+        TRY(stage(w, bytes - done, &piece));
+        TRY(lane_download(from_lane, w->staging, place_at(from, done), piece));
+        TRY(lane_upload(to_lane, place_at(to, done), w->staging, piece));
+    }
+    return TORNADO_OK;
+}
+
+tornado_status lane_copy(lane *l, place to, place from, uint64_t bytes)
+{
+    workspace *w = l->workspace;
+    if (l->device->plugin.copy && bytes > 0) {
+        TRY(enter(l));
+        return ON_QUEUE(l, copy, to.buffer, to.offset, from.buffer, from.offset, bytes);
+    }
+    for (uint64_t done = 0, piece; done < bytes; done += piece) {
+        TRY(stage(w, bytes - done, &piece));
+        TRY(lane_read(l, w->staging, place_at(from, done), piece));
+        TRY(lane_write(l, place_at(to, done), w->staging, piece));
+    }
+    return TORNADO_OK;
+}
+
+tornado_status lane_zero(lane *l, place to, uint64_t bytes)
+{
+    workspace *w = l->workspace;
+    if (l->device->plugin.fill && bytes > 0) {
+        TRY(enter(l));
+        return ON_QUEUE(l, fill, to.buffer, to.offset, 0, bytes);
+    }
+    for (uint64_t done = 0, piece; done < bytes; done += piece) {
+        TRY(stage(w, bytes - done, &piece));
+        TRY(lane_write(l, place_at(to, done), memset(w->staging, 0, piece), piece));
+    }
+    return TORNADO_OK;
+}

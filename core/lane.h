@@ -1,0 +1,85 @@
+/* A lane is a queue on one device, with the fallbacks for what its plugin lacks. A workspace has the lanes of
+ * one plan, or of one thread's tornado_run calls.
+ *
+ * Commands take effect in the order given, across the whole workspace: a command for one lane first waits
+ * for whichever other lane is busy. */
+#ifndef TORNADO_CORE_LANE_H
+#define TORNADO_CORE_LANE_H
+
+#include <tornado/result.h>
+
+#include "core/pool.h"
+
+enum {
+    MAX_LANES = 30,
+    METRIC_COUNT = TORNADO_COPY_OUT_NS + 1
+};
+
+typedef struct lane {
+    struct workspace *workspace;
+    int index; /* in the workspace */
+    tornado_device *device;
+    tornado_pl_queue *queue;
+    buffer placeholder;
+} lane;
+
+/* Starts zeroed. */
+typedef struct workspace {
+    lane *lanes[MAX_LANES];
+    int lane_count;
+    lane *busy;        /* has commands that may not have run */
+    uint64_t *metrics; /* where commands are counted; set before any is given */
+    bool profiling;
+    bool closing; /* released buffers skip the pool */
+
+    char *staging; /* for copies that pass through the host */
+    size_t staging_bytes;
+    char *outbox; /* small writes wait here for their lane */
+    size_t outbox_bytes, outbox_used;
+    struct timer *timers; /* of the busy lane */
+    size_t timer_count, timer_capacity;
+} workspace;
+
+/* A byte in a device's memory. */
+typedef struct place {
+    tornado_pl_buffer *buffer;
+    uint64_t offset;
+} place;
+
+static inline place place_at(place base, uint64_t offset)
+{
+    return (place){base.buffer, base.offset + offset};
+}
+
+/* Opens the device and makes its lane on first use. */
+tornado_status workspace_lane(workspace *w, tornado_device *device, lane **found);
+/* Until all commands have run. Afterwards no lane is busy, even on failure. */
+tornado_status workspace_wait(workspace *w);
+/* Likewise, after a failure whose message must stand. */
+void workspace_abandon(workspace *w);
+void workspace_destroy(workspace *w);
+
+/* Its commands end before they return, and it may work on the host's own arrays. */
+static inline bool lane_shares_host_memory(const lane *l)
+{
+    return l->device->info.features & TORNADO_PL_HOST_MEMORY;
+}
+
+/* Gives `b`, which no queued command uses, back to the pool, and leaves it empty. It may be empty already. */
+void lane_release(lane *l, buffer *b);
+/* Somewhere for a kernel argument to point when there is nothing to point at. */
+tornado_status lane_placeholder(lane *l, place *nowhere);
+
+/* These move arrays' content, and count in the metrics. The host's memory is in use until the next wait. */
+tornado_status lane_upload(lane *l, place to, const void *from, uint64_t bytes);
+tornado_status lane_download(lane *l, void *to, place from, uint64_t bytes);
+tornado_status lane_transfer(lane *to_lane, place to, lane *from_lane, place from, uint64_t bytes);
+tornado_status lane_launch(lane *l, tornado_pl_kernel *kernel, const tornado_pl_launch *launch);
+
+/* These serve a task's own bookkeeping, and don't count. They are done with the host's memory on return. */
+tornado_status lane_read(lane *l, void *to, place from, uint64_t bytes);
+tornado_status lane_write(lane *l, place to, const void *from, uint64_t bytes);
+tornado_status lane_copy(lane *l, place to, place from, uint64_t bytes);
+tornado_status lane_zero(lane *l, place to, uint64_t bytes);
+
+#endif

@@ -1,0 +1,295 @@
+#include "core/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+
+static int compare_steps(const void *left, const void *right)
+{
+    const step *a = *(step *const *)left, *b = *(step *const *)right;
+    int order = strcmp(a->node->name, b->node->name);
+    return order != 0 ? order : (a > b) - (a < b);
+}
+
+static tornado_status add_graph(tornado_plan *plan, const tornado_snapshot *snapshot)
+{
+    size_t index = plan->graph_count++;
+    plan_graph *graph = &plan->graphs[index];
+    graph->steps = graph->steps_end = plan->steps + plan->step_count;
+    for (size_t i = 0; i < snapshot->node_count; i++) {
+        plan->by_name[plan->step_count++] = graph->steps_end;
+        TRY(step_init(graph->steps_end++, snapshot->nodes[i], index));
+    }
+
+    graph->transfers = calloc(snapshot->transfer_count + 1, sizeof *graph->transfers);
+    if (!graph->transfers)
+        return fail_out_of_memory();
+    for (size_t i = 0; i < snapshot->transfer_count; i++) {
+        const transfer *t = &snapshot->transfers[i];
+        resident *r;
+        TRY(residents_get(&plan->residents, t->array, &r));
+        r->users++;
+        r->named = true;
+        graph->names_outputs |= t->to_host;
+        graph->transfers[graph->transfer_count++] = (plan_transfer){r, t->to_host, t->mode};
+    }
+    return TORNADO_OK;
+}
+
+static tornado_status populate(tornado_plan *plan, const tornado_snapshot *const *snapshots, size_t count,
+                               const char *where)
+{
+    size_t step_count = 0;
+    for (size_t i = 0; i < count; i++)
+        step_count += snapshots[i] ? snapshots[i]->node_count : 0;
+    plan->graphs = calloc(count + 1, sizeof *plan->graphs);
+    plan->steps = calloc(step_count + 1, sizeof *plan->steps);
+    plan->by_name = calloc(step_count + 1, sizeof *plan->by_name);
+    if (!plan->graphs || !plan->steps || !plan->by_name || !plan->residents.workspace)
+        return fail_out_of_memory();
+
+    for (size_t i = 0; i < count; i++) {
+        if (snapshots[i])
+            first_error_keep(&plan->error, first_error_raise(&snapshots[i]->error), NULL);
+        else
+            first_error_keep(&plan->error,
+                             fail(TORNADO_ERROR_ARGUMENT, "snapshot %zu of the list is null", i + 1), where);
+        TRY(add_graph(plan, snapshots[i] ? snapshots[i] : &(tornado_snapshot){0}));
+    }
+    qsort(plan->by_name, plan->step_count, sizeof *plan->by_name, compare_steps);
+    return tornado_plan_with_all_graphs(plan);
+}
+
+tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, workspace *shared,
+                       const char *where)
+{
+    tornado_plan *plan = calloc(1, sizeof *plan);
+    if (!plan) {
+        fail_out_of_memory();
+        return NULL;
+    }
+    plan->own_workspace = shared ? NULL : calloc(1, sizeof(workspace));
+    plan->residents.workspace = shared ? shared : plan->own_workspace;
+    plan->context.residents = &plan->residents;
+    if (populate(plan, snapshots, count, where) == TORNADO_OK)
+        return plan;
+    tornado_plan_free(plan);
+    return NULL;
+}
+
+tornado_plan *tornado_plan_new_(const tornado_snapshot *const *snapshots, size_t count, const char *where)
+{
+    return plan_new(snapshots, count, NULL, where);
+}
+
+void tornado_plan_free(tornado_plan *plan)
+{
+    if (!plan)
+        return;
+    if (plan->own_workspace)
+        plan->own_workspace->closing = true;
+    for (size_t i = 0; i < plan->step_count; i++)
+        step_destroy(&plan->steps[i]);
+    residents_destroy(&plan->residents);
+    if (plan->own_workspace)
+        workspace_destroy(plan->own_workspace);
+    for (size_t i = 0; i < plan->graph_count; i++)
+        free(plan->graphs[i].transfers);
+    free(plan->own_workspace);
+    free(plan->graphs);
+    free(plan->steps);
+    free(plan->by_name);
+    free(plan->error.message);
+    free(plan);
+}
+
+tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step ***begin, step ***end)
+{
+    *begin = *end = plan->by_name;
+    if (!name)
+        return fail_null("task's name", NULL);
+    for (size_t left = plan->step_count; left > 0;) {
+        size_t half = left / 2;
+        bool before = strcmp((*begin)[half]->node->name, name) < 0;
+        *begin += before ? half + 1 : 0;
+        left = before ? left - half - 1 : half;
+    }
+    *end = *begin;
+    while (*end < plan->by_name + plan->step_count && strcmp((**end)->node->name, name) == 0)
+        ++*end;
+    if (*begin < *end)
+        return TORNADO_OK;
+    if (plan->step_count == 0)
+        return fail(TORNADO_ERROR_ARGUMENT, "there is no task \"%s\": the plan has none", name);
+    return fail(TORNADO_ERROR_ARGUMENT, "there is no task \"%s\"; names are \"graph.task\", such as \"%s\"",
+                name, plan->steps[0].node->name);
+}
+
+/* Options */
+
+static tornado_status keep(tornado_plan *plan, tornado_status status, const char *where)
+{
+    return first_error_keep(&plan->error, status, where);
+}
+
+/* Applies `change` to each step with the name. */
+static tornado_status change_steps(tornado_plan *plan, const char *name,
+                                   tornado_status (*change)(step *s, const void *setting),
+                                   const void *setting, const char *where)
+{
+    if (!plan)
+        return fail_null("plan", where);
+    step **s, **end;
+    tornado_status status = plan_find_steps(plan, name, &s, &end);
+    for (; status == TORNADO_OK && s < end; s++) {
+        status = change(*s, setting);
+        if (status != TORNADO_OK)
+            fail_within(status, "%s", name);
+    }
+    return keep(plan, status, where);
+}
+
+static tornado_status check_device(const tornado_device *device)
+{
+    if (device)
+        return TORNADO_OK;
+    if (!*tornado_error())
+        return fail(TORNADO_ERROR_NO_DEVICE, "the device is null");
+    return fail_within(TORNADO_ERROR_NO_DEVICE, "the device is null, after this failure");
+}
+
+static tornado_status set_device(step *s, const void *device)
+{
+    TRY(check_device(device));
+    if (s->lane && s->lane->device != device)
+        step_reset(s);
+    s->device = (tornado_device *)device;
+    return TORNADO_OK;
+}
+
+tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *device, const char *where)
+{
+    if (!plan)
+        return fail_null("plan", where);
+    TRY(keep(plan, check_device(device), where));
+    for (plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++) {
+        graph->device = device;
+        for (step *s = graph->steps; s < graph->steps_end; s++)
+            set_device(s, device);
+    }
+    return TORNADO_OK;
+}
+
+tornado_status tornado_plan_with_task_device_(tornado_plan *plan, const char *name, tornado_device *device,
+                                              const char *where)
+{
+    return change_steps(plan, name, set_device, device, where);
+}
+
+static tornado_status set_grid(step *s, const void *setting)
+{
+    const tornado_grid *grid = setting;
+    jit_grid wanted;
+    memcpy(wanted.global, grid->global, sizeof wanted.global);
+    memcpy(wanted.local, grid->local, sizeof wanted.local);
+    memcpy(wanted.offset, grid->offset, sizeof wanted.offset);
+    if (memcmp(&wanted, &s->grid, sizeof wanted) != 0)
+        step_reset(s);
+    s->grid = wanted;
+    return TORNADO_OK;
+}
+
+tornado_status tornado_plan_with_grid_(tornado_plan *plan, const char *name, tornado_grid grid,
+                                       const char *where)
+{
+    return change_steps(plan, name, set_grid, &grid, where);
+}
+
+typedef struct assignment {
+    int index;
+    argument_value value;
+} assignment;
+
+static tornado_status assign(step *s, const void *setting)
+{
+    const assignment *a = setting;
+    return arguments_assign(&s->arguments, a->index, &a->value);
+}
+
+tornado_status tornado_plan_set_integer_(tornado_plan *plan, const char *name, int index, long double value,
+                                         const char *where)
+{
+    return change_steps(plan, name, assign, &(assignment){index, {VALUE_INTEGER, value, NULL}}, where);
+}
+
+tornado_status tornado_plan_set_float_(tornado_plan *plan, const char *name, int index, long double value,
+                                       const char *where)
+{
+    return change_steps(plan, name, assign, &(assignment){index, {VALUE_FLOAT, value, NULL}}, where);
+}
+
+tornado_status tornado_plan_set_pointer_(tornado_plan *plan, const char *name, int index, const void *value,
+                                         const char *where)
+{
+    return change_steps(plan, name, assign, &(assignment){index, {VALUE_POINTER, 0, value}}, where);
+}
+
+static tornado_status select_graphs(tornado_plan *plan, size_t first, size_t count)
+{
+    selection wanted = {plan->graphs + first, plan->graphs + first + count};
+    if (wanted.begin == plan->selected.begin && wanted.end == plan->selected.end)
+        return TORNADO_OK;
+    plan->selected = wanted;
+    /* What is scratch, and which steps must wait to be bound, depends on what runs together. */
+    plan->context.rebound = true;
+    for (const plan_graph *graph = wanted.begin; graph < wanted.end; graph++)
+        for (step *s = graph->steps; s < graph->steps_end; s++)
+            s->late = false;
+    return TORNADO_OK;
+}
+
+tornado_status tornado_plan_with_graph_(tornado_plan *plan, int index, const char *where)
+{
+    if (!plan)
+        return fail_null("plan", where);
+    if (index >= 0 && (size_t)index < plan->graph_count)
+        return select_graphs(plan, index, 1);
+    return keep(plan,
+                fail(TORNADO_ERROR_ARGUMENT, "there is no graph %d: the plan has %zu, numbered from 0", index,
+                     plan->graph_count),
+                where);
+}
+
+tornado_status tornado_plan_with_all_graphs(tornado_plan *plan)
+{
+    return plan ? select_graphs(plan, 0, plan->graph_count) : fail_null("plan", __func__);
+}
+
+static tornado_status turn_on(tornado_plan *plan, bool *compiler_option)
+{
+    for (size_t i = 0; i < plan->step_count && !*compiler_option; i++)
+        step_reset(&plan->steps[i]);
+    *compiler_option = true;
+    return TORNADO_OK;
+}
+
+tornado_status tornado_plan_with_strict_math(tornado_plan *plan)
+{
+    return plan ? turn_on(plan, &plan->context.strict_math) : fail_null("plan", __func__);
+}
+
+tornado_status tornado_plan_without_guards(tornado_plan *plan)
+{
+    return plan ? turn_on(plan, &plan->context.no_guards) : fail_null("plan", __func__);
+}
+
+tornado_status tornado_plan_with_profiler_(tornado_plan *plan, tornado_profiler_mode mode, const char *where)
+{
+    if (!plan)
+        return fail_null("plan", where);
+    if ((unsigned)mode > TORNADO_PROFILER_CONSOLE)
+        return keep(plan, fail(TORNADO_ERROR_ARGUMENT, "%d is no profiler mode", (int)mode), where);
+    plan->profiler = mode;
+    return TORNADO_OK;
+}

@@ -1,0 +1,66 @@
+/* A plan. plan.c makes it and takes its options, execute.c runs it, and result.c reports on it. */
+#ifndef TORNADO_CORE_PLAN_H
+#define TORNADO_CORE_PLAN_H
+
+#include <tornado/plan.h>
+
+#include "core/step.h"
+
+typedef struct plan_transfer {
+    resident *resident;
+    bool to_host;
+    tornado_transfer_mode mode;
+} plan_transfer;
+
+typedef struct plan_graph {
+    step *steps, *steps_end; /* within the plan's */
+    plan_transfer *transfers;
+    size_t transfer_count;
+    tornado_device *device; /* for arrays that none of its tasks uses; NULL for the default */
+    bool names_outputs;
+} plan_graph;
+
+/* Consecutive graphs. */
+typedef struct selection {
+    plan_graph *begin, *end;
+} selection;
+
+struct tornado_result {
+    tornado_plan *plan; /* NULL before the first execution */
+    tornado_status status;
+    selection graphs;
+    uint64_t metrics[METRIC_COUNT];
+};
+
+struct tornado_plan {
+    first_error error;
+    plan_graph *graphs;
+    size_t graph_count;
+    selection selected;
+    step *steps; /* of all the graphs, in order */
+    step **by_name;
+    size_t step_count;
+    residents residents;
+    step_context context;
+    tornado_profiler_mode profiler;
+    tornado_result result;
+    workspace *own_workspace; /* NULL if it is borrowed */
+};
+
+/* With a `shared` workspace, or else one of its own. Errors in the snapshots are kept in the plan. */
+tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, workspace *shared,
+                       const char *where);
+
+/* Gives the part of `by_name` that has this name, which is never empty on success. */
+tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step ***begin, step ***end);
+
+/* As tornado_plan_execute, for a plan with no error, and without the total time or the report. */
+tornado_status plan_execute(tornado_plan *plan);
+
+/* Sets `scratch` in each resident, from the bindings of the selected graphs. */
+tornado_status plan_find_scratch(tornado_plan *plan);
+
+/* For TORNADO_PROFILER_CONSOLE. */
+void result_print(const tornado_result *result);
+
+#endif

@@ -1,0 +1,84 @@
+#include "core/program.h"
+
+#include <stdlib.h>
+
+#include "core/error.h"
+
+static tornado_status build(program *p)
+{
+    static const tornado_pl_format formats[] = {
+        [JIT_HOST_C] = TORNADO_PL_HOST_C,
+        [JIT_OPENCL_C] = TORNADO_PL_OPENCL_C,
+        [JIT_CUDA_C] = TORNADO_PL_CUDA_C,
+    };
+    const tornado_plugin *plugin = &p->device->plugin;
+    tornado_pl_source source = {
+        .size = sizeof source,
+        .format = formats[p->device->target.dialect],
+        .bytes = p->code->source,
+        .byte_count = p->code->source_bytes,
+        .strict_math = p->strict_math,
+    };
+    tornado_pl_program *handle;
+    TRY(plugin_check(plugin->program_create(p->device->handle, &source, &handle, plugin_error()),
+                     p->device->id));
+
+    for (int i = 0; i < p->code->kernel_count; i++) {
+        tornado_pl_status status =
+            plugin->kernel_get(handle, p->code->kernel_names[i], &p->kernels[i], plugin_error());
+        if (status != TORNADO_PL_OK) {
+            plugin->program_destroy(handle);
+            return plugin_check(status, p->device->id);
+        }
+    }
+    p->handle = handle;
+    return TORNADO_OK;
+}
+
+static program *entry_locked(task *t, tornado_device *device, const jit_code *code, bool strict_math)
+{
+    for (program *p = t->programs; p; p = p->next)
+        if (p->device == device && p->code == code && p->strict_math == strict_math)
+            return p;
+    program *p = calloc(1, sizeof *p + code->kernel_count * sizeof *p->kernels);
+    if (!p)
+        return NULL;
+    p->device = device;
+    p->code = code;
+    p->strict_math = strict_math;
+    pthread_mutex_init(&p->lock, NULL);
+    p->next = t->programs;
+    t->programs = p;
+    return p;
+}
+
+tornado_status program_get(task *t, tornado_device *device, const jit_code *code, bool strict_math,
+                           const program **found, bool *built)
+{
+    *built = false;
+    pthread_mutex_lock(&t->lock);
+    program *p = entry_locked(t, device, code, strict_math);
+    pthread_mutex_unlock(&t->lock);
+    if (!p)
+        return fail_out_of_memory();
+
+    pthread_mutex_lock(&p->lock);
+    *built = !p->handle && code->kernel_count > 0;
+    tornado_status status = *built ? build(p) : TORNADO_OK;
+    pthread_mutex_unlock(&p->lock);
+    if (status == TORNADO_OK)
+        *found = p;
+    return status;
+}
+
+void programs_free(program *list)
+{
+    while (list) {
+        program *next = list->next;
+        if (list->handle)
+            list->device->plugin.program_destroy(list->handle);
+        pthread_mutex_destroy(&list->lock);
+        free(list);
+        list = next;
+    }
+}

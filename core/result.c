@@ -1,0 +1,132 @@
+/* What the latest execution gave: metrics, returned values, and arrays left on devices. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/coherence.h"
+#include "core/error.h"
+#include "core/plan.h"
+
+tornado_result *tornado_plan_result(tornado_plan *plan)
+{
+    if (plan && plan->result.plan)
+        return &plan->result;
+    if (plan)
+        fail(TORNADO_ERROR_NO_DATA, "%s: the plan hasn't been executed", __func__);
+    else
+        fail_null("plan", __func__);
+    return NULL;
+}
+
+uint64_t tornado_result_metric(const tornado_result *result, tornado_metric metric)
+{
+    if (!result)
+        fail_null("result", __func__);
+    else if ((unsigned)metric >= METRIC_COUNT)
+        fail(TORNADO_ERROR_ARGUMENT, "%s: %d is no metric", __func__, (int)metric);
+    else
+        return result->metrics[metric];
+    return 0;
+}
+
+void result_print(const tornado_result *result)
+{
+    static const char *const names[METRIC_COUNT] = {
+        [TORNADO_TOTAL_NS] = "total_ns",
+        [TORNADO_KERNEL_NS] = "kernel_ns",
+        [TORNADO_COMPILE_NS] = "compile_ns",
+        [TORNADO_COPY_IN_BYTES] = "copy_in_bytes",
+        [TORNADO_COPY_OUT_BYTES] = "copy_out_bytes",
+        [TORNADO_LAUNCHES] = "launches",
+        [TORNADO_COMPILES] = "compiles",
+        [TORNADO_SEQUENTIAL_LOOPS] = "sequential_loops",
+        [TORNADO_COPY_IN_NS] = "copy_in_ns",
+        [TORNADO_COPY_OUT_NS] = "copy_out_ns",
+    };
+    flockfile(stdout);
+    fputs("tornado:", stdout);
+    for (int i = 0; i < METRIC_COUNT; i++)
+        printf(" %s=%" PRIu64, names[i], result->metrics[i]);
+    putchar('\n');
+    funlockfile(stdout);
+}
+
+static tornado_status check_success(const tornado_result *result)
+{
+    if (!result)
+        return fail(TORNADO_ERROR_ARGUMENT, "the result is null, as it is before a plan's first execution");
+    if (result->status != TORNADO_OK)
+        return fail(TORNADO_ERROR_NO_DATA, "the latest execution failed, so it has no results");
+    return TORNADO_OK;
+}
+
+static tornado_status deliver(tornado_result *result, const void *const *pointers, size_t count)
+{
+    TRY(check_success(result));
+    const residents *all = &result->plan->residents;
+    for (size_t i = 0; i < count; i++) {
+        array *a;
+        TRY(array_find_listed(pointers, i, &a));
+        resident *r = residents_find(all, a);
+        array_release(a);
+        if (!r)
+            return fail(TORNADO_ERROR_NO_DATA, "array %zu of the list isn't one that the plan has used",
+                        i + 1);
+        tornado_status status = coherence_deliver(r, all->workspace);
+        if (status != TORNADO_OK)
+            return fail_within(status, "array %zu of the list", i + 1);
+    }
+    return TORNADO_OK;
+}
+
+tornado_status tornado_result_transfer_to_host_(tornado_result *result, const void *const *arrays,
+                                                size_t count, const char *where)
+{
+    tornado_status status = deliver(result, arrays, count);
+    return status == TORNADO_OK ? status : fail_within(status, "%s", where);
+}
+
+/* Of the steps with that name, the last one that ran. */
+static tornado_status find_step_that_ran(const tornado_result *result, const char *name, const step **found)
+{
+    step **begin, **end;
+    TRY(plan_find_steps(result->plan, name, &begin, &end));
+    while (end-- > begin) {
+        const plan_graph *graph = &result->plan->graphs[(*end)->graph];
+        *found = *end;
+        if (graph >= result->graphs.begin && graph < result->graphs.end)
+            return TORNADO_OK;
+    }
+    return fail(TORNADO_ERROR_NO_DATA, "\"%s\" wasn't in the graph that was executed last", name);
+}
+
+static const char *describe(bool is_float)
+{
+    return is_float ? "a floating-point value" : "a value";
+}
+
+static tornado_status copy_value(const tornado_result *result, const char *name, void *out, size_t bytes,
+                                 bool is_float)
+{
+    const step *s = NULL;
+    TRY(check_success(result));
+    TRY(find_step_that_ran(result, name, &s));
+    const jit_parameter *returned = &s->arguments.signature->result;
+    if (!out)
+        return fail_null("place for the value", NULL);
+    if (returned->kind == JIT_VOID)
+        return fail(TORNADO_ERROR_ARGUMENT, "\"%s\" returns nothing", name);
+    if (returned->bytes != bytes || (returned->kind == JIT_FLOAT) != is_float)
+        return fail(TORNADO_ERROR_ARGUMENT, "\"%s\" returns %s of %zu bytes, but the place is for %s of %zu",
+                    name, describe(returned->kind == JIT_FLOAT), returned->bytes, describe(is_float), bytes);
+    if (bytes > 0)
+        memcpy(out, s->value, bytes);
+    return TORNADO_OK;
+}
+
+tornado_status tornado_result_value_(const tornado_result *result, const char *name, void *out, size_t bytes,
+                                     int is_float, const char *where)
+{
+    tornado_status status = copy_value(result, name, out, bytes, is_float);
+    return status == TORNADO_OK ? status : fail_within(status, "%s", where);
+}

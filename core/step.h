@@ -1,0 +1,70 @@
+/* A step is one task of a plan. step_bind.c readies it for its arguments and device; step_run.c runs it. */
+#ifndef TORNADO_CORE_STEP_H
+#define TORNADO_CORE_STEP_H
+
+#include "core/graph.h"
+#include "core/program.h"
+#include "core/resident.h"
+
+/* What all the steps of a plan share. */
+typedef struct step_context {
+    residents *residents;
+    bool strict_math, no_guards;
+    bool running;        /* steps have begun to run, so a bind may read any memory */
+    bool writes_unknown; /* before that: an earlier step is late */
+    bool rebound;        /* some step's slots changed */
+} step_context;
+
+typedef struct slot_state {
+    place start;
+    buffer scratch;
+    uint64_t zero_bytes; /* of the scratch, known to hold zeros */
+} slot_state;
+
+typedef struct step {
+    node *node;
+    arguments arguments;
+    size_t graph;           /* its index in the plan */
+    tornado_device *device; /* NULL for the default */
+    jit_grid grid;
+
+    lane *lane;
+    jit_call *call;
+    const jit_binding *binding; /* NULL unless the last bind succeeded */
+    const program *program;
+    bool late;        /* its binding reads what earlier steps write, so it waits for them */
+    resident **found; /* all that the compiler has been told of, and may remember */
+    size_t found_count, found_capacity;
+    uint64_t epoch; /* of the array registry, when `found` was last checked */
+
+    slot_state *slots;
+    size_t slot_capacity;
+    tornado_pl_argument *launch_arguments;
+    int64_t *positions;
+    size_t launch_argument_capacity, position_capacity;
+    void *value; /* what the task returned */
+} step;
+
+/* The step starts zeroed, and needs step_destroy even after a failure. */
+tornado_status step_init(step *s, node *n, size_t graph);
+void step_destroy(step *s);
+/* Forgets the binding, after a change of device or options. */
+void step_reset(step *s);
+/* Gives large scratch buffers back to the pool. */
+void step_vacate(step *s);
+
+/* Does nothing if the binding still holds. Before the context is running, it may succeed by only setting
+ * `late`; then it must be called again once earlier steps have ended. */
+tornado_status step_bind(step *s, step_context *context);
+
+/* Queues the transfers that the step needs, and its kernels. `graph` identifies the graph that is running. */
+tornado_status step_run(step *s, const void *graph);
+/* Follows each step_run that succeeds: checks the guards, and fetches the value. */
+tornado_status step_finish(step *s);
+/* After a failed execution, in which the step may have been cut short. */
+void step_roll_back(step *s);
+
+/* Puts the array's name, as the step knows it, before the current message. */
+tornado_status step_blame_array(const step *s, const resident *r, tornado_status status);
+
+#endif

@@ -1,0 +1,262 @@
+/* Keeps a step's binding in line with its arguments, its options and the known arrays, and answers the
+ * compiler's questions about memory. */
+#include <stdlib.h>
+
+#include "core/coherence.h"
+#include "core/error.h"
+#include "core/step.h"
+
+enum {
+    SMALL_SCRATCH_BYTES = 64 << 10
+};
+
+tornado_status step_init(step *s, node *n, size_t graph)
+{
+    s->node = node_retain(n);
+    s->graph = graph;
+    TRY(arguments_copy(&s->arguments, &n->arguments));
+    size_t value_bytes = n->arguments.signature->result.bytes;
+    if (value_bytes > 0 && !(s->value = calloc(1, value_bytes)))
+        return fail_out_of_memory();
+    return TORNADO_OK;
+}
+
+static void forget_found(step *s)
+{
+    while (s->found_count > 0)
+        s->found[--s->found_count]->users--;
+}
+
+static void release_scratch(step *s, uint64_t kept_bytes)
+{
+    for (size_t i = 0; i < s->slot_capacity; i++)
+        if (s->slots[i].scratch.bytes > kept_bytes) {
+            lane_release(s->lane, &s->slots[i].scratch);
+            s->slots[i].zero_bytes = 0;
+        }
+}
+
+void step_vacate(step *s)
+{
+    release_scratch(s, SMALL_SCRATCH_BYTES);
+}
+
+void step_reset(step *s)
+{
+    release_scratch(s, 0);
+    forget_found(s);
+    if (s->call)
+        jit_call_free(s->call);
+    s->call = NULL;
+    s->binding = NULL;
+    s->program = NULL;
+    s->lane = NULL;
+    s->late = false;
+}
+
+void step_destroy(step *s)
+{
+    step_reset(s);
+    arguments_destroy(&s->arguments);
+    node_release(s->node);
+    free(s->found);
+    free(s->slots);
+    free(s->launch_arguments);
+    free(s->positions);
+    free(s->value);
+}
+
+tornado_status step_blame_array(const step *s, const resident *r, tornado_status status)
+{
+    const char *name = arguments_name_of(&s->arguments, r->array);
+    if (name)
+        return fail_within(status, "the array of '%s'", name);
+    return fail_within(status, "the array at %p", (void *)r->array->start);
+}
+
+/* One call of jit_call_bind. */
+typedef struct binder {
+    step *step;
+    step_context *context;
+    tornado_status status; /* of a callback that failed */
+    const pin *freed;      /* a pointer that was asked about, whose array is gone */
+    bool unknown;          /* one that never had an array */
+    bool too_early;
+} binder;
+
+/* Gives a reference. An argument means the array that it first meant, whatever is at its address now. */
+static array *array_behind(binder *b, const void *pointer)
+{
+    const arguments *a = &b->step->arguments;
+    array *found = NULL;
+    for (pin *p = a->pins; p < a->pins + a->pin_count; p++) {
+        if (p->pointer != pointer)
+            continue;
+        if (!p->array)
+            p->array = array_find(pointer);
+        if (p->array && p->array->freed) {
+            b->freed = p;
+            return NULL;
+        }
+        found = p->array;
+    }
+    found = found ? array_retain(found) : array_find(pointer);
+    b->unknown |= !found;
+    return found;
+}
+
+static tornado_status remember(binder *b, array *a, jit_array *described)
+{
+    step *s = b->step;
+    resident *r;
+    TRY(RESERVE(s->found, s->found_capacity, s->found_count + 1));
+    TRY(residents_get(b->context->residents, a, &r));
+    r->users++;
+    s->found[s->found_count++] = r;
+    *described = (jit_array){r, a->start, a->bytes};
+    return TORNADO_OK;
+}
+
+static bool find(void *context, const void *pointer, uint64_t variable_bytes, jit_array *described)
+{
+    binder *b = context;
+    array *a = NULL;
+    if (b->status != TORNADO_OK)
+        return false;
+    if (variable_bytes > 0)
+        b->status = array_for_variable(pointer, variable_bytes, &a);
+    else
+        a = array_behind(b, pointer);
+    if (!a)
+        return false;
+    b->status = remember(b, a, described);
+    array_release(a);
+    return b->status == TORNADO_OK;
+}
+
+static bool peek(void *context, const jit_array *described, uint64_t offset, uint64_t bytes, void *to)
+{
+    binder *b = context;
+    resident *r = described->handle;
+    jit_range range = {offset, offset + bytes}, written = r->now.to_be_written;
+    if (!b->context->running &&
+        (b->context->writes_unknown || (range.begin < written.end && written.begin < range.end))) {
+        b->too_early = true;
+        return false;
+    }
+    tornado_status status = coherence_peek(r, b->context->residents->workspace, range, to);
+    if (status != TORNADO_OK)
+        b->status = step_blame_array(b->step, r, status);
+    return status == TORNADO_OK;
+}
+
+static tornado_status explain(const binder *b, jit_status status, const jit_error *error)
+{
+    if (b->status != TORNADO_OK)
+        return b->status;
+    if (status == JIT_BAD_ARGUMENT && b->freed)
+        return fail(TORNADO_ERROR_ARRAY, "the array of '%s' was freed while the plan still needed it",
+                    b->step->arguments.signature->parameters[b->freed->parameter].name);
+    if (status == JIT_BAD_ARGUMENT && b->unknown)
+        return fail(TORNADO_ERROR_ARRAY, "%s", error->message);
+    return jit_check(status, error, TORNADO_OK);
+}
+
+static tornado_status create_call(step *s, const step_context *context)
+{
+    tornado_device *device = s->device ? s->device : tornado_device_default();
+    if (!device)
+        return TORNADO_ERROR_NO_DEVICE;
+    TRY(workspace_lane(context->residents->workspace, device, &s->lane));
+    jit_options options = {
+        .target = &device->target,
+        .grid = s->grid,
+        .strict_math = context->strict_math,
+        .no_guards = context->no_guards,
+    };
+    jit_call *call;
+    jit_error error;
+    TRY(jit_check(jit_call_new(s->node->task->jit, &options, &call, &error), &error, TORNADO_OK));
+    s->call = call;
+    return TORNADO_OK;
+}
+
+/* Everything that running the binding needs, but for device memory. `start_ns` is when binding began. */
+static tornado_status equip(step *s, const jit_binding *binding, const step_context *context,
+                            uint64_t start_ns)
+{
+    TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
+    TRY(RESERVE(s->launch_arguments, s->launch_argument_capacity, 2 * binding->max_arguments));
+    TRY(RESERVE(s->positions, s->position_capacity, binding->max_arguments));
+    if (s->program && s->program->code == binding->code)
+        return TORNADO_OK;
+
+    bool built;
+    tornado_status status =
+        program_get(s->node->task, s->lane->device, binding->code, context->strict_math, &s->program, &built);
+    if (built) {
+        uint64_t *metrics = s->lane->workspace->metrics;
+        metrics[TORNADO_COMPILES] += status == TORNADO_OK;
+        metrics[TORNADO_COMPILE_NS] += now_ns() - start_ns;
+    }
+    return status;
+}
+
+/* Whether what the compiler remembers of arrays may be out of date. */
+static bool arrays_changed(step *s, const residents *all)
+{
+    bool changed = s->arguments.arrays_changed || !s->binding;
+    if (s->epoch != all->epoch && !changed) {
+        changed = s->binding->peeks;
+        for (size_t i = 0; i < s->found_count; i++)
+            changed |= s->found[i]->gone;
+    }
+    return changed;
+}
+
+static tornado_status bind(step *s, step_context *context, bool afresh)
+{
+    uint64_t start_ns = now_ns();
+    if (!s->call)
+        TRY(create_call(s, context));
+    if (afresh)
+        forget_found(s);
+    size_t found_before = s->found_count;
+    s->binding = NULL;
+
+    binder b = {.step = s, .context = context};
+    jit_memory memory = {&b, find, peek};
+    jit_error error;
+    bool changed = false;
+    jit_status status = jit_call_bind(s->call, s->arguments.values, &memory, afresh, &changed, &error);
+    context->rebound |= changed || afresh;
+    if (b.too_early) {
+        s->late = true;
+        return TORNADO_OK;
+    }
+    TRY(explain(&b, status, &error));
+    const jit_binding *binding = jit_call_binding(s->call);
+    TRY(equip(s, binding, context, start_ns));
+
+    s->binding = binding;
+    s->arguments.values_changed = false;
+    /* Starting afresh next time keeps `found` from growing while pointers in memory change. */
+    s->arguments.arrays_changed = !afresh && s->found_count > found_before;
+    return TORNADO_OK;
+}
+
+tornado_status step_bind(step *s, step_context *context)
+{
+    if (s->node->task->unloaded)
+        return fail(TORNADO_ERROR_NOT_A_TASK, "the shared object that held the task has been closed");
+    bool afresh = arrays_changed(s, context->residents);
+    if (!context->running) {
+        if (s->late && !s->arguments.values_changed)
+            return TORNADO_OK;
+        s->late = false;
+    }
+    s->epoch = context->residents->epoch;
+    if (!afresh && !s->arguments.values_changed && !s->binding->peeks)
+        return TORNADO_OK;
+    return bind(s, context, afresh);
+}

@@ -1,0 +1,133 @@
+/* Runs a bound step: puts each slot in the device's memory, then carries out the compiler's commands. */
+#include "core/coherence.h"
+#include "core/error.h"
+#include "core/step.h"
+
+/* The context of a jit_queue. */
+typedef struct runner {
+    step *step;
+    tornado_status status;
+} runner;
+
+static place slot_place(const runner *r, int slot, uint64_t offset)
+{
+    return place_at(r->step->slots[slot].start, offset);
+}
+
+static bool succeeded(runner *r, tornado_status status)
+{
+    r->status = status;
+    return status == TORNADO_OK;
+}
+
+static bool queue_launch(void *context, const jit_launch *launch)
+{
+    runner *r = context;
+    step *s = r->step;
+    tornado_pl_argument *next = s->launch_arguments;
+    for (int i = 0; i < launch->argument_count; i++) {
+        const jit_argument *argument = &launch->arguments[i];
+        if (argument->slot < 0) {
+            *next++ = (tornado_pl_argument){.value = argument->value, .bytes = argument->bytes};
+            continue;
+        }
+        place at = slot_place(r, argument->slot, argument->offset);
+        s->positions[i] = (int64_t)at.offset;
+        *next++ = (tornado_pl_argument){.buffer = at.buffer};
+        *next++ = (tornado_pl_argument){.value = &s->positions[i], .bytes = sizeof *s->positions};
+    }
+    tornado_pl_launch command = {
+        .size = sizeof command,
+        .argument_count = next - s->launch_arguments,
+        .arguments = s->launch_arguments,
+        .groups = {launch->groups[0], launch->groups[1], launch->groups[2]},
+        .local_size = {launch->local_size[0], launch->local_size[1], launch->local_size[2]},
+        .local_bytes = launch->local_bytes,
+    };
+    return succeeded(r, lane_launch(s->lane, s->program->kernels[launch->kernel], &command));
+}
+
+static bool queue_read(void *context, void *to, int slot, uint64_t offset, uint64_t bytes)
+{
+    runner *r = context;
+    return succeeded(r, lane_read(r->step->lane, to, slot_place(r, slot, offset), bytes));
+}
+
+static bool queue_write(void *context, int slot, uint64_t offset, const void *from, uint64_t bytes)
+{
+    runner *r = context;
+    return succeeded(r, lane_write(r->step->lane, slot_place(r, slot, offset), from, bytes));
+}
+
+static bool queue_copy(void *context, int to, uint64_t to_offset, int from, uint64_t from_offset,
+                       uint64_t bytes)
+{
+    runner *r = context;
+    return succeeded(
+        r, lane_copy(r->step->lane, slot_place(r, to, to_offset), slot_place(r, from, from_offset), bytes));
+}
+
+static jit_queue queue_for(runner *r)
+{
+    return (jit_queue){r, queue_launch, queue_read, queue_write, queue_copy};
+}
+
+static tornado_status provide_scratch(lane *l, const jit_slot *slot, slot_state *state)
+{
+    uint64_t bytes = slot->array.bytes;
+    if (bytes == 0)
+        return lane_placeholder(l, &state->start);
+    if (state->scratch.bytes < bytes) {
+        lane_release(l, &state->scratch);
+        state->zero_bytes = 0;
+        TRY(pool_take(l->device, bytes, &state->scratch));
+    }
+    state->start = (place){state->scratch.handle, 0};
+    if (!slot->zeroed) {
+        state->zero_bytes = 0;
+    } else if (state->zero_bytes < bytes) {
+        TRY(lane_zero(l, state->start, bytes));
+        state->zero_bytes = bytes;
+    }
+    return TORNADO_OK;
+}
+
+tornado_status step_run(step *s, const void *graph)
+{
+    const jit_slot *slots = s->binding->slots;
+    for (int i = 0; i < s->binding->slot_count; i++) {
+        resident *r = slots[i].array.handle;
+        tornado_status status = r ? coherence_provide(r, s->lane, &slots[i], &s->slots[i].start)
+                                  : provide_scratch(s->lane, &slots[i], &s->slots[i]);
+        if (status != TORNADO_OK)
+            return r ? step_blame_array(s, r, status) : status;
+    }
+    for (int i = 0; i < s->binding->slot_count; i++) {
+        resident *r = slots[i].array.handle;
+        if (!r || range_is_empty(slots[i].written))
+            continue;
+        r->now.returns |= !r->scratch && r->now.deferred_by != graph;
+        TRY(coherence_claim(r, s->lane, slots[i].written));
+    }
+
+    runner r = {.step = s};
+    jit_queue queue = queue_for(&r);
+    jit_error error;
+    jit_status status = jit_call_run(s->call, &queue, &error);
+    return jit_check(status, &error, r.status);
+}
+
+tornado_status step_finish(step *s)
+{
+    runner r = {.step = s};
+    jit_queue queue = queue_for(&r);
+    jit_error error;
+    jit_status status = jit_call_finish(s->call, &queue, s->value, &error);
+    return jit_check(status, &error, r.status);
+}
+
+void step_roll_back(step *s)
+{
+    for (size_t i = 0; i < s->slot_capacity; i++)
+        s->slots[i].zero_bytes = 0;
+}

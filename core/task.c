@@ -1,0 +1,180 @@
+#include "core/task.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/program.h"
+
+enum {
+    BUCKET_COUNT = 1021
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static task *buckets[BUCKET_COUNT];
+/* Records are also unregistered at exit, when drivers may be gone. So their programs wait here until another
+ * task is loaded, which shows that the process goes on. */
+static task *retired;
+static atomic_bool dropped_a_record;
+
+static task **bucket_of(tornado_function function)
+{
+    return &buckets[(uintptr_t)function % BUCKET_COUNT];
+}
+
+void tornado_record_register(const tornado_record *record)
+{
+    if (!record)
+        return;
+    task *t = malloc(sizeof *t);
+    if (!t) {
+        dropped_a_record = true;
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    task **bucket = bucket_of(record->function);
+    *t = (task){.record = record, .lock = PTHREAD_MUTEX_INITIALIZER, .references = 1, .next = *bucket};
+    *bucket = t;
+    pthread_mutex_unlock(&lock);
+}
+
+void tornado_record_unregister(const tornado_record *record)
+{
+    if (!record)
+        return;
+    pthread_mutex_lock(&lock);
+    task **link = bucket_of(record->function);
+    while (*link && (*link)->record != record)
+        link = &(*link)->next;
+    task *t = *link;
+    if (t) {
+        *link = t->next;
+        t->unloaded = true;
+        if (t->jit) {
+            t->next = retired;
+            retired = t;
+        } else {
+            task_release(t);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void release_retired(void)
+{
+    pthread_mutex_lock(&lock);
+    task *t = retired;
+    retired = NULL;
+    pthread_mutex_unlock(&lock);
+    while (t) {
+        task *next = t->next;
+        task_release(t);
+        t = next;
+    }
+}
+
+/* A linker may fold functions with the same machine code. Any of them gives the right answer, but the one
+ * that was named has the right marks and names. */
+static task *look_up_locked(tornado_function function, const char *spelling)
+{
+    task *found = NULL;
+    for (task *t = *bucket_of(function); t; t = t->next)
+        if (t->record->function == function && (!found || strcmp(t->record->name, spelling) == 0))
+            found = t;
+    return found;
+}
+
+static const tornado_record *find_helper(tornado_function function)
+{
+    pthread_mutex_lock(&lock);
+    task *t = look_up_locked(function, "");
+    const tornado_record *record = t && t->record->version <= TORNADO_RECORD_VERSION ? t->record : NULL;
+    pthread_mutex_unlock(&lock);
+    return record;
+}
+
+static tornado_status load(task *t)
+{
+    if (t->record->version > TORNADO_RECORD_VERSION)
+        return fail(TORNADO_ERROR_UNSUPPORTED,
+                    "'%s' was built by a newer tornado-cc: its record has version %u, and this library reads "
+                    "up to %d",
+                    t->record->name, t->record->version, TORNADO_RECORD_VERSION);
+    release_retired();
+
+    tornado_status status = TORNADO_OK;
+    pthread_mutex_lock(&t->lock);
+    if (!t->jit) {
+        jit_task *jit;
+        jit_error error;
+        status = jit_check(jit_task_new(t->record, find_helper, &jit, &error), &error, TORNADO_OK);
+        if (status == TORNADO_OK)
+            t->jit = jit;
+    }
+    pthread_mutex_unlock(&t->lock);
+    return status;
+}
+
+tornado_status task_find(tornado_function function, const char *spelling, task **found)
+{
+    pthread_mutex_lock(&lock);
+    task *t = look_up_locked(function, spelling);
+    if (t)
+        task_retain(t);
+    pthread_mutex_unlock(&lock);
+
+    if (!t && !function)
+        return fail(TORNADO_ERROR_NOT_A_TASK, "the function '%s' is null", spelling);
+    if (!t && dropped_a_record)
+        return fail(TORNADO_ERROR_OUT_OF_MEMORY, "'%s' is no task, or there was no memory to register it",
+                    spelling);
+    if (!t)
+        return fail(
+            TORNADO_ERROR_NOT_A_TASK,
+            "'%s' is no task: mark its definition TORNADO_TASK, and compile that file with tornado-cc",
+            spelling);
+    tornado_status status = t->jit ? TORNADO_OK : load(t);
+    if (status == TORNADO_OK)
+        *found = t;
+    else
+        task_release(t);
+    return status;
+}
+
+task *task_retain(task *t)
+{
+    t->references++;
+    return t;
+}
+
+void task_release(task *t)
+{
+    if (--t->references > 0)
+        return;
+    programs_free(t->programs);
+    if (t->jit)
+        jit_task_free(t->jit);
+    pthread_mutex_destroy(&t->lock);
+    free(t);
+}
+
+tornado_status jit_check(jit_status status, const jit_error *error, tornado_status callback_status)
+{
+    static const tornado_status statuses[] = {
+        [JIT_UNSUPPORTED] = TORNADO_ERROR_UNSUPPORTED,
+        [JIT_BAD_ARGUMENT] = TORNADO_ERROR_ARGUMENT,
+        [JIT_BOUNDS] = TORNADO_ERROR_BOUNDS,
+        [JIT_ARITHMETIC] = TORNADO_ERROR_DIVISION_BY_ZERO,
+    };
+    switch (status) {
+    case JIT_OK:
+        return TORNADO_OK;
+    case JIT_OUT_OF_MEMORY:
+        return fail_out_of_memory();
+    case JIT_CALLBACK_FAILED:
+        return callback_status != TORNADO_OK ? callback_status
+                                             : fail(TORNADO_ERROR_UNSUPPORTED, "the compiler gave up");
+    default:
+        return fail(statuses[status], "%s", error->message);
+    }
+}

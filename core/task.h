@@ -1,0 +1,30 @@
+/* The process's tasks, one for each record that tornado-cc left in a loaded object. Any thread may use them.
+ */
+#ifndef TORNADO_CORE_TASK_H
+#define TORNADO_CORE_TASK_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <tornado/status.h>
+
+#include "compiler/jit.h"
+
+typedef struct task {
+    const tornado_record *record; /* not to be read once `unloaded` */
+    atomic_bool unloaded;         /* its shared object has been closed */
+    jit_task *_Atomic jit;        /* set by the first task_find */
+    pthread_mutex_t lock;         /* for setting `jit`, and for `programs` */
+    struct program *programs;
+    atomic_size_t references;
+    struct task *next;
+} task;
+
+/* Gives a reference. `spelling` is the function as the caller wrote it. */
+tornado_status task_find(tornado_function function, const char *spelling, task **found);
+task *task_retain(task *t);
+void task_release(task *t);
+
+/* Translates the compiler's status, and records its message. JIT_CALLBACK_FAILED gives `callback_status`. */
+tornado_status jit_check(jit_status status, const jit_error *error, tornado_status callback_status);
+
+#endif

@@ -1,0 +1,52 @@
+#include "core/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "core/error.h"
+
+tornado_status vector_grow(void *items_address, size_t *capacity, size_t needed, size_t item_bytes)
+{
+    char *items;
+    memcpy(&items, items_address, sizeof items);
+    size_t larger = needed > 2 * *capacity ? needed : 2 * *capacity;
+    items = reallocarray(items, larger, item_bytes);
+    if (!items)
+        return fail_out_of_memory();
+    memset(items + *capacity * item_bytes, 0, (larger - *capacity) * item_bytes);
+    memcpy(items_address, &items, sizeof items);
+    *capacity = larger;
+    return TORNADO_OK;
+}
+
+uint64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+tornado_status first_error_keep(first_error *error, tornado_status status, const char *where)
+{
+    if (status == TORNADO_OK)
+        return status;
+    if (where)
+        fail_within(status, "%s", where);
+    if (error->status == TORNADO_OK)
+        *error = (first_error){status, strdup(tornado_error())};
+    return status;
+}
+
+tornado_status first_error_raise(const first_error *error)
+{
+    if (error->status == TORNADO_OK)
+        return TORNADO_OK;
+    return fail(error->status, "%s", error->message ? error->message : "no memory was left for the message");
+}
+
+tornado_status fail_null(const char *what, const char *where)
+{
+    fail(TORNADO_ERROR_ARGUMENT, "the %s is null", what);
+    return where ? fail_within(TORNADO_ERROR_ARGUMENT, "%s", where) : TORNADO_ERROR_ARGUMENT;
+}
