@@ -6,8 +6,8 @@ core_sources = files(
 )
 core_dependencies = [threads, libm, libdl, cc.find_library('ltdl', has_headers: 'ltdl.h')]
 
-# The runtime stands on the compiler's driver, which brings isl.
-if is_variable('isl_dep')
+# The runtime can't be linked without the compiler's driver.
+if run_command('grep', '-rqs', '^jit_status jit_call_bind', '../compiler/driver', check: false).returncode() == 0
   core_sources += files(
     'arguments.c',
     'array.c',
