@@ -1,0 +1,133 @@
+/* What the files of this folder share. */
+#ifndef TORNADO_EMIT_EMITTER_H
+#define TORNADO_EMIT_EMITTER_H
+
+#include "compiler/emit/dialect.h"
+#include "compiler/emit/emit.h"
+#include "compiler/ir/text.h"
+
+/* How a kernel declares an array, and so how it reaches into it. */
+typedef struct array_view {
+    ir_array *array;
+    const char *name;
+    ir_type type; /* of the declared elements */
+    int align;
+    bool mixed; /* its bytes may be reached as several types */
+    bool written;
+    uint64_t place; /* of an IR_LOCAL array in the host's `local_memory` */
+} array_view;
+typedef IR_VECTOR(array_view *) array_views;
+
+typedef struct emitter {
+    ir_module *module;
+    const jit_target *target;
+    const dialect *dialect;
+    ir_text directives, prelude;
+    ir_name_uses defined; /* in those two */
+    ir_map spellings;     /* of the stand-ins from emit_verbatim */
+    int tables;
+
+    struct kernel_state {
+        ir_function *function;
+        ir_location at;
+        ir_text body;
+        ir_name_uses uses;
+        ir_map names;      /* of variables */
+        ir_map bound;      /* the variables that a parameter list or an enclosing `for` declares */
+        ir_map locals;     /* the others */
+        ir_map mask_types; /* from a bool vector variable to a stand-in of the type that holds it */
+        ir_map labels;
+        ir_map views;
+    } kernel;
+} emitter;
+
+/* A C expression. One of a type narrower than int has the right value, but may be an int. */
+typedef struct fragment {
+    const char *text;
+    /* Its outermost operator: a binary one, IR_NEG for any prefix, IR_SELECT, or IR_VAR for none. */
+    ir_op op;
+} fragment;
+
+#define emit_format(e, ...) ir_format((e)->module, __VA_ARGS__)
+
+/* prelude.c */
+
+_Noreturn void emit_unsupported(const emitter *e, const char *lack);
+/* A new name in the kernel. */
+const char *emit_name(emitter *e, const char *wanted);
+const char *emit_identifier(ir_module *module, const char *wanted);
+const char *emit_type(emitter *e, ir_type type);
+/* As in "f32x4". */
+const char *emit_type_tag(emitter *e, ir_type type);
+/* See dialect.h. */
+const char *emit_fill(emitter *e, const char *template, ir_type type, const char *argument);
+/* True once for each name. */
+bool emit_is_new(emitter *e, const char *name);
+/* Adds lines to the top of the source, once. Takes NULL. */
+void emit_directive(emitter *e, const char *lines);
+/* Adds a function to the prelude. */
+void emit_define(emitter *e, ir_type result, const char *name, const char *parameters, const char *body);
+/* Likewise, with parameters a, b and c that take these arguments. */
+void emit_define_for(emitter *e, ir_type result, const char *name, ir_expr *const *arguments, int count,
+                     const char *body);
+/* A stand-in for C text that has no outermost operator, so that the IR's constructors can build on it. */
+ir_expr *emit_verbatim(emitter *e, ir_type type, const char *text);
+/* A stand-in for the parameter a, b or c. */
+ir_expr *emit_formal(emitter *e, ir_type type, int position);
+
+/* expr.c */
+
+fragment emit_fragment(emitter *e, ir_expr *a);
+const char *emit_expr(emitter *e, ir_expr *a);
+/* For an index or a bound, whose type C converts for us. */
+const char *emit_integer(emitter *e, ir_expr *a);
+const char *emit_list(emitter *e, ir_expr *const *items, int count);
+fragment emit_call(emitter *e, const char *name, ir_expr *const *arguments, int count);
+/* The operation by its C operator, with no regard to promotions. */
+fragment emit_operator(emitter *e, ir_expr *a);
+/* The name of our function for an operation. */
+const char *emit_helper_name(emitter *e, ir_expr *a);
+bool emit_division_may_trap(const emitter *e, ir_expr *a);
+
+/* vector.c */
+
+/* Any vector but one of bools. */
+fragment emit_vector(emitter *e, ir_expr *a);
+fragment emit_lane(emitter *e, ir_expr *a);
+/* The type of the C variable. */
+ir_type emit_held_type(emitter *e, ir_expr *var);
+/* The value to assign to that C variable. */
+ir_expr *emit_held_value(emitter *e, ir_expr *var, ir_expr *value);
+/* Bools as the bytes 0 and 1, and back. Other types pass. */
+ir_expr *emit_to_memory(ir_expr *value);
+ir_expr *emit_from_memory(ir_type type, ir_expr *bytes);
+
+/* memory.c */
+
+ir_type emit_memory_type(ir_type type);
+/* Of the arrays that a kernel takes or accesses, in that order. They have no names yet. */
+array_views emit_view_arrays(const ir_function *kernel, uint64_t *local_bytes);
+/* Ends with the `*`. */
+const char *emit_pointer_type(emitter *e, const array_view *view);
+/* Of an array that isn't global. A constant one has its data. */
+const char *emit_array_definition(emitter *e, const array_view *view);
+/* An lvalue of the access's memory type. */
+const char *emit_access(emitter *e, const ir_stmt *access);
+/* A pointer to `type` at the access. */
+const char *emit_address(emitter *e, const ir_stmt *access, ir_type type);
+
+/* collective.c */
+
+/* What an atomic leaves in memory. */
+ir_expr *emit_atomic_update(ir_atomic atomic, ir_expr *old, ir_expr *value, ir_expr *expected);
+/* These give the statement's result. */
+ir_expr *emit_atomic(emitter *e, const ir_stmt *stmt);
+ir_expr *emit_subgroup(emitter *e, const ir_stmt *stmt);
+int emit_group_items(const ir_function *kernel);
+
+/* stmt.c */
+
+void emit_statements(emitter *e, ir_list list, int depth);
+const char *emit_var(emitter *e, ir_expr *var);
+
+#endif
