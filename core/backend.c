@@ -25,7 +25,6 @@ static bool lock_and_discover(void)
 /* GPUs go first, so that 0:0 is one. A device that can't describe itself is left out. */
 static void list_devices(backend *entry, tornado_pl_backend *handle, uint32_t count, tornado_pl_error *error)
 {
-    uint32_t gpus = 0;
     for (uint32_t index = 0; index < count; index++) {
         tornado_device device = {.plugin = entry->plugin,
                                  .info.size = sizeof device.info,
@@ -33,7 +32,7 @@ static void list_devices(backend *entry, tornado_pl_backend *handle, uint32_t co
                                  .plugin_index = index};
         if (entry->plugin.device_info(handle, index, &device.info, error) != TORNADO_PL_OK)
             continue;
-        uint32_t place = device.info.kind == TORNADO_PL_GPU ? gpus++ : entry->device_count;
+        uint32_t place = device.info.kind == TORNADO_PL_GPU ? entry->gpu_count++ : entry->device_count;
         memmove(&entry->devices[place + 1], &entry->devices[place],
                 (entry->device_count - place) * sizeof device);
         entry->devices[place] = device;
@@ -79,7 +78,7 @@ static rank rank_of(backend *entry)
 {
     if (!has_devices(entry))
         return ABSENT;
-    if (entry->devices[0].info.kind == TORNADO_PL_GPU)
+    if (entry->gpu_count)
         return WITH_GPU;
     return strcmp(entry->name, "cpu") == 0 ? HOST : OTHER;
 }

@@ -10,6 +10,7 @@ typedef struct backend {
     bool settled;          /* its driver has been tried, or never will be; then nothing here changes */
     tornado_device *devices;
     uint32_t device_count;
+    uint32_t gpu_count;
     tornado_absent_backend about; /* the reason is empty unless it has settled with no device */
     char name[256];
     char reason[1024];

@@ -1,7 +1,6 @@
 /* Describes devices to the compiler and to users, finds them by name, and opens them. */
 #include "core/device.h"
 
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,10 +74,19 @@ static jit_target target_of(const tornado_device *device)
     return target;
 }
 
-_Static_assert((int)TORNADO_DEVICE_CPU == TORNADO_PL_CPU && (int)TORNADO_DEVICE_GPU == TORNADO_PL_GPU &&
-                   (int)TORNADO_DEVICE_FPGA == TORNADO_PL_FPGA &&
-                   (int)TORNADO_DEVICE_ACCELERATOR == TORNADO_PL_ACCELERATOR,
-               "a plugin's kind is given to users as it is");
+static tornado_device_kind kind_of(uint32_t kind)
+{
+    switch (kind) {
+    case TORNADO_PL_CPU:
+        return TORNADO_DEVICE_CPU;
+    case TORNADO_PL_GPU:
+        return TORNADO_DEVICE_GPU;
+    case TORNADO_PL_FPGA:
+        return TORNADO_DEVICE_FPGA;
+    default:
+        return TORNADO_DEVICE_ACCELERATOR;
+    }
+}
 
 /* A plugin may have filled the field to its last byte. */
 #define TERMINATED(field) ((field)[sizeof(field) - 1] = '\0', (field))
@@ -99,7 +107,7 @@ void device_describe(tornado_device *device, uint32_t position)
         .driver_version = TERMINATED(info->driver_version),
         .opencl_c_version = TERMINATED(info->language_version),
         .pci_address = TERMINATED(info->pci_address),
-        .kind = info->kind < TORNADO_PL_ACCELERATOR ? info->kind : TORNADO_DEVICE_ACCELERATOR,
+        .kind = kind_of(info->kind),
         .compute_units = info->compute_units,
         .global_memory_bytes = info->global_memory_bytes,
         .max_buffer_bytes = info->max_buffer_bytes,

@@ -15,7 +15,7 @@ typedef struct ptx_image {
 
 /* Finds the newest NVRTC whose major version is at most `max_major`, and that can serve `architecture`.
  * TORNADO_PL_UNAVAILABLE if there is none. */
-tornado_pl_status ptx_compiler_open(int max_major, int architecture, ptx_compiler **compiler,
+tornado_pl_status ptx_compiler_open(int max_major, int architecture, ptx_compiler **out,
                                     tornado_pl_error *error);
 void ptx_compiler_close(ptx_compiler *compiler);
 /* As CUDA writes versions: 12040 for 12.4. */

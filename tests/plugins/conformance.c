@@ -272,7 +272,7 @@ DEVICE_TEST(works_in_place_in_host_memory)
     MUST(rig, buffer_import, rig->device, data + 1, 2 * sizeof(int), &buffer);
     tornado_pl_argument arguments[] = {{.buffer = buffer}, SCALAR(times), SCALAR(plus)};
     MUST(rig, launch, rig->queue, kernel_named(rig, "scale"), &LAUNCH(2, arguments));
-    ck_assert_mem_eq(data, ((int[]){1, 20, 30, 4}), sizeof data);
+    ck_assert(data[0] == 1 && data[1] == 20 && data[2] == 30 && data[3] == 4);
     rig->plugin->buffer_free(rig->device, buffer);
 }
 

@@ -204,7 +204,12 @@ TEST(honours_the_affinity_of_the_process)
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
-    ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    /* As taskset -a does: a sanitizer has a thread of its own. */
+    DIR *threads = opendir("/proc/self/task");
+    ck_assert(threads);
+    for (const struct dirent *thread; (thread = readdir(threads));)
+        ck_assert_int_eq(sched_setaffinity((pid_t)strtol(thread->d_name, NULL, 10), sizeof one, &one), 0);
+    closedir(threads);
     test_rig rig = open_cpu();
     ck_assert_uint_eq(rig.info->compute_units, 1);
     rig_close(&rig);

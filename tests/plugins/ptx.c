@@ -69,10 +69,10 @@ TEST_LOOP(works_in_its_own_context_and_restores_the_callers, 2)
     tornado_pl_event *event;
     MUST(&rig, launch, rig.queue, rig_kernel(&rig, program, "k"), &launch);
     MUST(&rig, event_record, rig.queue, &event);
-    ck_assert_mem_eq(stand_in.grid, ((unsigned[]){1, 2, 3}), sizeof stand_in.grid);
-    ck_assert_mem_eq(stand_in.block, ((unsigned[]){4, 5, 6}), sizeof stand_in.block);
-    ck_assert_str_eq((char *)stand_in.pointer,
-                     "eB-h"); /* NOLINT(performance-no-int-to-ptr): host memory here */
+    for (int axis = 0; axis < 3; axis++)
+        ck_assert(stand_in.grid[axis] == launch.groups[axis] &&
+                  stand_in.block[axis] == launch.local_size[axis]);
+    ck_assert_str_eq(stand_in.pointer, "eB-h");
     ck_assert_int_eq(stand_in.scalar, 42);
     uint64_t nanoseconds;
     MUST(&rig, event_elapsed, event, event, &nanoseconds);

@@ -224,7 +224,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
 {
     memcpy(stand_in.grid, (unsigned[]){grid_x, grid_y, grid_z}, sizeof stand_in.grid);
     memcpy(stand_in.block, (unsigned[]){x, y, z}, sizeof stand_in.block);
-    stand_in.pointer = *(CUdeviceptr *)arguments[0];
+    stand_in.pointer = *(const char **)arguments[0];
     stand_in.scalar = *(int *)arguments[1];
     return use(function) ? use(function) : use(stream);
 }

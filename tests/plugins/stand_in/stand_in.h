@@ -10,7 +10,7 @@ typedef struct stand_in_state {
     CUresult next_wait_result;
     char image[5]; /* how the last module began */
     unsigned grid[3], block[3];
-    CUdeviceptr pointer; /* every kernel takes a pointer and an int */
+    const char *pointer; /* every kernel takes a pointer and an int */
     int scalar;
 } stand_in_state;
 
