@@ -144,6 +144,7 @@ static tornado_status change_steps(tornado_plan *plan, const char *name,
     tornado_status status = plan_find_steps(plan, name, &s, &end);
     for (; status == TORNADO_OK && s < end; s++) {
         status = change(*s, setting);
+        plan->context.rebound |= (*s)->arguments.arrays_changed;
         if (status != TORNADO_OK)
             fail_within(status, "%s", name);
     }

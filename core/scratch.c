@@ -12,10 +12,11 @@ static void note_use(resident *r, const step *s)
     r->candidate.graph = s->graph + 1;
 }
 
-/* A step of a graph that has never been selected has only its arguments to go by. */
+/* A step of a graph that isn't selected may be unbound, or have new arguments since. */
 static void note_uses(const residents *all, const step *s)
 {
-    for (size_t i = 0; i < s->found_count; i++)
+    bool outdated = s->arguments.arrays_changed && s->binding && !s->binding->peeks;
+    for (size_t i = 0; i < s->found_count && !outdated; i++)
         note_use(s->found[i], s);
     if (s->binding && !s->late && !s->arguments.arrays_changed)
         return;
