@@ -34,11 +34,6 @@ tornado_status fail_within(tornado_status status, const char *format, ...)
     return fail(status, "%s: %s", context, message);
 }
 
-tornado_status fail_out_of_memory(void)
-{
-    return fail(TORNADO_ERROR_OUT_OF_MEMORY, "out of host memory");
-}
-
 tornado_pl_error *plugin_error(void)
 {
     plugin_message[0] = '\0';

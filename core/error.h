@@ -16,7 +16,11 @@ tornado_status fail(tornado_status status, const char *format, ...) __attribute_
 tornado_status fail_within(tornado_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-tornado_status fail_out_of_memory(void);
+static inline tornado_status fail_out_of_memory(void)
+{
+    fail(TORNADO_ERROR_OUT_OF_MEMORY, "out of host memory");
+    return TORNADO_ERROR_OUT_OF_MEMORY;
+}
 
 /* For a plugin's slot to describe its failure in. Pass what the slot returns to plugin_check. */
 tornado_pl_error *plugin_error(void);

@@ -30,9 +30,11 @@ static step *end_of_selected(const tornado_plan *plan)
 /* A selected step that has the array as an argument, and the parameter's name. */
 static const step *find_user(const tornado_plan *plan, const resident *r, const char **name)
 {
-    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        if ((*name = arguments_name_of(&s->arguments, r->array)))
+    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++) {
+        *name = arguments_name_of(&s->arguments, r->array);
+        if (*name)
             return s;
+    }
     return NULL;
 }
 

@@ -97,7 +97,8 @@ static tornado_status find_step_that_ran(const tornado_result *result, const cha
         if (graph >= result->graphs.begin && graph < result->graphs.end)
             return TORNADO_OK;
     }
-    return fail(TORNADO_ERROR_NO_DATA, "\"%s\" wasn't in the graph that was executed last", name);
+    fail(TORNADO_ERROR_NO_DATA, "\"%s\" wasn't in the graph that was executed last", name);
+    return TORNADO_ERROR_NO_DATA;
 }
 
 static const char *describe(bool is_float)
@@ -108,7 +109,7 @@ static const char *describe(bool is_float)
 static tornado_status copy_value(const tornado_result *result, const char *name, void *out, size_t bytes,
                                  bool is_float)
 {
-    const step *s = NULL;
+    const step *s;
     TRY(check_success(result));
     TRY(find_step_that_ran(result, name, &s));
     const jit_parameter *returned = &s->arguments.signature->result;

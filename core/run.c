@@ -65,7 +65,9 @@ tornado_status run_task(run_cache **cache, task *t, const void *const *values)
     tornado_device *device = tornado_device_default();
     if (!device)
         return TORNADO_ERROR_NO_DEVICE;
-    if (!*cache && !(*cache = calloc(1, sizeof **cache)))
+    if (!*cache)
+        *cache = calloc(1, sizeof **cache);
+    if (!*cache)
         return fail_out_of_memory();
     TRY(bring_forward(*cache, (entry){.task = t, .device = device}, values));
 

@@ -16,9 +16,10 @@ tornado_status step_init(step *s, node *n, size_t graph)
     s->graph = graph;
     TRY(arguments_copy(&s->arguments, &n->arguments));
     size_t value_bytes = n->arguments.signature->result.bytes;
-    if (value_bytes > 0 && !(s->value = calloc(1, value_bytes)))
-        return fail_out_of_memory();
-    return TORNADO_OK;
+    if (value_bytes == 0)
+        return TORNADO_OK;
+    s->value = calloc(1, value_bytes);
+    return s->value ? TORNADO_OK : fail_out_of_memory();
 }
 
 static void forget_found(step *s)

@@ -73,10 +73,9 @@ TORNADO_API void tornado_snapshot_free(tornado_snapshot *snapshot);
 #define TORNADO_FUNCTION_(...)                                                                               \
     (tornado_function)(TORNADO_FIRST_(__VA_ARGS__, ~)), TORNADO_TEXT_(TORNADO_FIRST_(__VA_ARGS__, ~))
 #define TORNADO_CAPTURE_(begin, ...)                                                                         \
-    ((begin)                                                                                                 \
-         ? (void)((__typeof__(&*(TORNADO_FIRST_(__VA_ARGS__, ~))))tornado_capture_function_())TORNADO_REST_( \
-               __VA_ARGS__)                                                                                  \
-         : (void)0,                                                                                          \
+    ((begin) ? (void)((__typeof__(1 ? (TORNADO_FIRST_(__VA_ARGS__, ~))                                       \
+                                    : NULL))tornado_capture_function_())TORNADO_REST_(__VA_ARGS__)           \
+             : (void)0,                                                                                      \
      tornado_capture_status_())
 
 TORNADO_API tornado_graph *tornado_graph_new_(const char *name, const char *where);
