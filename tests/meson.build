@@ -7,7 +7,9 @@ subdir('support')
 # Only `sources` is required. The other keys are `dependencies`, `c_args`, `env`, `depends` and `timeout`.
 suites = {}
 
+subdir('ir')
 subdir('plugins')
+subdir('emit')
 
 foreach name, suite : suites
   program = executable(

@@ -67,8 +67,7 @@ static const dialect host_c = {
 static const dialect opencl_c = {
     .strict_math = "#pragma OPENCL FP_CONTRACT OFF",
     .enable_fp64 = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable",
-    .enable_atomics_64 = "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
-                         "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable",
+    .enable_atomics_64 = "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable",
     .helper = "static inline",
     .spaces = {[IR_LOCAL] = "__local ", [IR_CONSTANT] = "__constant "},
     .pointers = {[IR_LOCAL] = "__local ", [IR_CONSTANT] = "__constant ", [IR_GLOBAL] = "__global "},
@@ -104,16 +103,16 @@ static const dialect opencl_c = {
     .atomics =
         {
             [IR_ATOMIC_ADD] = {"atomic_add(p, v)", "atom_add(p, v)"},
-            [IR_ATOMIC_MIN] = {"atomic_min(p, v)", "atom_min(p, v)"},
-            [IR_ATOMIC_MAX] = {"atomic_max(p, v)", "atom_max(p, v)"},
-            [IR_ATOMIC_AND] = {"atomic_and(p, v)", "atom_and(p, v)"},
-            [IR_ATOMIC_OR] = {"atomic_or(p, v)", "atom_or(p, v)"},
-            [IR_ATOMIC_XOR] = {"atomic_xor(p, v)", "atom_xor(p, v)"},
+            [IR_ATOMIC_MIN] = {"atomic_min(p, v)", NULL},
+            [IR_ATOMIC_MAX] = {"atomic_max(p, v)", NULL},
+            [IR_ATOMIC_AND] = {"atomic_and(p, v)", NULL},
+            [IR_ATOMIC_OR] = {"atomic_or(p, v)", NULL},
+            [IR_ATOMIC_XOR] = {"atomic_xor(p, v)", NULL},
             [IR_ATOMIC_EXCHANGE] = {"atomic_xchg(p, v)", "atom_xchg(p, v)"},
             [IR_ATOMIC_COMPARE_EXCHANGE] = {"atomic_cmpxchg(p, expected, v)", "atom_cmpxchg(p, expected, v)"},
         },
     /* OpenCL 1.2 has no atomic load, and a plain one is a race. */
-    .atomic_read = {"atomic_or(p, 0u)", "atom_or(p, 0uL)"},
+    .atomic_read = {"atomic_or(p, 0u)", "atom_add(p, 0uL)"},
 };
 
 /* For NVRTC, with no headers. Only a flag can forbid fused multiply-add. */
@@ -142,7 +141,8 @@ static const dialect cuda_c = {
     .f64_to_half = "$T bits;\nasm(\"cvt.rn.f16.f64 %0, %1;\" : \"=h\"(bits) : \"d\"(a));\nreturn bits;",
 
     .max_lanes = 16,
-    .vector_definition = "struct __align__($b) $t { $x s[$b / sizeof($x)]; };",
+    .vector_definition = "struct __attribute__((aligned($b), may_alias)) $t { $x s[$n]; };",
+    .vectors_may_alias = true,
     .pack = "$T{{$x}}",
     .lane = ".s[$x]",
 

@@ -3,7 +3,8 @@
  * Templates stand for any type:
  *   $T  the type            $U  the unsigned type of its size     $t  its name in the IR
  *   $w  its bits            $p  the bits that it lacks of an int  $b  its bytes
- *   $f  "f" for an f32      $l  "ll" for 64 bits                  $x  an argument; see each field */
+ *   $f  "f" for an f32      $l  "ll" for 64 bits                  $n  its lanes
+ *   $x  an argument; see each field */
 #ifndef TORNADO_EMIT_DIALECT_H
 #define TORNADO_EMIT_DIALECT_H
 
@@ -36,6 +37,7 @@ typedef struct dialect {
     /* Vectors. $x is the operand, or the list of lanes. */
     int max_lanes;
     const char *vector_definition; /* of $t with lanes of type $x, or NULL if they are built in */
+    bool vectors_may_alias;        /* by that definition */
     const char *pack, *splat;      /* without `splat`, a function packs its argument */
     const char *lane;              /* follows a vector; $x is the number */
     bool hex_lanes;

@@ -169,7 +169,7 @@ bool emit_division_may_trap(const emitter *e, ir_expr *a)
 static fragment arithmetic(emitter *e, ir_expr *a)
 {
     bool is_narrow = ir_is_integer(a->type) && ir_bytes(a->type) < 4;
-    if (!is_narrow && !e->target->gpu_schedules && emit_division_may_trap(e, a))
+    if (!is_narrow && emit_division_may_trap(e, a))
         return through_helper(
             e, a, a->op == IR_DIV ? "return b == -1 ? ($T)-($U)a : a / b;" : "return b == -1 ? 0 : a % b;");
     fragment result = emit_operator(e, a);

@@ -144,6 +144,8 @@ uint64_t emit_local_bytes(const ir_function *kernel)
 static const char *lenient_type(emitter *e, ir_type type)
 {
     const char *plain = emit_type(e, type), *name = emit_format(e, "any_%s", emit_type_tag(e, type));
+    if (ir_lanes(type) > 1 && e->dialect->vectors_may_alias)
+        return plain;
     if (emit_is_new(e, name)) {
         bool unaligned = ir_lanes(type) > 1 && !e->target->gpu_schedules;
         ir_text_format(&e->directives, "typedef %s %s __attribute__((may_alias%s));\n", plain, name,

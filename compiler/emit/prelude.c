@@ -105,6 +105,8 @@ static const char *placeholder(emitter *e, char key, ir_type type, const char *a
         return emit_format(e, "%d", bytes < 4 ? 32 - 8 * bytes : 0);
     case 'b':
         return emit_format(e, "%d", bytes);
+    case 'n':
+        return emit_format(e, "%d", ir_lanes(type));
     case 'f':
         return ir_element(type) == IR_F32 ? "f" : "";
     case 'l':

@@ -1,0 +1,124 @@
+#include "tests/emit/runner.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "plugins/ptx/compiler.h"
+#include "tests/plugins/rig.h"
+#include "tests/support/devices.h"
+
+enum {
+    ARCHITECTURE = 80,
+    UNKNOWN_ARCHITECTURE = 81, /* for which NVRTC gives PTX */
+    MAX_ARGUMENTS = 32,
+    /* Where arrays start in their buffers, so that an offset that is ignored shows. */
+    BUFFER_OFFSET = 128,
+};
+
+static runner runners[2 * MAX_TEST_DEVICES + 1];
+static int runner_count;
+static ptx_compiler *nvrtc;
+
+jit_target full_target(jit_dialect dialect)
+{
+    return (jit_target){.name = "the device",
+                        .dialect = dialect,
+                        .gpu_schedules = dialect != JIT_HOST_C,
+                        .has_fp64 = true,
+                        .has_atomics_64 = true,
+                        .subgroup_size = dialect == JIT_CUDA_C ? 32 : 0};
+}
+
+SUITE_SETUP(find_runners)
+{
+    bool has_cuda = false;
+    for (int i = 0; i < test_devices()->count; i++) {
+        runner next = {test_devices()->items[i], test_devices()->items[i]->target};
+        has_cuda |= next.target.dialect == JIT_CUDA_C;
+        runners[runner_count++] = next;
+        if (next.target.dialect == JIT_OPENCL_C && next.device->info.kind == TORNADO_PL_CPU) {
+            next.target.gpu_schedules ^= true;
+            runners[runner_count++] = next;
+        }
+    }
+    if (ptx_compiler_open(99, ARCHITECTURE, &nvrtc, rig_error()) != TORNADO_PL_OK)
+        suite_note_skip("NVRTC", rig_error()->message);
+    else if (!has_cuda)
+        runners[runner_count++] = (runner){NULL, full_target(JIT_CUDA_C)};
+}
+
+const runner *runners_next(const runner *previous)
+{
+    const runner *next = previous ? previous + 1 : runners;
+    return next < runners + runner_count ? next : NULL;
+}
+
+const char *source_of(ir_function *kernel, const jit_target *target)
+{
+    return emit_source(kernel->module, (ir_functions){&kernel, 1, 0}, &(emit_options){target, true});
+}
+
+static const char *compile_cuda(ir_function *kernel, int architecture)
+{
+    jit_target target = full_target(JIT_CUDA_C);
+    const char *text = source_of(kernel, &target);
+    tornado_pl_source source = {sizeof source, TORNADO_PL_CUDA_C, text, strlen(text), true, NULL};
+    ptx_image image;
+    if (ptx_compile(nvrtc, &source, architecture, &image, rig_error()) != TORNADO_PL_OK)
+        suite_fail_at(__FILE__, __LINE__, "%s\n%s", rig_error()->message, text);
+    const char *copy = ir_format(kernel->module, "%s", image.bytes);
+    free(image.bytes);
+    return copy;
+}
+
+const char *ptx_of(ir_function *kernel)
+{
+    return nvrtc ? compile_cuda(kernel, UNKNOWN_ARCHITECTURE) : NULL;
+}
+
+bool run_kernel(const runner *on, ir_function *kernel, int groups, const argument *arguments)
+{
+    if (!on->device) {
+        compile_cuda(kernel, ARCHITECTURE);
+        return false;
+    }
+    test_rig rig = rig_open(on->device);
+    tornado_pl_source source = rig_source(&rig, source_of(kernel, &on->target));
+    source.strict_math = true;
+    tornado_pl_program *program;
+    if (rig.plugin->program_create(rig.device, &source, &program, rig_error()) != TORNADO_PL_OK)
+        suite_fail_at(__FILE__, __LINE__, "%s: %s\n%s", rig.id, rig_error()->message,
+                      (const char *)source.bytes);
+
+    static const int64_t offset = BUFFER_OFFSET;
+    tornado_pl_argument list[MAX_ARGUMENTS];
+    tornado_pl_buffer *buffers[MAX_ARGUMENTS] = {0};
+    tornado_pl_launch launch = {.size = sizeof launch,
+                                .arguments = list,
+                                .groups = {groups, 1, 1},
+                                .local_bytes = emit_local_bytes(kernel)};
+    for (int axis = 0; axis < 3; axis++)
+        launch.local_size[axis] = kernel->local_size[axis];
+    for (int i = 0; i < kernel->parameters.count; i++) {
+        if (kernel->parameters.items[i].role != IR_BUFFER) {
+            list[launch.argument_count++] =
+                (tornado_pl_argument){.value = arguments[i].bytes, .bytes = arguments[i].size};
+            continue;
+        }
+        buffers[i] = rig_buffer(&rig, NULL, offset + arguments[i].size);
+        MUST(&rig, write, rig.queue, buffers[i], offset, arguments[i].bytes, arguments[i].size);
+        list[launch.argument_count++] = (tornado_pl_argument){.buffer = buffers[i]};
+        list[launch.argument_count++] = SCALAR(offset);
+    }
+    MUST(&rig, launch, rig.queue, rig_kernel(&rig, program, kernel->name), &launch);
+    for (int i = 0; i < kernel->parameters.count; i++) {
+        if (!buffers[i])
+            continue;
+        MUST(&rig, read, rig.queue, arguments[i].bytes, buffers[i], offset, arguments[i].size);
+        MUST(&rig, queue_finish, rig.queue);
+        rig.plugin->buffer_free(rig.device, buffers[i]);
+    }
+    rig.plugin->program_destroy(program);
+    rig_close(&rig);
+    return true;
+}
