@@ -1,1 +1,49 @@
 subdir('tornado-devices')
+
+# Defined here, because a meson.build in its folder would put a build folder where the executable goes.
+tornado_cc_paths = []
+foreach name, path : {
+  'SOURCE_ROOT': meson.project_source_root(),
+  'BUILD_ROOT': meson.project_build_root(),
+  'INSTALLED_BINDIR': get_option('prefix') / get_option('bindir'),
+  'INSTALLED_LIBDIR': get_option('prefix') / get_option('libdir'),
+  'INSTALLED_INCLUDEDIR': get_option('prefix') / get_option('includedir'),
+}
+  tornado_cc_paths += '-D@0@="@1@"'.format(name, path)
+endforeach
+tornado_cc = executable(
+  'tornado-cc',
+  'tornado-cc/arguments.c',
+  'tornado-cc/main.c',
+  'tornado-cc/system.c',
+  c_args: tornado_cc_paths,
+  dependencies: [front_dep, ir_dep],
+  install_rpath: clang_library_dir,
+  install: true,
+)
+
+# For files with tasks: executable(..., tornado_gen.process('kernels.c'), dependencies: tornado_dep).
+# It preprocesses, so further -D and -I flags go in process(..., extra_args: [...]), not in c_args.
+tornado_gen_arguments = []
+foreach word : cc.cmd_array()
+  tornado_gen_arguments += '--cc=' + word
+endforeach
+tornado_gen = generator(
+  tornado_cc,
+  output: '@BASENAME@.unit.c',
+  depfile: '@BASENAME@.unit.d',
+  arguments: tornado_gen_arguments + [
+    '--emit=c',
+    '-std=' + get_option('c_std'),
+    '-D_GNU_SOURCE',
+    '-I' + meson.project_source_root(),
+    '-I' + meson.project_source_root() / 'include',
+    '@EXTRA_ARGS@',
+    '-MD',
+    '-MF',
+    '@DEPFILE@',
+    '@INPUT@',
+    '-o',
+    '@OUTPUT@',
+  ],
+)

@@ -25,6 +25,25 @@
 #define TORNADO_LOCAL       /* before a variable of a kernel task: one for each work-group */
 #endif
 
+/* Where C leaves a choice, tasks follow the compiler. These names tell tornado-cc what it chooses. */
+#ifdef TORNADO_CC_EXTRACTING
+#include "record.h"
+enum {
+#ifdef __clang__
+    tornado_host_is_clang_,
+#elif defined __x86_64__
+    tornado_host_arguments_backwards_,
+#endif
+#if defined __AVX512FP16__ || defined __ARM_FEATURE_FP16_SCALAR_ARITHMETIC
+    tornado_host_has_half_arithmetic_,
+#endif
+#if defined __STDC_VERSION__ && __STDC_VERSION__ >= 202311L
+    tornado_host_is_c23_,
+#endif
+    tornado_host_end_
+};
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -1,0 +1,291 @@
+/* tornado-cc wraps the user's C compiler. A file with tasks takes four steps:
+ *
+ *   1. the compiler preprocesses it, with the marks visible;
+ *   2. it compiles the file as written, only for its messages and its depfile;
+ *   3. the front end adds the tasks' records to the text of step 1;
+ *   4. the compiler compiles that, with warnings off.
+ *
+ * Step 2 is there because preprocessed text draws other warnings than its source. All else on the command
+ * line goes to the compiler as it came. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "compiler/front/front.h"
+#include "tools/tornado-cc/arguments.h"
+
+static const char usage[] =
+    "Usage: tornado-cc [options and files for gcc or clang]\n"
+    "\n"
+    "Compiles C as your compiler does, makes its TORNADO_TASK functions ready to run on devices,\n"
+    "and links libtornado.\n"
+    "\n"
+    "  --emit=c     write the C to compile in place of one input, to -o or standard output;\n"
+    "               give it the flags that you will compile with\n"
+    "  --emit=ir    write the IR of the input's tasks likewise\n"
+    "  --cc=WORD    the compiler; repeat it for a command of several words\n"
+    "  --version    print this tool's version and the compiler's\n"
+    "  --help       print this text\n"
+    "\n"
+    "Without --cc, the compiler is $TORNADO_CC, or else cc.\n";
+
+/* Set for the compiler, in case it turns out to be this program. */
+static const char nesting_variable[] = "TORNADO_CC_IS_RUNNING";
+
+typedef struct driver {
+    session *s;
+    command_line line;
+    int argument_count;
+    char **argument_values;
+    int status;
+} driver;
+
+static words compiler_with(driver *d, unsigned purposes)
+{
+    words command = {0};
+    add_all(d->s, &command, d->line.compiler);
+    add_all(d->s, &command, flags_for(d->s, &d->line, purposes));
+    return command;
+}
+
+static void add_headers(driver *d, words *command)
+{
+    const char *folder = include_folder(d->s);
+    /* Moving the system's own folder forward would break #include_next. */
+    if (strcmp(folder, "/usr/include") != 0)
+        ADD(d->s, command, "-isystem", folder);
+}
+
+static void add_library(driver *d, words *command)
+{
+    const char *folder = library_folder(d->s);
+    ADD(d->s, command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder, "-Wl,--push-state,--as-needed",
+        "-ltornado", "-Wl,--pop-state");
+}
+
+static const char *with_suffix(driver *d, const char *path, const char *suffix)
+{
+    const char *dot = strrchr(basename(path), '.');
+    return ir_format(d->s->module, "%.*s%s", (int)(dot ? dot - path : (long)strlen(path)), path, suffix);
+}
+
+static const char *output_for(driver *d, const argument *input)
+{
+    const char *suffix = d->line.mode == MODE_ASSEMBLY ? ".s" : ".o";
+    return d->line.output ? d->line.output : with_suffix(d, basename(input->word), suffix);
+}
+
+/* The compiler would name the depfile and its target after our temporary file. */
+static void add_dependency_names(driver *d, words *command, const argument *input)
+{
+    if (!has_flag(&d->line, "-@(MD|MMD|Wp,-M?(M)D,*)"))
+        return;
+    if (!has_flag(&d->line, "-@(MF*|Wp,-M?(M)D,*)"))
+        ADD(d->s, command, "-MF", with_suffix(d, output_for(d, input), ".d"));
+    if (!has_flag(&d->line, "-@(M[TQ]*|Wp,*-M[TQ]*)") && has_flag(&d->line, "-M?(M)D"))
+        ADD(d->s, command, "-MQ", output_for(d, input));
+}
+
+/* NULL if it fails. Only the final pass over a file speaks, and writes its depfile. */
+static const char *preprocess(driver *d, const argument *input, bool is_final)
+{
+    if (input->language == LANGUAGE_PREPROCESSED_C)
+        return read_file(d->s, strcmp(input->word, "-") ? input->word : d->s->standard_input);
+    const char *path = temporary_path(d->s, "preprocessed.i");
+    words command = compiler_with(d, FOR_ALL | FOR_PREPROCESSOR | (is_final ? FOR_DEPENDENCIES : 0));
+    add_headers(d, &command);
+    if (is_final)
+        add_dependency_names(d, &command, input);
+    else
+        ADD(d->s, &command, "-w");
+    ADD(d->s, &command, "-DTORNADO_CC_EXTRACTING", "-E", "-x", "c", input->word, "-o", path);
+    return run_command(d->s, command, !is_final) ? NULL : read_file(d->s, path);
+}
+
+static bool translate(driver *d, const char *text, front_product product, const char *path)
+{
+    words flags = compiler_with(d, FOR_ALL);
+    front_options options = {product, flags.items, flags.count, stderr};
+    char *buffer = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&buffer, &size);
+    bool is_translated = stream && front_translate(text, &options, stream);
+    bool is_complete = stream && !ferror(stream);
+    is_complete &= stream && !fclose(stream);
+    const char *result = is_translated && is_complete ? ir_format(d->s->module, "%s", buffer) : NULL;
+    free(buffer);
+    if (!is_complete)
+        fail(d->s, "out of memory");
+    if (result)
+        write_file(d->s, path, result);
+    return result != NULL;
+}
+
+static int emit(driver *d)
+{
+    if (d->line.inputs.count != 1)
+        fail(d->s, "--emit takes exactly one input file");
+    const argument *input = d->line.inputs.items[0];
+    if (input->language == LANGUAGE_OTHER_SOURCE)
+        fail(d->s, "--emit takes C, which %s isn't", input->word);
+    const char *text = preprocess(d, input, true);
+    if (!text && input->language == LANGUAGE_PREPROCESSED_C)
+        fail(d->s, "can't open %s", input->word);
+    front_product product = has_flag(&d->line, "-@(pedantic*|Wpedantic|Werror=pedantic|-pedantic*)")
+                                ? FRONT_PEDANTIC_UNIT
+                                : FRONT_UNIT;
+    return !text || !translate(d, text, d->line.mode == MODE_EMIT_IR ? FRONT_IR : product,
+                               d->line.output ? d->line.output : "-");
+}
+
+static int show_messages(driver *d, const argument *input)
+{
+    words command = compiler_with(d, FOR_ALL | FOR_PREPROCESSOR | FOR_DEPENDENCIES | FOR_COMPILER);
+    if (input->language == LANGUAGE_C) {
+        add_headers(d, &command);
+        add_dependency_names(d, &command, input);
+        ADD(d->s, &command, "-DTORNADO_CC_CHECKING", "-x", "c");
+    } else {
+        ADD(d->s, &command, "-Wno-attributes", "-Wno-unused-function", "-x", "cpp-output");
+    }
+    if (d->line.mode == MODE_SYNTAX)
+        ADD(d->s, &command, input->word, "-fsyntax-only");
+    else
+        ADD(d->s, &command, input->word, "-c", "-o", temporary_path(d->s, "plain.o"));
+    return run_command(d->s, command, false);
+}
+
+static int compile_tasks(driver *d, argument *input, const char *text)
+{
+    int status = show_messages(d, input);
+    const char *unit = temporary_path(d->s, "unit.i");
+    if (status || !translate(d, text, FRONT_PREPROCESSED_UNIT, unit))
+        return status ? status : EXIT_FAILURE;
+    if (d->line.mode == MODE_SYNTAX)
+        return EXIT_SUCCESS;
+    if (d->line.mode == MODE_LINK)
+        input->object = temporary_path(d->s, with_suffix(d, basename(input->word), ".o"));
+    words command = compiler_with(d, FOR_ALL | FOR_COMPILER);
+    ADD(d->s, &command, "-w", d->line.mode == MODE_ASSEMBLY ? "-S" : "-c", unit, "-o",
+        input->object ? input->object : output_for(d, input));
+    return run_command(d->s, command, false);
+}
+
+/* Runs the user's command on all that we haven't compiled. */
+static int run_rest(driver *d)
+{
+    words command = compiler_with(d, 0);
+    bool preprocesses = false, links = false, has_tasks = false, has_input = false;
+    IR_EACH (next, d->line.arguments) {
+        has_tasks |= next->has_tasks;
+        if (next->object)
+            ADD(d->s, &command, "-x", "none", next->object);
+        else if (next->purpose == FOR_INPUT && !next->has_tasks && has_tasks)
+            ADD(d->s, &command, "-x", next->forced_language, next->word);
+        else if (!next->has_tasks)
+            ADD(d->s, &command, next->word, next->value);
+        if (next->purpose != FOR_INPUT)
+            continue;
+        has_input |= !next->has_tasks || next->object;
+        links |= d->line.mode == MODE_LINK && next->language != LANGUAGE_HEADER;
+        preprocesses |= !next->has_tasks && next->language != LANGUAGE_NO_PREPROCESSOR &&
+                        next->language != LANGUAGE_PREPROCESSED_C;
+    }
+    if (has_tasks && !has_input)
+        return EXIT_SUCCESS;
+    if (preprocesses)
+        add_headers(d, &command);
+    /* So that the output can be compiled by us later, as ccache and distcc do. */
+    if (preprocesses && d->line.mode == MODE_PREPROCESS)
+        ADD(d->s, &command, "-DTORNADO_CC_EXTRACTING");
+    /* What was for compiling is spent, and clang would say that it is unused. */
+    if (has_tasks && !preprocesses)
+        ADD(d->s, &command, "-Wno-unused-command-line-argument");
+    bool is_static = has_flag(&d->line, "-static?(-pie)");
+    if (links && is_static && has_tasks)
+        fail(d->s, "a program with tasks can't be linked with -static, since libtornado loads plugins");
+    if (links && !is_static && !has_flag(&d->line, "-r"))
+        add_library(d, &command);
+    return run_command(d->s, command, false);
+}
+
+static int compile(driver *d)
+{
+    bool looks_for_tasks = d->line.mode < MODE_PREPROCESS;
+    if (d->line.mode != MODE_LINK && d->line.mode != MODE_SYNTAX && d->line.output &&
+        d->line.inputs.count > 1) {
+        int sources = 0;
+        IR_EACH (input, d->line.inputs)
+            sources += input->language != LANGUAGE_NO_PREPROCESSOR;
+        if (looks_for_tasks && sources > 1)
+            fail(d->s, "-o can't name the output of several files with -c or -S");
+    }
+    int status = EXIT_SUCCESS;
+    IR_EACH (input, d->line.inputs) {
+        if (!looks_for_tasks || input->language > LANGUAGE_PREPROCESSED_C)
+            continue;
+        const char *text = preprocess(d, input, false);
+        /* If the file can't be preprocessed, the next step says why. */
+        input->has_tasks = text ? front_has_tasks(text) : input->language == LANGUAGE_C;
+        if (!input->has_tasks)
+            continue;
+        int result = text ? compile_tasks(d, input, text) : show_messages(d, input);
+        if (!text && !result && !preprocess(d, input, true))
+            fail(d->s, "%s can't be preprocessed for its tasks", input->word);
+        status = result ? result : !text ? EXIT_FAILURE : status;
+    }
+    return status && d->line.mode == MODE_LINK ? status : run_rest(d) | status;
+}
+
+static void refuse_to_overwrite_input(driver *d)
+{
+    struct stat output, source;
+    if (!d->line.output || stat(d->line.output, &output) || !S_ISREG(output.st_mode))
+        return;
+    IR_EACH (input, d->line.inputs)
+        if (!stat(input->word, &source) && source.st_dev == output.st_dev && source.st_ino == output.st_ino)
+            fail(d->s, "the output %s is also an input", d->line.output);
+}
+
+static void drive(void *context)
+{
+    driver *d = context;
+    if (getenv(nesting_variable))
+        fail(d->s, "the compiler is tornado-cc itself; set TORNADO_CC to gcc or clang");
+    if (setenv(nesting_variable, "1", true))
+        fail(d->s, "out of memory");
+    d->line = read_command_line(d->s, d->argument_count, d->argument_values);
+    if (d->line.mode == MODE_HELP) {
+        write_file(d->s, "-", usage);
+        return;
+    }
+    if (d->line.mode == MODE_VERSION) {
+        /* Build systems tell compilers apart by the rest. */
+        write_file(d->s, "-", "tornado-cc " TORNADO_VERSION "\n");
+        words command = compiler_with(d, 0);
+        ADD(d->s, &command, "--version");
+        d->status = run_command(d->s, command, false);
+        return;
+    }
+    refuse_to_overwrite_input(d);
+    IR_EACH (input, d->line.inputs)
+        if (!strcmp(input->word, "-") && !d->s->standard_input) {
+            const char *copy = temporary_path(d->s, "input");
+            write_file(d->s, copy, read_file(d->s, "-"));
+            d->s->standard_input = copy;
+        }
+    d->status = d->line.mode >= MODE_EMIT_C ? emit(d) : compile(d);
+}
+
+int main(int argc, char **argv)
+{
+    session s = {.module = ir_module_new()};
+    driver d = {.s = &s, .argument_count = argc, .argument_values = argv};
+    session_begin();
+    bool has_failed = !s.module || ir_try(s.module, drive, &d);
+    session_end(&s);
+    if (has_failed)
+        fprintf(stderr, "tornado-cc: error: %s\n", s.module ? ir_failure_message(s.module) : "out of memory");
+    ir_module_free(s.module);
+    return has_failed ? EXIT_FAILURE : d.status;
+}
