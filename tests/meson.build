@@ -4,7 +4,8 @@ subdir('support')
 #
 #   suites += {'ir-print': {'sources': files('print.c'), 'dependencies': [ir_dep]}}
 #
-# Only `sources` is required. The other keys are `dependencies`, `c_args`, `env`, `depends` and `timeout`.
+# Only `sources` is required. The other keys are `dependencies`, `c_args`, `env`, `depends`, `timeout`, and `runs`,
+# which lists keys of `device_runs`: the suite then runs once for each.
 suites = {}
 
 subdir('ir')
@@ -18,12 +19,18 @@ foreach name, suite : suites
     c_args: suite.get('c_args', []),
     dependencies: [suite_dep, suite.get('dependencies', [])],
   )
-  test(
-    name,
-    program,
-    suite: name.split('-')[0],
-    env: suite.get('env', {}),
-    depends: suite.get('depends', []),
-    timeout: suite.get('timeout', 120),
-  )
+  foreach run : suite.get('runs', [''])
+    env = device_runs.get(run, {}) + suite.get('env', {})
+    if run == 'oclgrind'
+      env += {'OCLGRIND_LOG': meson.current_build_dir() / name + '.oclgrind.log'}
+    endif
+    test(
+      run == '' ? name : name + '-' + run,
+      program,
+      suite: [name.split('-')[0], run == '' ? [] : run],
+      env: env,
+      depends: [suite.get('depends', []), run == '' ? [] : [plugins, compile_only_plugin]],
+      timeout: suite.get('timeout', run == '' ? 120 : 600),
+    )
+  endforeach
 endforeach

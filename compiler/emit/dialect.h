@@ -11,6 +11,7 @@
 #include "compiler/ir/ir.h"
 #include "compiler/target.h"
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by topic, and there are only three */
 typedef struct dialect {
     const char *strict_math; /* a line that forbids fused multiply-add, or NULL */
     const char *enable_fp64, *enable_atomics_64;

@@ -4,6 +4,10 @@
 
 #include "tests/emit/runner.h"
 
+#define assert_bytes(on, found, expected, size)                                                              \
+    ck_assert_msg(memcmp((const char *)(found), (const char *)(expected), size) == 0,                        \
+                  "wrong " #found " on %s", (on)->target.name)
+
 static ir_expr *at(ir_module *module, int64_t offset)
 {
     return ir_i64(module, offset);
@@ -87,7 +91,7 @@ IR_TEST(follows_control_flow)
     EACH_RUNNER (on) {
         float results[3] = {0};
         if (run_kernel(on, kernel, 3, &ARGUMENT(results)))
-            ck_assert_mem_eq(results, ((float[]){22, -1, 722}), sizeof results);
+            assert_bytes(on, results, ((float[]){22, -1, 722}), sizeof results);
     }
 }
 
@@ -109,7 +113,7 @@ IR_TEST(reinterprets_memory)
         int results[3] = {0}, scratch[2] = {0};
         int64_t offset = 0;
         if (run_kernel(on, kernel, 1, (argument[]){ARGUMENT(results), ARGUMENT(offset), ARGUMENT(scratch)}))
-            ck_assert_mem_eq(results, ((float[]){1, 1, 1}), sizeof results);
+            assert_bytes(on, results, ((float[]){1, 1, 1}), sizeof results);
     }
 }
 
@@ -146,7 +150,7 @@ IR_TEST(moves_vectors)
     EACH_RUNNER (on) {
         unsigned char output[sizeof expected] = {0};
         if (run_kernel(on, kernel, 1, (argument[]){ARGUMENT(input), ARGUMENT(output)}))
-            ck_assert_mem_eq(output, expected, sizeof expected);
+            assert_bytes(on, output, expected, sizeof expected);
     }
 }
 
@@ -291,7 +295,7 @@ IR_TEST(adds_denormals_atomically)
     EACH_RUNNER (on) {
         float values[] = {0, FLT_TRUE_MIN, 3.5F * FLT_MIN};
         if (run_kernel(on, kernel, 3, &ARGUMENT(values)))
-            ck_assert_mem_eq(values, ((float[]){3 * FLT_TRUE_MIN, FLT_TRUE_MIN, FLT_MIN / 2}), sizeof values);
+            assert_bytes(on, values, ((float[]){3 * FLT_TRUE_MIN, FLT_TRUE_MIN, FLT_MIN / 2}), sizeof values);
     }
 }
 

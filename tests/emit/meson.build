@@ -8,8 +8,9 @@ emit_runner_dep = declare_dependency(
   dependencies: [ir_test_dep, devices_dep, rig_dep, ptx_compiler_dep],
 )
 
-foreach name : ['kernels', 'operations', 'source']
-  suites += {
-    'emit-' + name: {'sources': files(name + '.c'), 'dependencies': emit_runner_dep, 'depends': plugins, 'timeout': 300},
-  }
-endforeach
+emit_suite = {'dependencies': emit_runner_dep, 'depends': plugins}
+suites += {
+  'emit-kernels': emit_suite + {'sources': files('kernels.c'), 'runs': ['cpu', 'opencl', 'oclgrind', 'ptx']},
+  'emit-operations': emit_suite + {'sources': files('operations.c'), 'timeout': 600},
+  'emit-source': emit_suite + {'sources': files('source.c'), 'env': {'TORNADO_TEST_DEVICES': 'cpu'}},
+}

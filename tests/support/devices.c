@@ -35,11 +35,39 @@ static void add_all(void)
         suite_note_skip(tornado_backend_absent(i)->name, tornado_backend_absent(i)->reason);
 }
 
+static const char *oclgrind_log;
+
+/* Oclgrind carries on after a race or a stray access, and exits with 0. */
+static void check_oclgrind_log(void)
+{
+    static long reported;
+    FILE *log = fopen(oclgrind_log, "r");
+    if (!log)
+        return;
+    char news[2048] = "";
+    if (fseek(log, reported, SEEK_SET) == 0 && fread(news, 1, sizeof news - 1, log) &&
+        fseek(log, 0, SEEK_END) == 0)
+        reported = ftell(log);
+    fclose(log);
+    ck_assert_msg(!*news, "Oclgrind reports, in %s:%s", oclgrind_log, news);
+}
+
+int test_size(int usual, int small)
+{
+    const char *setting = getenv("TORNADO_TEST_SMALL");
+    return setting && *setting && strcmp(setting, "0") != 0 ? small : usual;
+}
+
 const device_list *test_devices(void)
 {
     if (devices.count)
         return &devices;
     suite_share_process();
+    oclgrind_log = getenv("OCLGRIND_LOG");
+    if (oclgrind_log) {
+        remove(oclgrind_log);
+        suite_after_each(check_oclgrind_log);
+    }
     const char *wanted = getenv("TORNADO_TEST_DEVICES");
     if (wanted && *wanted) {
         char *names = strdup(wanted), *rest = NULL;

@@ -15,7 +15,11 @@ typedef struct device_list {
 } device_list;
 
 /* First call it in a SUITE_SETUP. It reports each absent back end as skipped, and skips the whole suite if no
- * device is left. */
+ * device is left. Where OCLGRIND_LOG is set, anything that Oclgrind writes there fails the test that caused
+ * it. */
 const device_list *test_devices(void);
+
+/* `usual`, or `small` where TORNADO_TEST_SMALL is set, as it is for simulators. */
+int test_size(int usual, int small);
 
 #endif

@@ -7,31 +7,72 @@
 
 enum {
     EXIT_SKIPPED = 77,
-    MAX_SETUPS = 8,
+    MAX_HOOKS = 8,
     MAX_MESSAGE_BYTES = 1 << 16,
     TEST_SECONDS = 120,
 };
 
+typedef struct hooks {
+    void (*items[MAX_HOOKS])(void);
+    int count;
+} hooks;
+
 static Suite *suite;
-static void (*setups[MAX_SETUPS])(void);
-static int setup_count;
+static int test_count;
+static hooks setups, before_each, after_each;
 static bool shares_process;
+
+static void add_hook(hooks *list, void (*hook)(void))
+{
+    if (list->count == MAX_HOOKS)
+        abort();
+    list->items[list->count++] = hook;
+}
+
+static void run_hooks(const hooks *list)
+{
+    for (int i = 0; i < list->count; i++)
+        list->items[i]();
+}
+
+static void begin_test(void)
+{
+    run_hooks(&before_each);
+}
+
+static void end_test(void)
+{
+    run_hooks(&after_each);
+}
 
 void suite_add_test(const TTest *test, int count)
 {
+    const char *setting = getenv("TORNADO_TEST_STRIDE");
+    long stride = setting ? strtol(setting, NULL, 10) : 1;
+    if (stride > 1 && test_count++ % stride)
+        return;
     if (!suite)
         suite = suite_create(program_invocation_short_name);
     TCase *tcase = tcase_create(test->name);
     tcase_set_timeout(tcase, TEST_SECONDS);
+    tcase_add_checked_fixture(tcase, begin_test, end_test);
     tcase_add_loop_test(tcase, test, 0, count);
     suite_add_tcase(suite, tcase);
 }
 
 void suite_add_setup(void (*setup)(void))
 {
-    if (setup_count == MAX_SETUPS)
-        abort();
-    setups[setup_count++] = setup;
+    add_hook(&setups, setup);
+}
+
+void suite_before_each(void (*hook)(void))
+{
+    add_hook(&before_each, hook);
+}
+
+void suite_after_each(void (*hook)(void))
+{
+    add_hook(&after_each, hook);
 }
 
 void suite_share_process(void)
@@ -64,7 +105,7 @@ void suite_fail_at(const char *file, int line, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    /* Check cuts a message at BUFSIZ bytes. */
+    /* Check cuts a long message. */
     if (strlen(message) >= BUFSIZ)
         fprintf(stderr, "%s:%d: %s\n", file, line, message);
     _ck_assert_failed(file, line, "Failed", "%s", message);
@@ -82,8 +123,7 @@ void suite_assert_contains(const char *text, const char *part, bool expected, co
 int main(void)
 {
     check_set_max_msg_size(MAX_MESSAGE_BYTES);
-    for (int i = 0; i < setup_count; i++)
-        setups[i]();
+    run_hooks(&setups);
     SRunner *runner = srunner_create(suite);
     if (shares_process)
         srunner_set_fork_status(runner, CK_NOFORK);

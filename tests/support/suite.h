@@ -5,7 +5,8 @@
  *       ck_assert_int_eq(1 + 1, 2);
  *   }
  *
- * Check's variables apply: CK_RUN_CASE=adds_up runs one test, and CK_FORK=no suits a debugger. */
+ * Check's variables apply: CK_RUN_CASE=adds_up runs one test, and CK_FORK=no suits a debugger.
+ * TORNADO_TEST_STRIDE=3 runs only every third test. */
 #ifndef TORNADO_TESTS_SUITE_H
 #define TORNADO_TESTS_SUITE_H
 
@@ -40,6 +41,9 @@ _Noreturn void suite_skip(const char *format, ...) __attribute__((format(printf,
 /* For a SUITE_SETUP: runs all tests in this process, because drivers are slow to open and don't survive a
  * fork. */
 void suite_share_process(void);
+/* For a SUITE_SETUP: calls a function before each test, or after each that passed. */
+void suite_before_each(void (*hook)(void));
+void suite_after_each(void (*hook)(void));
 
 /* Leaves one test, and says why. */
 #define SKIP(reason)                                                                                         \

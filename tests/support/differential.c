@@ -1,0 +1,180 @@
+#include "tests/support/differential.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/device.h"
+#include "tests/support/compile_only.h"
+
+enum {
+    EXECUTIONS = 2,
+    MAX_VALUE_BYTES = 1024,
+};
+
+/* What was said on each compilation so far. */
+typedef struct explanation {
+    struct explanation *next;
+    const tornado_device *device;
+    const char *task;
+    char *text;
+} explanation;
+
+static explanation *explanations;
+static bool shows_explanations;
+
+SUITE_SETUP(open_devices)
+{
+    shows_explanations = getenv("TORNADO_EXPLAIN");
+    setenv("TORNADO_EXPLAIN", "1", true);
+    test_devices();
+}
+
+/* One call on one device. */
+typedef struct trial {
+    const comparison *call;
+    const expectation *expect;
+    tornado_device *device;
+    tornado_plan *plan;
+    int execution;
+    const char *said; /* while this plan ran, or NULL */
+} trial;
+
+#define fail_trial(t, format, ...)                                                                           \
+    suite_fail_at((t)->call->file, (t)->call->line, "%s%s on %s, execution %d: " format "\n%s",              \
+                  (t)->call->task, (t)->call->arguments, (t)->device->id, (t)->execution, __VA_ARGS__,       \
+                  (t)->said ? (t)->said : "")
+
+static size_t bytes_of(const test_array *array)
+{
+    return array->count * array->type.bytes;
+}
+
+void differential_begin(void)
+{
+    for (test_array *array = test_arrays(); array; array = array->next)
+        memcpy(array->before, array->memory, bytes_of(array));
+}
+
+/* Only the stream is replaced, so that a sanitizer's report still reaches the terminal. */
+static tornado_status execute_and_listen(trial *t)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *terminal = stderr, *capture = open_memstream(&text, &length);
+    if (!capture)
+        ck_abort_msg("out of memory");
+    stderr = capture;
+    tornado_status status = tornado_plan_execute(t->plan);
+    stderr = terminal;
+    fclose(capture);
+    if (shows_explanations && text)
+        fputs(text, stderr);
+    explanation *entry = length ? malloc(sizeof *entry) : NULL;
+    if (entry) {
+        *entry = (explanation){explanations, t->device, t->call->task, text};
+        explanations = entry;
+        t->said = text;
+    } else {
+        free(text);
+    }
+    return status;
+}
+
+static void check_said(const trial *t, const char *part)
+{
+    if (!part || (t->said && strstr(t->said, part)))
+        return;
+    for (const explanation *earlier = explanations; earlier && !t->said; earlier = earlier->next)
+        if (earlier->device == t->device && strcmp(earlier->task, t->call->task) == 0 &&
+            strstr(earlier->text, part))
+            return;
+    fail_trial(t, "the explanation lacks \"%s\"", part);
+}
+
+static void check_loops(const trial *t, const char *counters, const char *verdict)
+{
+    while (counters && *counters) {
+        int length = (int)strcspn(counters, " ");
+        char part[128];
+        snprintf(part, sizeof part, "loop %.*s: %s", length, counters, verdict);
+        check_said(t, part);
+        counters += length + (counters[length] == ' ');
+    }
+}
+
+static void check_explanation(const trial *t)
+{
+    const expectation *expect = t->expect;
+    check_loops(t, expect->parallel, "parallel");
+    check_loops(t, expect->in_order, "in order");
+    check_said(t, expect->explains);
+    check_said(t, t->device->target.gpu_schedules ? expect->gpu_schedule : expect->cpu_schedule);
+}
+
+static void check_value(const trial *t, const tornado_result *result)
+{
+    char value[MAX_VALUE_BYTES];
+    element type = t->call->value_type;
+    ck_assert_uint_le(type.bytes, sizeof value);
+    if (tornado_result_value_(result, "test.task", value, type.bytes, type.kind == ELEMENT_FLOAT,
+                              t->call->file) != TORNADO_OK)
+        fail_trial(t, "%s", tornado_error());
+    const char *difference = describe_difference(type, 1, value, t->call->value, t->expect->tolerance);
+    if (difference)
+        fail_trial(t, "in the returned value, %s", difference);
+}
+
+static void check_results(const trial *t)
+{
+    for (const test_array *array = test_arrays(); array; array = array->next) {
+        const char *difference = describe_difference(array->type, array->count, array->memory,
+                                                     array->expected, t->expect->tolerance);
+        if (difference)
+            fail_trial(t, "in %s, %s", array->origin, difference);
+    }
+    const tornado_result *result = tornado_plan_result(t->plan);
+    if (t->call->has_value)
+        check_value(t, result);
+    int sequential = (int)tornado_result_metric(result, TORNADO_SEQUENTIAL_LOOPS);
+    if (sequential != t->expect->sequential)
+        fail_trial(t, "%d marked loops ran in order, not %d", sequential, t->expect->sequential);
+}
+
+static void run_trial(trial *t)
+{
+    tornado_plan_with_device(t->plan, t->device);
+    if (t->expect->strict_math)
+        tornado_plan_with_strict_math(t->plan);
+    if (t->expect->grid.global[0])
+        tornado_plan_with_grid(t->plan, "test.task", t->expect->grid);
+    for (t->execution = 1; t->execution <= EXECUTIONS; t->execution++) {
+        for (test_array *array = test_arrays(); array; array = array->next)
+            memcpy(array->memory, array->before, bytes_of(array));
+        tornado_status status = execute_and_listen(t);
+        if (status != TORNADO_OK && !strstr(tornado_error(), COMPILE_ONLY_MESSAGE))
+            fail_trial(t, "%s", tornado_error());
+        check_explanation(t);
+        if (status != TORNADO_OK)
+            return;
+        check_results(t);
+    }
+}
+
+void differential_compare(const comparison *call, const expectation *expect)
+{
+    for (test_array *array = test_arrays(); array; array = array->next)
+        memcpy(array->expected, array->memory, bytes_of(array));
+    tornado_snapshot *snapshot = tornado_graph_snapshot(call->graph);
+    for (int i = 0; i < test_devices()->count; i++) {
+        trial t = {.call = call,
+                   .expect = expect,
+                   .device = test_devices()->items[i],
+                   .plan = tornado_plan_new(snapshot)};
+        run_trial(&t);
+        tornado_plan_free(t.plan);
+    }
+    tornado_snapshot_free(snapshot);
+    tornado_graph_free(call->graph);
+    for (test_array *array = test_arrays(); array; array = array->next)
+        memcpy(array->memory, array->expected, bytes_of(array));
+}

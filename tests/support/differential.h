@@ -1,0 +1,73 @@
+/* Compares a task with a direct call, on every test device (devices.h).
+ *
+ *   TEST(scales)
+ *   {
+ *       float *x = random_array(float, 1000);
+ *       assert_task(scale, (x + 1, 2, 999), .parallel = "i");
+ *   }
+ *
+ * The call runs first, on the arrays themselves. Then, for each device, they are restored, a plan is
+ * executed, and every array of the test (arrays.h) is compared in full, as is the returned value. Each plan
+ * is executed twice, since the second time takes another path. The arrays are left as the direct call leaves
+ * them.
+ *
+ * The arguments are evaluated several times. */
+#ifndef TORNADO_TESTS_DIFFERENTIAL_H
+#define TORNADO_TESTS_DIFFERENTIAL_H
+
+#include <tornado.h>
+
+#include "tests/support/arrays.h"
+#include "tests/support/devices.h"
+#include "tests/support/suite.h"
+
+typedef struct expectation {
+    double tolerance; /* for floats; see describe_difference */
+    int sequential;   /* marked loops that must run in order */
+
+    /* What TORNADO_EXPLAIN must say. Where a call compiles nothing, what was said of the task before counts.
+     */
+    const char *parallel, *in_order;         /* counters of loops, as in "i j" */
+    const char *explains;                    /* any part of the text */
+    const char *gpu_schedule, *cpu_schedule; /* likewise, on devices with those schedules */
+
+    bool strict_math;
+    tornado_grid grid;
+} expectation;
+
+/* After the arguments come fields of an `expectation`. */
+#define assert_task(task, arguments, ...) assert_task_equals(task arguments, task, arguments, __VA_ARGS__)
+
+/* Likewise, against any expression, such as a loop over the work-items of a kernel task. */
+#define assert_task_equals(reference, task, arguments, ...)                                                  \
+    do {                                                                                                     \
+        differential_begin();                                                                                \
+        __auto_type expected_ = VALUE_OF_(reference);                                                        \
+        tornado_graph *graph_ = tornado_graph_new("test");                                                   \
+        ADD_TASK_(graph_, task LIST_ arguments);                                                             \
+        differential_compare(&(comparison){graph_, #task, #arguments, &expected_, ELEMENT_OF_(expected_),    \
+                                           !IS_VOID_(reference), __FILE__, __LINE__},                        \
+                             &(expectation){__VA_ARGS__});                                                   \
+    } while (0)
+
+/* Behind the macros */
+
+typedef struct comparison {
+    tornado_graph *graph;
+    const char *task, *arguments;
+    const void *value;
+    element value_type;
+    bool has_value;
+    const char *file;
+    int line;
+} comparison;
+
+#define IS_VOID_(expression) __builtin_types_compatible_p(__typeof__(expression), void)
+#define VALUE_OF_(expression) __builtin_choose_expr(IS_VOID_(expression), ((expression), 0), (expression))
+#define LIST_(...) , ##__VA_ARGS__
+#define ADD_TASK_(graph, ...) tornado_task(graph, "task", __VA_ARGS__)
+
+void differential_begin(void);
+void differential_compare(const comparison *call, const expectation *expect);
+
+#endif
