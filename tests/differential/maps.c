@@ -59,8 +59,8 @@ TEST(two_dimensions_with_padding)
                                     {700, 1, 2},  {129, 3, 3},  {0, 9, 9}};
     for (int i = 0; i < COUNT_OF(shapes); i++) {
         int rows = shapes[i][0], columns = shapes[i][1], pitch = shapes[i][2];
-        float *in = random_array(float, rows *columns), *row = random_array(float, columns);
-        float *out = random_array(float, rows *pitch + 1);
+        float *in = random_array(float, (rows * columns)), *row = random_array(float, columns);
+        float *out = random_array(float, (rows * pitch + 1));
         assert_task(add_row, (in, row, out + 1, rows, columns, pitch), .parallel = i < 2 ? "i j" : NULL);
     }
 }

@@ -3,7 +3,7 @@
 
 #include "tests/support/differential.h"
 
-#define TILED .parallel = "i j", .gpu_schedule = "tile", .cpu_schedule = "tile"
+#define TILED .parallel = "i j", .gpu_schedule = "in local memory", .cpu_schedule = "in vector registers"
 
 /* No size is a multiple of any tile, and each spans more than one. */
 #define ROWS test_size(197, 67)
@@ -24,7 +24,8 @@ TORNADO_TASK static void matmul(const float *a, const float *b, float *c, int n)
 TEST(square)
 {
     int n = test_size(256, 64);
-    float *a = random_array(float, n *n), *b = random_array(float, n *n), *c = random_array(float, n *n);
+    float *a = random_array(float, (n * n)), *b = random_array(float, (n * n)),
+          *c = random_array(float, (n * n));
     assert_task(matmul, (a, b, c, n), TILED);
     assert_task(matmul, (a, a, c, n), TILED);
     assert_task(matmul, (a + 1, b + 2, c + 3, n - 1), TILED);
@@ -35,8 +36,8 @@ TEST(square)
 TEST(strict_math_keeps_the_order_of_the_sum)
 {
     int n = test_size(150, 40);
-    float *a = random_between(float, n *n, -1, 1), *b = random_between(float, n *n, -1, 1),
-          *c = random_array(float, n *n);
+    float *a = random_between(float, (n * n), -1, 1), *b = random_between(float, (n * n), -1, 1),
+          *c = random_array(float, (n * n));
     assert_task(matmul, (a, b, c, n), .strict_math = true, .parallel = "i j");
 }
 
@@ -44,8 +45,8 @@ TEST(strict_math_keeps_the_order_of_the_sum)
 TEST(infinities_stay_where_they_belong)
 {
     int n = test_size(131, 35);
-    float *a = random_between(float, n *n, 1, 2), *b = filled_array(float, n *n, 1),
-          *c = random_array(float, n *n);
+    float *a = random_between(float, (n * n), 1, 2), *b = filled_array(float, (n * n), 1),
+          *c = random_array(float, (n * n));
     a[n * n - 1] = a[n] = b[n - 1] = INFINITY;
     b[n * (n - 1)] = NAN;
     assert_task(matmul, (a, b, c, n), .tolerance = 1e-5, .parallel = "i j");
@@ -113,8 +114,8 @@ TORNADO_TASK static void ikj(const float *a, const float *b, float *c, int m, in
 
 TEST(accumulating_in_the_output)
 {
-    float *a = random_array(float, ROWS *DEPTH), *b = random_array(float, DEPTH *COLUMNS),
-          *c = random_array(float, ROWS *COLUMNS);
+    float *a = random_array(float, (ROWS * DEPTH)), *b = random_array(float, (DEPTH * COLUMNS)),
+          *c = random_array(float, (ROWS * COLUMNS));
     assert_task(in_memory, (a, b, c, ROWS, COLUMNS, DEPTH), TILED);
     assert_task(ikj, (a, b, c, ROWS, COLUMNS, DEPTH), TILED);
 }
@@ -135,7 +136,7 @@ TORNADO_TASK static void batched(int count, int n, const float a[count][n][n], c
 TEST(a_batch)
 {
     int n = test_size(133, 35);
-    void *a = random_array(float, 3 * n * n), *b = random_array(float, n *n),
+    void *a = random_array(float, 3 * n * n), *b = random_array(float, (n * n)),
          *c = random_array(float, 3 * n * n);
     assert_task(batched, (3, n, a, b, c), TILED);
 }
@@ -152,7 +153,7 @@ TORNADO_TASK static void matrix_vector(const float *a, const float *x, float *y,
 
 TEST(matrix_times_vector)
 {
-    float *a = random_array(float, ROWS *COLUMNS), *x = random_array(float, COLUMNS),
+    float *a = random_array(float, (ROWS * COLUMNS)), *x = random_array(float, COLUMNS),
           *y = random_array(float, ROWS);
     assert_task(matrix_vector, (a, x, y, ROWS, COLUMNS), .parallel = "i");
 }

@@ -129,7 +129,7 @@ TORNADO_TASK static void escape_times(int *out, int size, int limit)
 
 TEST(inner_loops_that_diverge)
 {
-    int size = test_size(101, 21), *out = random_array(int, size *size);
+    int size = test_size(101, 21), *out = random_array(int, (size * size));
     assert_task(escape_times, (out, size, 40), .strict_math = true, .parallel = "i j");
 }
 

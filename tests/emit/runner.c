@@ -15,6 +15,7 @@ enum {
     BUFFER_OFFSET = 128,
 };
 
+static test_rig rigs[MAX_TEST_DEVICES];
 static runner runners[2 * MAX_TEST_DEVICES + 1];
 static int runner_count;
 static ptx_compiler *nvrtc;
@@ -33,10 +34,12 @@ SUITE_SETUP(find_runners)
 {
     bool has_cuda = false;
     for (int i = 0; i < test_devices()->count; i++) {
-        runner next = {test_devices()->items[i], test_devices()->items[i]->target};
+        const tornado_device *device = test_devices()->items[i];
+        rigs[i] = rig_open(device);
+        runner next = {&rigs[i], device->target};
         has_cuda |= next.target.dialect == JIT_CUDA_C;
         runners[runner_count++] = next;
-        if (next.target.dialect == JIT_OPENCL_C && next.device->info.kind == TORNADO_PL_CPU) {
+        if (next.target.dialect == JIT_OPENCL_C && device->info.kind == TORNADO_PL_CPU) {
             next.target.gpu_schedules ^= true;
             runners[runner_count++] = next;
         }
@@ -78,16 +81,16 @@ const char *ptx_of(ir_function *kernel)
 
 bool run_kernel(const runner *on, ir_function *kernel, int groups, const argument *arguments)
 {
-    if (!on->device) {
+    if (!on->rig) {
         compile_cuda(kernel, ARCHITECTURE);
         return false;
     }
-    test_rig rig = rig_open(on->device);
-    tornado_pl_source source = rig_source(&rig, source_of(kernel, &on->target));
+    const test_rig *rig = on->rig;
+    tornado_pl_source source = rig_source(rig, source_of(kernel, &on->target));
     source.strict_math = true;
     tornado_pl_program *program;
-    if (rig.plugin->program_create(rig.device, &source, &program, rig_error()) != TORNADO_PL_OK)
-        suite_fail_at(__FILE__, __LINE__, "%s: %s\n%s", rig.id, rig_error()->message,
+    if (rig->plugin->program_create(rig->device, &source, &program, rig_error()) != TORNADO_PL_OK)
+        suite_fail_at(__FILE__, __LINE__, "%s: %s\n%s", rig->id, rig_error()->message,
                       (const char *)source.bytes);
 
     static const int64_t offset = BUFFER_OFFSET;
@@ -105,20 +108,19 @@ bool run_kernel(const runner *on, ir_function *kernel, int groups, const argumen
                 (tornado_pl_argument){.value = arguments[i].bytes, .bytes = arguments[i].size};
             continue;
         }
-        buffers[i] = rig_buffer(&rig, NULL, offset + arguments[i].size);
-        MUST(&rig, write, rig.queue, buffers[i], offset, arguments[i].bytes, arguments[i].size);
+        buffers[i] = rig_buffer(rig, NULL, offset + arguments[i].size);
+        MUST(rig, write, rig->queue, buffers[i], offset, arguments[i].bytes, arguments[i].size);
         list[launch.argument_count++] = (tornado_pl_argument){.buffer = buffers[i]};
         list[launch.argument_count++] = SCALAR(offset);
     }
-    MUST(&rig, launch, rig.queue, rig_kernel(&rig, program, kernel->name), &launch);
+    MUST(rig, launch, rig->queue, rig_kernel(rig, program, kernel->name), &launch);
     for (int i = 0; i < kernel->parameters.count; i++) {
         if (!buffers[i])
             continue;
-        MUST(&rig, read, rig.queue, arguments[i].bytes, buffers[i], offset, arguments[i].size);
-        MUST(&rig, queue_finish, rig.queue);
-        rig.plugin->buffer_free(rig.device, buffers[i]);
+        MUST(rig, read, rig->queue, arguments[i].bytes, buffers[i], offset, arguments[i].size);
+        MUST(rig, queue_finish, rig->queue);
+        rig->plugin->buffer_free(rig->device, buffers[i]);
     }
-    rig.plugin->program_destroy(program);
-    rig_close(&rig);
+    rig->plugin->program_destroy(program);
     return true;
 }

@@ -8,7 +8,7 @@
 /* A device and how to emit for it. An OpenCL CPU appears twice: with and without GPU schedules. CUDA appears
  * even with no GPU, if there is NVRTC; then kernels are only compiled. */
 typedef struct runner {
-    struct tornado_device *device; /* NULL to only compile */
+    const struct test_rig *rig; /* NULL to only compile */
     jit_target target;
 } runner;
 

@@ -69,7 +69,7 @@ static tornado_status execute_and_listen(trial *t)
     fclose(capture);
     if (shows_explanations && text)
         fputs(text, stderr);
-    explanation *entry = length ? malloc(sizeof *entry) : NULL;
+    explanation *entry = text && length ? malloc(sizeof *entry) : NULL;
     if (entry) {
         *entry = (explanation){explanations, t->device, t->call->task, text};
         explanations = entry;
