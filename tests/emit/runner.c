@@ -30,12 +30,20 @@ jit_target full_target(jit_dialect dialect)
                         .subgroup_size = dialect == JIT_CUDA_C ? 32 : 0};
 }
 
+/* Once only: each new context would empty Oclgrind's log. Check allows no assertion in a setup. */
+static void open_rigs(void)
+{
+    for (int i = 0; i < test_devices()->count; i++)
+        if (!rigs[i].device)
+            rigs[i] = rig_open(test_devices()->items[i]);
+}
+
 SUITE_SETUP(find_runners)
 {
+    suite_before_each(open_rigs);
     bool has_cuda = false;
     for (int i = 0; i < test_devices()->count; i++) {
         const tornado_device *device = test_devices()->items[i];
-        rigs[i] = rig_open(device);
         runner next = {&rigs[i], device->target};
         has_cuda |= next.target.dialect == JIT_CUDA_C;
         runners[runner_count++] = next;
