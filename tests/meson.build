@@ -9,6 +9,7 @@ subdir('support')
 suites = {}
 
 subdir('ir')
+subdir('front')
 subdir('plugins')
 subdir('emit')
 

@@ -1,9 +1,14 @@
 /* Shows a position of the preprocessed text in the user's own line. Preprocessing keeps lines but not
  * columns, so the column comes from matching the tokens of the two lines. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "compiler/front/source.h"
+
+enum {
+    MAX_COMPARISONS = 1 << 22
+};
 
 typedef struct line {
     const char *text;
@@ -74,37 +79,43 @@ static void drop_marks(line *original)
     original->tokens.count = kept;
 }
 
-/* The token of `original` that became token `wanted` of `expanded`, or else the macro that made it. */
-static int matching_token(const line *original, const line *expanded, int wanted)
+/* The token of `original` that became token `wanted` of `expanded`, or else the macro that made it. The lines
+ * are aligned by their longest common subsequence. */
+static int matching_token(ir_module *module, const line *original, const line *expanded, int wanted)
 {
-    int count = original->tokens.count, extra = expanded->tokens.count - count, first = 0, last = count;
-    while (first <= wanted && first < count && same_token(original, first, expanded, first))
-        first++;
-    if (first > wanted)
-        return wanted;
-    while (last > first && last + extra > wanted &&
-           same_token(original, last - 1, expanded, last - 1 + extra))
-        last--;
-    if (last + extra == wanted)
-        return last;
-    int earlier = 0;
-    for (int i = first; i < wanted; i++)
-        earlier += same_token(expanded, i, expanded, wanted);
-    for (int i = first; i < last; i++)
-        if (same_token(original, i, expanded, wanted) && earlier-- == 0)
-            return i;
-    return first < count ? first : 0;
+    int rows = original->tokens.count, columns = expanded->tokens.count;
+    int(*common)[columns + 1] = ir_alloc(module, (rows + 1) * sizeof *common);
+    for (int i = rows - 1; i >= 0; i--)
+        for (int j = columns - 1; j >= 0; j--)
+            common[i][j] = same_token(original, i, expanded, j)  ? common[i + 1][j + 1] + 1
+                           : common[i + 1][j] > common[i][j + 1] ? common[i + 1][j]
+                                                                 : common[i][j + 1];
+    int macro = 0;
+    for (int i = 0, j = 0; i < rows && j <= wanted;) {
+        if (same_token(original, i, expanded, j)) {
+            if (j++ == wanted)
+                return i;
+            i++;
+        } else if (common[i + 1][j] >= common[i][j + 1]) {
+            macro = isalpha((unsigned char)original->text[original->tokens.items[i].begin]) ? i : macro;
+            i++;
+        } else {
+            j++;
+        }
+    }
+    return macro;
 }
 
-static int column_in(line *original, const line *expanded, int column)
+static int column_in(ir_module *module, line *original, const line *expanded, int column)
 {
     drop_marks(original);
     int wanted = 0;
     while (wanted < expanded->tokens.count && expanded->tokens.items[wanted].end <= column)
         wanted++;
-    if (!original->tokens.count || wanted == expanded->tokens.count)
+    int64_t cells = (int64_t)original->tokens.count * expanded->tokens.count;
+    if (!cells || cells > MAX_COMPARISONS)
         return 0;
-    return original->tokens.items[matching_token(original, expanded, wanted)].begin;
+    return original->tokens.items[matching_token(module, original, expanded, wanted)].begin;
 }
 
 static c_range line_around(const char *text, int position)
@@ -143,7 +154,7 @@ void c_report(c_source *source, int position, const char *severity, const char *
     line expanded = split(source->module, source->text + range.begin, range.end - range.begin);
     int column = position - range.begin;
     if (shown.text)
-        column = column_in(&shown, &expanded, column);
+        column = column_in(source->module, &shown, &expanded, column);
     else
         shown = expanded;
 

@@ -15,11 +15,11 @@ static const char *const gcc_flags[] = {
     "-D_Float64x=long double",
     "-D_Float128=long double",
     "-D__malloc__(...)=__malloc__",
-    "-D__tgmath_by_1(f,d,x,...)=_Generic(x,float:f,default:d)(x,##__VA_ARGS__)",
-    "-D__tgmath_by_2(f,d,x,y,...)=_Generic(x,float:_Generic(y,float:f,default:d),default:d)(x,y,##__VA_ARGS__"
-    ")",
-    "-D__tgmath_by_3(f,d,x,y,z)=_Generic(x,float:_Generic(y,float:_Generic(z,float:f,default:d),default:d),"
-    "default:d)(x,y,z)",
+    "-D__tgmath_kind(x)=_Generic(x,float:0.f,default:0.)",
+    "-D__tgmath_pick(f,d,kind)=_Generic(kind,float:f,default:d)",
+    "-D__tgmath_by_1(f,d,x,...)=__tgmath_pick(f,d,x)(x,##__VA_ARGS__)",
+    "-D__tgmath_by_2(f,d,x,y,...)=__tgmath_pick(f,d,__tgmath_kind(x)+__tgmath_kind(y))(x,y,##__VA_ARGS__)",
+    "-D__tgmath_by_3(f,d,x,y,z)=__tgmath_pick(f,d,__tgmath_kind(x)+__tgmath_kind(y)+__tgmath_kind(z))(x,y,z)",
 };
 
 static const char *const followed_flags[] = {

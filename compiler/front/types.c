@@ -158,7 +158,7 @@ c_type *c_type_from(c_function *f, CXType named)
         result->kind = C_POINTER;
         result->scalar = IR_PTR;
         result->element = c_type_from(f, inner_type(type));
-    } else if (is_array(type) || type.kind == CXType_Vector) {
+    } else if (is_array(type) || type.kind == CXType_Vector || type.kind == CXType_ExtVector) {
         result->kind = is_array(type) ? C_ARRAY : C_VECTOR;
         result->element = c_type_from(f, inner_type(type));
         result->count = clang_getNumElements(type);

@@ -1,0 +1,29 @@
+front_variants = {
+  'default': {'compiler': cc.cmd_array(), 'flags': ['-O1']},
+  'flags': {'compiler': cc.cmd_array(), 'flags': ['-funsigned-char', '-fshort-enums', '-fwrapv', '-std=gnu2x']},
+}
+front_clang = find_program('clang-19', required: false)
+if front_clang.found()
+  front_variants += {'clang': {'compiler': [front_clang.full_path()], 'flags': []}}
+endif
+
+interpreter_dep = declare_dependency(
+  link_whole: static_library('interpreter', 'interpreter.c', 'meaning.c', dependencies: [suite_dep, ir_dep]),
+  dependencies: ir_dep,
+)
+foreach variant, settings : front_variants
+  command = [tornado_cc, settings['flags'], '-w', '-fPIC', '-ffp-contract=off', '-D_GNU_SOURCE']
+  foreach word : settings['compiler']
+    command += '--cc=' + word
+  endforeach
+  objects = []
+  foreach name : ['arithmetic', 'control', 'maths', 'memory']
+    objects += custom_target(
+      input: 'samples' / name + '.c',
+      output: '@0@-@1@.o'.format(name, variant),
+      depfile: '@0@-@1@.d'.format(name, variant),
+      command: command + ['-I', meson.project_source_root(), '-MD', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    )
+  endforeach
+  suites += {'front-meaning-' + variant: {'sources': objects, 'dependencies': interpreter_dep}}
+endforeach
