@@ -1,0 +1,73 @@
+/* Multiplies two matrices by calling a C function, and then by handing the same function to Tornado. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <tornado.h>
+
+TORNADO_TASK static void matmul(const float *a, const float *b, float *c, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        for (TORNADO_PARALLEL int j = 0; j < n; j++) {
+            float sum = 0;
+            for (int k = 0; k < n; k++)
+                sum += a[i * n + k] * b[k * n + j];
+            c[i * n + j] = sum;
+        }
+}
+
+static double milliseconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec * 1e-6;
+}
+
+static int report_error(void)
+{
+    fprintf(stderr, "demo: %s\n", tornado_error());
+    return EXIT_FAILURE;
+}
+
+int main(void)
+{
+    /* Not a power of two, which would be unfairly hard on the direct call's cache. */
+    const int n = 1000, runs = 10;
+    const tornado_device_info *device = tornado_device_get_info(tornado_device_default());
+    float *a = tornado_array_new(float, n *n), *b = tornado_array_new(float, n *n);
+    float *c = tornado_array_new(float, n *n), *expected = tornado_array_new(float, n *n);
+    if (!device || !a || !b || !c || !expected)
+        return report_error();
+    for (int i = 0; i < n * n; i++) {
+        a[i] = (float)drand48() - 0.5F;
+        b[i] = (float)drand48() - 0.5F;
+    }
+    printf("Multiplying two %d x %d matrices on %s (%s)\n", n, n, device->id, device->name);
+
+    double start = milliseconds();
+    matmul(a, b, expected, n);
+    double direct = milliseconds() - start;
+    printf("  direct call        %9.2f ms\n", direct);
+
+    start = milliseconds();
+    if (tornado_run(matmul, a, b, c, n) != TORNADO_OK)
+        return report_error();
+    printf("  first tornado_run  %9.2f ms, which opens the device and compiles\n", milliseconds() - start);
+
+    tornado_array_clear(c);
+    start = milliseconds();
+    for (int run = 0; run < runs; run++)
+        if (tornado_run(matmul, a, b, c, n) != TORNADO_OK)
+            return report_error();
+    double later = (milliseconds() - start) / runs;
+    printf("  each later one     %9.2f ms, with any copies to and from the device\n", later);
+
+    /* Fused multiply-add and the order of the sum may change the last digits. */
+    for (int i = 0; i < n * n; i++)
+        if (!(fabsf(c[i] - expected[i]) <= 1e-4F)) {
+            fprintf(stderr, "demo: element %d is %g, not %g\n", i, c[i], expected[i]);
+            return EXIT_FAILURE;
+        }
+    printf("The results agree. Speed-up over the direct call: %.1fx\n", direct / later);
+    return EXIT_SUCCESS;
+}
