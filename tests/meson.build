@@ -1,3 +1,9 @@
+check = dependency('check', required: get_option('tests'))
+if not check.found()
+  message('The tests are left out: they are disabled, or Check is missing.')
+  subdir_done()
+endif
+
 subdir('support')
 
 # Each folder adds its suites (see support/suite.h):
