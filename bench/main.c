@@ -86,14 +86,13 @@ static bench_case parse_case(const bench_workload *workload, const char *text)
     bench_case parsed = {.workload = workload};
     int wanted = (int)strlen(workload->dimensions), count = 0;
     char *rest = NULL;
-    for (const char *at = text; count < wanted && (!rest || tolower((unsigned char)*rest) == 'x');
-         at = rest + 1) {
-        long value = strtol(at, &rest, 10);
+    do {
+        long value = strtol(count ? rest + 1 : text, &rest, 10);
         if (value < 1 || value > INT_MAX)
             bench_die("\"%s\" is no size: each number must be from 1 to %d", text, INT_MAX);
         parsed.size[count++] = (int)value;
-    }
-    if (!rest || *rest || (count != 1 && count != wanted))
+    } while (count < wanted && tolower((unsigned char)*rest) == 'x');
+    if (*rest || (count != 1 && count != wanted))
         bench_die("\"%s\" is no size for %s, whose dimensions are %s", text, workload->name,
                   workload->dimensions);
     for (; count < wanted; count++)

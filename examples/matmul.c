@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <tornado.h>
 
-TORNADO_TASK void matmul(const float *a, const float *b, float *c, int n)
+TORNADO_TASK static void matmul(const float *a, const float *b, float *c, int n)
 {
     for (TORNADO_PARALLEL int i = 0; i < n; i++)
         for (TORNADO_PARALLEL int j = 0; j < n; j++) {
