@@ -15,8 +15,8 @@ subdir('support')
 suites = {}
 
 subdir('ir')
-subdir('front')
 subdir('plugins')
+subdir('front')
 subdir('emit')
 
 foreach name, suite : suites

@@ -217,6 +217,9 @@ static void declare_variable(c_function *f, CXCursor declaration, bool is_local)
     f->scope = is_table ? &declarations : scope;
     c_place place = new_variable(f, declaration, type, is_local);
     f->scope = scope;
+    /* The IR's variables have no scope, so this says that no value comes from the last iteration. */
+    if (!is_initialised && place.var && type->kind == C_NUMBER)
+        ir_assign(f->list, place.var, ir_like(place.var, 0));
     if (!is_initialised)
         return;
     c_initials parts = c_read_initialiser(f, type, initialiser);

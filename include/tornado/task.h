@@ -53,7 +53,7 @@ extern "C" {
 /* Bytes from `pointer` to the end of its array; on the host, 0 if it points into no known array. */
 __attribute__((visibility("default"))) size_t tornado_array_bytes_left(const void *pointer);
 #define tornado_array_bytes(array) tornado_array_bytes_left(array)
-#define tornado_array_length(array) (tornado_array_bytes_left(array) / sizeof(__typeof__(*(array))))
+#define tornado_array_length(array) (tornado_array_bytes_left(array) / sizeof *(array))
 
 /* Kernel tasks */
 

@@ -27,3 +27,22 @@ foreach variant, settings : front_variants
   endforeach
   suites += {'front-meaning-' + variant: {'sources': objects, 'dependencies': interpreter_dep}}
 endforeach
+
+workshop_dep = declare_dependency(
+  link_with: static_library('workshop', 'workshop.c', dependencies: [suite_dep, rig_dep]),
+  dependencies: rig_dep,
+)
+front_paths = ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())]
+foreach folder : ['bindir', 'libdir', 'includedir']
+  front_paths += '-D@0@="@1@"'.format(folder.to_upper(), get_option(folder))
+endforeach
+foreach name : ['diagnostics', 'driver', 'marks']
+  suites += {
+    'front-' + name: {
+      'sources': files(name + '.c'),
+      'c_args': front_paths,
+      'dependencies': workshop_dep,
+      'depends': [tornado_cc, libtornado],
+    },
+  }
+endforeach

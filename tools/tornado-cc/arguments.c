@@ -15,8 +15,10 @@ static const struct {
     bool takes_value;
     purpose purpose;
 } flags[] = {
-    {"-@(o|x|-output|-language)", true, FOR_DRIVER},
-    {"-@(o*|x*|-output=*|-language=*|c|S|E|fsyntax-only)", false, FOR_DRIVER},
+    {"-@(o|-output)", true, FOR_DRIVER},
+    {"-@(o*|-output=*|c|S|E|fsyntax-only)", false, FOR_DRIVER},
+    {"-@(x|-language)", true, FOR_LANGUAGE},
+    {"-@(x*|-language=*)", false, FOR_LANGUAGE},
     {"-M[FTQJ]", true, FOR_DEPENDENCIES},
     {"-@(M*|Wp,-M*)", false, FOR_DEPENDENCIES},
     {"-@([IDUA]|include|include-pch|imacros|isystem|iquote|idirafter|iprefix|iwithprefix|iwithprefixbefore|"
@@ -151,7 +153,7 @@ command_line read_command_line(session *s, int count, char **values)
         }
         if (matches("-@(o*|-output?(=*))", word))
             line.output = value_of(next);
-        if (matches("-@(x*|-language?(=*))", word))
+        if (next->purpose == FOR_LANGUAGE)
             forced_language = value_of(next);
     }
     if (!line.compiler.count)

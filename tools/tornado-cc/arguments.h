@@ -11,8 +11,9 @@ typedef enum purpose {
     FOR_DEPENDENCIES = 1 << 2,
     FOR_COMPILER = 1 << 3, /* or would change the form of the preprocessor's output */
     FOR_LINKER = 1 << 4,
-    FOR_DRIVER = 1 << 5, /* -o, -x, -c and the like */
-    FOR_INPUT = 1 << 6,
+    FOR_DRIVER = 1 << 5, /* -o, -c and the like */
+    FOR_LANGUAGE = 1 << 6,
+    FOR_INPUT = 1 << 7,
 } purpose;
 
 typedef enum language {

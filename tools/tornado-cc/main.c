@@ -155,12 +155,11 @@ static int show_messages(driver *d, const argument *input)
     return run_command(d->s, command, false);
 }
 
-static int compile_tasks(driver *d, argument *input, const char *text)
+static int compile_unit(driver *d, argument *input, const char *text)
 {
-    int status = show_messages(d, input);
     const char *unit = temporary_path(d->s, "unit.i");
-    if (status || !translate(d, text, FRONT_PREPROCESSED_UNIT, unit))
-        return status ? status : EXIT_FAILURE;
+    if (!translate(d, text, FRONT_PREPROCESSED_UNIT, unit))
+        return EXIT_FAILURE;
     if (d->line.mode == MODE_SYNTAX)
         return EXIT_SUCCESS;
     if (d->line.mode == MODE_LINK)
@@ -171,70 +170,86 @@ static int compile_tasks(driver *d, argument *input, const char *text)
     return run_command(d->s, command, false);
 }
 
-/* Runs the user's command on all that we haven't compiled. */
-static int run_rest(driver *d)
+/* What is left to do once the files with tasks are compiled. */
+typedef struct leftover {
+    bool had_tasks, has_input, preprocesses, links;
+} leftover;
+
+static leftover leftover_of(const command_line *line)
+{
+    leftover rest = {0};
+    IR_EACH (input, line->inputs) {
+        rest.had_tasks |= input->has_tasks;
+        rest.has_input |= !input->has_tasks || input->object;
+        rest.links |= line->mode == MODE_LINK && input->language != LANGUAGE_HEADER;
+        rest.preprocesses |= !input->has_tasks && input->language != LANGUAGE_NO_PREPROCESSOR &&
+                             input->language != LANGUAGE_PREPROCESSED_C;
+    }
+    return rest;
+}
+
+/* The user's command, with objects in place of the files with tasks. */
+static words command_without_tasks(driver *d, leftover rest)
 {
     words command = compiler_with(d, 0);
-    bool preprocesses = false, links = false, has_tasks = false, has_input = false;
-    IR_EACH (next, d->line.arguments) {
-        has_tasks |= next->has_tasks;
+    /* clang warns of flags that it has no use for. */
+    unsigned spent = FOR_INPUT | FOR_LANGUAGE | (rest.preprocesses ? 0 : FOR_PREPROCESSOR | FOR_DEPENDENCIES);
+    IR_EACH (next, d->line.arguments)
         if (next->object)
             ADD(d->s, &command, "-x", "none", next->object);
-        else if (next->purpose == FOR_INPUT && !next->has_tasks && has_tasks)
+        else if (next->purpose == FOR_INPUT && !next->has_tasks)
             ADD(d->s, &command, "-x", next->forced_language, next->word);
-        else if (!next->has_tasks)
+        else if (!(next->purpose & spent))
             ADD(d->s, &command, next->word, next->value);
-        if (next->purpose != FOR_INPUT)
-            continue;
-        has_input |= !next->has_tasks || next->object;
-        links |= d->line.mode == MODE_LINK && next->language != LANGUAGE_HEADER;
-        preprocesses |= !next->has_tasks && next->language != LANGUAGE_NO_PREPROCESSOR &&
-                        next->language != LANGUAGE_PREPROCESSED_C;
-    }
-    if (has_tasks && !has_input)
+    return command;
+}
+
+static int run_leftover(driver *d)
+{
+    leftover rest = leftover_of(&d->line);
+    if (rest.had_tasks && !rest.has_input)
         return EXIT_SUCCESS;
-    if (preprocesses)
+    words command = rest.had_tasks ? command_without_tasks(d, rest) : compiler_with(d, ~0U);
+    if (rest.preprocesses)
         add_headers(d, &command);
-    /* So that the output can be compiled by us later, as ccache and distcc do. */
-    if (preprocesses && d->line.mode == MODE_PREPROCESS)
+    /* So that we can compile the output later, as ccache and distcc ask. */
+    if (rest.preprocesses && d->line.mode == MODE_PREPROCESS)
         ADD(d->s, &command, "-DTORNADO_CC_EXTRACTING");
-    /* What was for compiling is spent, and clang would say that it is unused. */
-    if (has_tasks && !preprocesses)
-        ADD(d->s, &command, "-Wno-unused-command-line-argument");
     bool is_static = has_flag(&d->line, "-static?(-pie)");
-    if (links && is_static && has_tasks)
+    if (rest.links && is_static && rest.had_tasks)
         fail(d->s, "a program with tasks can't be linked with -static, since libtornado loads plugins");
-    if (links && !is_static && !has_flag(&d->line, "-r"))
+    if (rest.links && !is_static && !has_flag(&d->line, "-r"))
         add_library(d, &command);
     return run_command(d->s, command, false);
 }
 
+/* Does nothing with a file that has no tasks. */
+static int compile_if_has_tasks(driver *d, argument *input)
+{
+    const char *text = preprocess(d, input, false);
+    input->has_tasks = text ? front_has_tasks(text) : input->language == LANGUAGE_C;
+    if (!input->has_tasks)
+        return EXIT_SUCCESS;
+    /* A file that we couldn't preprocess comes this way too, so that the compiler says why. */
+    int status = show_messages(d, input);
+    if (!status && !text)
+        text = preprocess(d, input, true);
+    return status ? status : text ? compile_unit(d, input, text) : EXIT_FAILURE;
+}
+
 static int compile(driver *d)
 {
-    bool looks_for_tasks = d->line.mode < MODE_PREPROCESS;
-    if (d->line.mode != MODE_LINK && d->line.mode != MODE_SYNTAX && d->line.output &&
-        d->line.inputs.count > 1) {
-        int sources = 0;
-        IR_EACH (input, d->line.inputs)
-            sources += input->language != LANGUAGE_NO_PREPROCESSOR;
-        if (looks_for_tasks && sources > 1)
-            fail(d->s, "-o can't name the output of several files with -c or -S");
-    }
-    int status = EXIT_SUCCESS;
-    IR_EACH (input, d->line.inputs) {
-        if (!looks_for_tasks || input->language > LANGUAGE_PREPROCESSED_C)
-            continue;
-        const char *text = preprocess(d, input, false);
-        /* If the file can't be preprocessed, the next step says why. */
-        input->has_tasks = text ? front_has_tasks(text) : input->language == LANGUAGE_C;
-        if (!input->has_tasks)
-            continue;
-        int result = text ? compile_tasks(d, input, text) : show_messages(d, input);
-        if (!text && !result && !preprocess(d, input, true))
-            fail(d->s, "%s can't be preprocessed for its tasks", input->word);
-        status = result ? result : !text ? EXIT_FAILURE : status;
-    }
-    return status && d->line.mode == MODE_LINK ? status : run_rest(d) | status;
+    if (d->line.mode >= MODE_PREPROCESS)
+        return run_leftover(d);
+    int sources = 0, status = EXIT_SUCCESS;
+    IR_EACH (input, d->line.inputs)
+        sources += input->language != LANGUAGE_NO_PREPROCESSOR;
+    if (sources > 1 && d->line.output && (d->line.mode == MODE_OBJECT || d->line.mode == MODE_ASSEMBLY))
+        fail(d->s, "-o can't name the output of several files with -c or -S");
+    IR_EACH (input, d->line.inputs)
+        if (input->language == LANGUAGE_C || input->language == LANGUAGE_PREPROCESSED_C)
+            status |= compile_if_has_tasks(d, input);
+    return status && d->line.mode == MODE_LINK ? status : run_leftover(d) | status;
 }
 
 static void refuse_to_overwrite_input(driver *d)
