@@ -192,13 +192,13 @@ c_type *c_spelt_type(c_function *f, CXType type, c_cursors sizes)
         c_fail(f, "spell out the sizes of the variable-length type '%s'",
                c_string(f->source, clang_getTypeSpelling(type)));
 
+    /* A copy, as the variables in the size may change later. */
     ir_expr *count = NULL;
     if (type.kind != CXType_IncompleteArray)
-        count = ir_cast(IR_I64, c_rvalue(f, sizes.items[--sizes.count]).expr);
+        count = ir_let(f->list, "length", ir_cast(IR_I64, c_rvalue(f, sizes.items[--sizes.count]).expr));
     struct c_type *array = new_type(f, *c_type_from(f, type));
     array->element = c_spelt_type(f, inner_type(type), sizes);
-    /* A copy, as the variables in the size may change later. */
-    array->bytes = count ? ir_let(f->list, "bytes", ir_mul(count, c_size(f, array->element))) : NULL;
+    array->bytes = count ? ir_mul(count, c_size(f, array->element)) : NULL;
     return array;
 }
 

@@ -55,9 +55,17 @@ static void write_text(const char *text, bool is_pedantic, FILE *out)
     }
 }
 
+/* Canonical, since libclang spells typeof and _Bool in ways that the host's dialect may not have. */
 static const char *type_name(c_source *source, CXType type)
 {
-    return ir_format(source->module, "__typeof__(%s)", c_string(source, clang_getTypeSpelling(type)));
+    type = clang_getUnqualifiedType(clang_getCanonicalType(type));
+    const char *spelling = c_string(source, clang_getTypeSpelling(type));
+    while (type.kind == CXType_Pointer)
+        type = clang_getPointeeType(type);
+    const char *keyword = type.kind == CXType_Bool ? strstr(spelling, "bool") : NULL;
+    if (keyword)
+        spelling = ir_format(source->module, "%.*s_B%s", (int)(keyword - spelling), spelling, keyword + 1);
+    return ir_format(source->module, "__typeof__(%s)", spelling);
 }
 
 static bool returns_value(CXCursor function)

@@ -162,6 +162,21 @@ EACH_COMPILER(emits_a_unit_that_needs_no_headers)
                     "another data layout");
 }
 
+EACH_COMPILER(writes_records_for_any_signature)
+{
+    put_file("odd.c",
+             "#include <omp.h>\n#include <stdatomic.h>\n#include <stdbool.h>\n#include <string.h>\n"
+             "#include <tornado.h>\n"
+             "typedef struct { float v[8]; } row;\ntypedef enum { OFF, ON } state;\n"
+             "typedef float four __attribute__((vector_size(16)));\n"
+             "TORNADO_TASK const bool *flag(const bool b, __typeof__(b) *p) { return b ? p : 0; }\n"
+             "TORNADO_TASK four mix(int n, float a[][n], const row r, four v, int (*unused)(int)) {\n"
+             "    memcpy(a, r.v, sizeof *a);\n    return v + (float)tornado_array_length(a);\n}\n"
+             "TORNADO_TASK state nothing() { return ON; }\n");
+    assert_quiet("$TORNADO_CC -E -xc /dev/null -include omp.h >log 2>&1 || sed -i 1d odd.c\n"
+                 "tornado-cc -std=c2x -c odd.c; tornado-cc -std=c11 -O2 -D_FORTIFY_SOURCE=2 -c odd.c");
+}
+
 TEST(finds_its_library_after_the_installation_moves)
 {
     put_file("user.c", "#include <tornado.h>\nint main(void) { return !tornado_error(); }\n");
