@@ -144,7 +144,7 @@ CXCursor c_operand(c_function *f, CXCursor cursor, int index); /* from the end, 
 /* Types (types.c) */
 
 /* The sizes of VLAs in it are unknown. */
-c_type *c_type_from(c_function *f, CXType type);
+c_type *c_type_from(c_function *f, CXType named);
 c_type *c_type_of(c_function *f, CXCursor cursor);
 /* The type that a declaration or a cast spells. Evaluates the sizes of its VLAs, which end `sizes`. */
 c_type *c_spelt_type(c_function *f, CXType type, c_cursors sizes);

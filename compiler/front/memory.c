@@ -129,7 +129,9 @@ static ir_expr *store_bytewise(c_function *f, c_place place, ir_expr *value)
     for (int bit = 0; bit < end; bit += 8) {
         ir_expr *address = byte_address(f, place.address, bit / 8);
         ir_expr *byte = ir_cast(IR_U8, shifted_left(bits, place.bit_offset - bit));
-        int mask = (bit ? 0xff : 0xff << place.bit_offset) & (end - bit < 8 ? (1 << (end - bit)) - 1 : 0xff);
+        int mask = 0;
+        for (int i = 0; i < 8; i++)
+            mask |= (place.bit_offset <= bit + i && bit + i < end) << i;
         if (mask != 0xff)
             byte = ir_or(ir_and(load(f, IR_U8, address, place.text), ir_like(byte, ~mask)),
                          ir_and(byte, ir_like(byte, mask)));

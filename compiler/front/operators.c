@@ -7,19 +7,19 @@ typedef struct c_operator {
 } c_operator;
 
 static const c_operator operators[] = {
-    [CXBinaryOperator_Mul] = {IR_MUL}, [CXBinaryOperator_MulAssign] = {IR_MUL},
-    [CXBinaryOperator_Div] = {IR_DIV}, [CXBinaryOperator_DivAssign] = {IR_DIV},
-    [CXBinaryOperator_Rem] = {IR_REM}, [CXBinaryOperator_RemAssign] = {IR_REM},
-    [CXBinaryOperator_Add] = {IR_ADD}, [CXBinaryOperator_AddAssign] = {IR_ADD},
-    [CXBinaryOperator_Sub] = {IR_SUB}, [CXBinaryOperator_SubAssign] = {IR_SUB},
-    [CXBinaryOperator_Shl] = {IR_SHL}, [CXBinaryOperator_ShlAssign] = {IR_SHL},
-    [CXBinaryOperator_Shr] = {IR_SHR}, [CXBinaryOperator_ShrAssign] = {IR_SHR},
-    [CXBinaryOperator_And] = {IR_AND}, [CXBinaryOperator_AndAssign] = {IR_AND},
-    [CXBinaryOperator_Xor] = {IR_XOR}, [CXBinaryOperator_XorAssign] = {IR_XOR},
-    [CXBinaryOperator_Or] = {IR_OR},   [CXBinaryOperator_OrAssign] = {IR_OR},
-    [CXBinaryOperator_LT] = {IR_LT},   [CXBinaryOperator_GT] = {IR_LT, true},
-    [CXBinaryOperator_LE] = {IR_LE},   [CXBinaryOperator_GE] = {IR_LE, true},
-    [CXBinaryOperator_EQ] = {IR_EQ},   [CXBinaryOperator_NE] = {IR_NE},
+    [CXBinaryOperator_Mul] = {.op = IR_MUL}, [CXBinaryOperator_MulAssign] = {.op = IR_MUL},
+    [CXBinaryOperator_Div] = {.op = IR_DIV}, [CXBinaryOperator_DivAssign] = {.op = IR_DIV},
+    [CXBinaryOperator_Rem] = {.op = IR_REM}, [CXBinaryOperator_RemAssign] = {.op = IR_REM},
+    [CXBinaryOperator_Add] = {.op = IR_ADD}, [CXBinaryOperator_AddAssign] = {.op = IR_ADD},
+    [CXBinaryOperator_Sub] = {.op = IR_SUB}, [CXBinaryOperator_SubAssign] = {.op = IR_SUB},
+    [CXBinaryOperator_Shl] = {.op = IR_SHL}, [CXBinaryOperator_ShlAssign] = {.op = IR_SHL},
+    [CXBinaryOperator_Shr] = {.op = IR_SHR}, [CXBinaryOperator_ShrAssign] = {.op = IR_SHR},
+    [CXBinaryOperator_And] = {.op = IR_AND}, [CXBinaryOperator_AndAssign] = {.op = IR_AND},
+    [CXBinaryOperator_Xor] = {.op = IR_XOR}, [CXBinaryOperator_XorAssign] = {.op = IR_XOR},
+    [CXBinaryOperator_Or] = {.op = IR_OR},   [CXBinaryOperator_OrAssign] = {.op = IR_OR},
+    [CXBinaryOperator_LT] = {.op = IR_LT},   [CXBinaryOperator_GT] = {IR_LT, true},
+    [CXBinaryOperator_LE] = {.op = IR_LE},   [CXBinaryOperator_GE] = {IR_LE, true},
+    [CXBinaryOperator_EQ] = {.op = IR_EQ},   [CXBinaryOperator_NE] = {.op = IR_NE},
 };
 
 c_value c_number(c_function *f, ir_expr *expr)

@@ -9,7 +9,7 @@ enum {
     MAX_CONSTANT_BYTES = 16 * 1024
 };
 
-static c_place bind(c_function *f, ir_map *map, CXCursor declaration, c_place place)
+static c_place remember(c_function *f, ir_map *map, CXCursor declaration, c_place place)
 {
     c_place *kept = IR_NEW(f->module, c_place);
     *kept = place;
@@ -37,7 +37,7 @@ void c_bind_parameter(c_function *f, CXCursor parameter, ir_expr *argument)
     } else {
         place.var = argument;
     }
-    bind(f, &f->locals, parameter, place);
+    remember(f, &f->locals, parameter, place);
     c_leave(f, visit);
 }
 
@@ -165,13 +165,15 @@ c_place c_variable(c_function *f, CXCursor declaration)
         c_fail(f, "a task can't use function pointers");
     const void *key = c_key(f->source, declaration);
     const c_place *known = ir_get(&f->locals, key);
-    if (known || (known = ir_get(&f->task->statics, key)))
+    if (!known)
+        known = ir_get(&f->task->statics, key);
+    if (known)
         return *known;
     if (declaration.kind != CXCursor_VarDecl || !clang_Cursor_hasVarDeclGlobalStorage(declaration))
         c_fail(f, "libclang can't read the declaration of '%s'", c_name(f->source, declaration));
     bool has_linkage = clang_getCursorLinkage(declaration) != CXLinkage_NoLinkage;
-    return bind(f, &f->task->statics, declaration,
-                has_linkage ? file_scope_variable(f, declaration) : function_static(f, declaration));
+    return remember(f, &f->task->statics, declaration,
+                    has_linkage ? file_scope_variable(f, declaration) : function_static(f, declaration));
 }
 
 static c_place new_variable(c_function *f, CXCursor declaration, c_type *type, bool is_local)
@@ -186,7 +188,7 @@ static c_place new_variable(c_function *f, CXCursor declaration, c_type *type, b
         place = c_new_object(f, type, is_local ? IR_LOCAL : IR_PRIVATE, name);
     else
         place.var = ir_var(f->module, type->scalar, name);
-    return bind(f, &f->locals, declaration, place);
+    return remember(f, &f->locals, declaration, place);
 }
 
 static void declare_variable(c_function *f, CXCursor declaration, bool is_local)
@@ -225,7 +227,7 @@ static void declare_variable(c_function *f, CXCursor declaration, bool is_local)
     c_initials parts = c_read_initialiser(f, type, initialiser);
     c_place constant = is_table ? as_constant(f, declaration, type, parts) : (c_place){0};
     if (constant.address) {
-        bind(f, &f->locals, declaration, constant);
+        remember(f, &f->locals, declaration, constant);
     } else {
         ir_extend(scope, declarations);
         c_initialise(f, place, parts);
@@ -244,8 +246,8 @@ void c_declare(c_function *f, CXCursor statement)
             declare_variable(f, declaration, is_local);
         } else if (declaration.kind == CXCursor_TypedefDecl) {
             CXType type = clang_getTypedefDeclUnderlyingType(declaration);
-            bind(f, &f->locals, declaration,
-                 (c_place){.type = c_spelt_type(f, type, c_operands(f->source, declaration))});
+            remember(f, &f->locals, declaration,
+                     (c_place){.type = c_spelt_type(f, type, c_operands(f->source, declaration))});
         }
         c_leave(f, visit);
     }

@@ -48,7 +48,8 @@ words split_words(session *s, const char *text)
 
 const char *read_file(session *s, const char *path)
 {
-    FILE *file = strcmp(path, "-") ? fopen(path, "r") : stdin;
+    bool is_standard = !strcmp(path, "-");
+    FILE *file = is_standard ? stdin : fopen(path, "r");
     if (!file)
         return NULL;
     char *content = NULL;
@@ -58,7 +59,7 @@ const char *read_file(session *s, const char *path)
     bool has_null = length > 0 && !content[length - 1];
     const char *text = length > 0 && length < INT_MAX ? ir_format(s->module, "%s", content) : "";
     free(content);
-    if (file != stdin)
+    if (!is_standard)
         fclose(file);
     if (error || has_null || length >= INT_MAX)
         fail(s, "can't read %s: %s", path,
@@ -68,15 +69,16 @@ const char *read_file(session *s, const char *path)
 
 void write_file(session *s, const char *path, const char *text)
 {
-    FILE *file = strcmp(path, "-") ? fopen(path, "w") : stdout;
+    bool is_standard = !strcmp(path, "-");
+    FILE *file = is_standard ? stdout : fopen(path, "w");
     if (!file)
         fail(s, "can't write %s: %s", path, strerror(errno));
     bool is_written = fputs(text, file) >= 0;
-    if ((file == stdout ? fflush(file) : fclose(file)) == 0 && is_written)
+    if ((is_standard ? fflush(file) : fclose(file)) == 0 && is_written)
         return;
     int error = errno;
     struct stat status;
-    if (file != stdout && !lstat(path, &status) && S_ISREG(status.st_mode))
+    if (!is_standard && !lstat(path, &status) && S_ISREG(status.st_mode))
         unlink(path);
     fail(s, "can't write %s: %s", path, strerror(error));
 }
