@@ -209,8 +209,12 @@ static void read_list(reader *r, c_place object, c_cursors items)
             c_cursors parts = c_children(r->f->source, item);
             to.count = 1;
             read_designated(r, &to, parts.items, parts.count);
-        } else if (to.count) { /* compilers ignore excess items, with a warning */
+        } else if (to.count) {
             read_item(r, &to, item);
+        } else {
+            /* Compilers only warn, but disagree on what becomes of the items after it. */
+            r->f->position = c_position(item);
+            c_fail(r->f, "this initialiser has too many items");
         }
         advance(r, &to);
     }

@@ -36,6 +36,7 @@ static const struct {
     {"_Thread_local int g; " BODY("n = @g;"), "thread-local"},
     {BODY("extern int g; n = @g;"), "declare 'g' at file scope"},
     {"void g(int *); " BODY("int @x __attribute__((cleanup(g))) = 0;"), "cleanup"},
+    {BODY("int x[2] = {1, 2, @3};"), "too many items"},
     {BODY("n = @L\"wide\"[n];"), "wide string"},
     {"struct __attribute__((packed)) s { char c; int *p; } g; " BODY("a = g.@p;"), "isn't aligned"},
     {BODY("TORNADO_LOCAL int @x = 0;"), "can't have an initialiser"},
