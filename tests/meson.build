@@ -17,6 +17,7 @@ suites = {}
 subdir('ir')
 subdir('plugins')
 subdir('front')
+subdir('normalise')
 subdir('emit')
 
 foreach name, suite : suites

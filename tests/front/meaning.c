@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tests/front/interpreter.h"
 #include "tests/front/samples/sample.h"
+#include "tests/support/interpreter.h"
 #include "tests/support/suite.h"
 
 enum {

@@ -7,9 +7,9 @@ if front_clang.found()
   front_variants += {'clang': {'compiler': [front_clang.full_path()], 'flags': []}}
 endif
 
-interpreter_dep = declare_dependency(
-  link_whole: static_library('interpreter', 'interpreter.c', 'meaning.c', dependencies: [suite_dep, ir_dep]),
-  dependencies: ir_dep,
+meaning_dep = declare_dependency(
+  link_whole: static_library('meaning', 'meaning.c', dependencies: [suite_dep, ir_dep]),
+  dependencies: interpreter_dep,
 )
 foreach variant, settings : front_variants
   command = [tornado_cc, settings['flags'], '-w', '-fPIC', '-ffp-contract=off', '-D_GNU_SOURCE']
@@ -25,7 +25,7 @@ foreach variant, settings : front_variants
       command: command + ['-I', meson.project_source_root(), '-MD', '-c', '@INPUT@', '-o', '@OUTPUT@'],
     )
   endforeach
-  suites += {'front-meaning-' + variant: {'sources': objects, 'dependencies': interpreter_dep}}
+  suites += {'front-meaning-' + variant: {'sources': objects, 'dependencies': meaning_dep}}
 endforeach
 
 workshop_dep = declare_dependency(

@@ -9,6 +9,11 @@ ir_test_dep = declare_dependency(
   dependencies: ir_dep,
 )
 
+interpreter_dep = declare_dependency(
+  link_with: static_library('interpreter', 'interpreter.c', dependencies: [suite_dep, ir_dep]),
+  dependencies: ir_dep,
+)
+
 devices_dep = declare_dependency(
   link_with: static_library('devices', 'devices.c', dependencies: [suite_dep, tornado_dep]),
   dependencies: tornado_dep,

@@ -1,4 +1,4 @@
-#include "tests/front/interpreter.h"
+#include "tests/support/interpreter.h"
 
 #include "compiler/ir/bytecode.h"
 #include "tests/support/suite.h"
@@ -13,6 +13,7 @@ typedef struct machine {
     record_finder *find;
     ir_value *variables;
     ir_map memory; /* arrays to their addresses */
+    const normal_task *task;
 } machine;
 
 static void *aligned(machine *m, int64_t bytes, int align)
@@ -74,10 +75,28 @@ static ir_value updated(machine *m, const ir_stmt *stmt, ir_expr *old)
     }
 }
 
+static void check_bounds(machine *m, const ir_stmt *stmt, int64_t offset)
+{
+    int64_t before = 0, after = stmt->array->bytes;
+    IR_EACH (in, m->task->inputs)
+        if (in.array == stmt->array) {
+            before = m->variables[in.before->id].i;
+            after = m->variables[in.after->id].i;
+        }
+    bool is_sized = after || stmt->array->space == IR_GLOBAL;
+    if (offset < -before || (is_sized && offset + ir_bytes(ir_access_type(stmt)) > after))
+        ck_abort_msg("%s:%d: byte %lld is outside %s", stmt->at.file, stmt->at.line, (long long)offset,
+                     stmt->array->name);
+}
+
 static void access_memory(machine *m, const ir_stmt *stmt)
 {
     ir_type type = ir_access_type(stmt);
     uintptr_t address = evaluate(m, stmt->offset).u;
+    if (stmt->array) {
+        check_bounds(m, stmt, (int64_t)address);
+        address += address_of(m, stmt->array);
+    }
     if (address % ir_bytes(type))
         ck_abort_msg("%s:%d: unaligned access", stmt->at.file, stmt->at.line);
     void *memory = (void *)address; // NOLINT(performance-no-int-to-ptr): values hold pointers as integers
@@ -112,7 +131,7 @@ static const ir_stmt *run_list(machine *m, ir_list list);
 static const ir_stmt *run(machine *m, const ir_stmt *stmt)
 {
     const ir_stmt *left = NULL;
-    if (!stmt->at.file)
+    if (!stmt->at.file && !m->task)
         ck_abort_msg("a statement has no location");
     switch (stmt->kind) {
     case IR_ASSIGN:
@@ -128,6 +147,13 @@ static const ir_stmt *run(machine *m, const ir_stmt *stmt)
     case IR_LOOP:
         while (!left)
             left = run_list(m, stmt->body);
+        return left;
+    case IR_FOR:
+        for (int64_t i = evaluate(m, stmt->lower).i; !left && i < evaluate(m, stmt->upper).i; i++) {
+            m->variables[stmt->var->id].i = i;
+            left = run_list(m, stmt->body);
+        }
+        m->variables[stmt->var->id].i = POISON;
         return left;
     case IR_CALL:
         call_statement(m, stmt);
@@ -168,4 +194,43 @@ ir_value interpret(ir_module *module, const tornado_record *record, record_finde
     machine m = {.module = module, .record = record, .find = find};
     m.variables = aligned(&m, ir_id_limit(module) * (int64_t)sizeof(ir_value), sizeof(ir_value));
     return call(&m, unit.entry, arguments);
+}
+
+static void read_input(machine *m, input in, void *const *arguments, const known_array *arrays)
+{
+    const char *from = in.source == INPUT_PARAMETER ? arguments[in.index] : NULL;
+    if (in.source == INPUT_MEMORY)
+        from = ir_get(&m->memory, m->task->inputs.items[in.index].array);
+    m->variables[in.value->id] = from ? ir_value_read(in.value->type, from + in.offset) : (ir_value){0};
+    if (!in.array)
+        return;
+    const char *pointer = from ? *(char *const *)(from + in.offset) : NULL;
+    known_array whole = {0};
+    if (in.source == INPUT_VARIABLE) {
+        pointer = (const char *)m->record->variables[in.index].address;
+        whole = (known_array){pointer, m->record->variables[in.index].bytes};
+    }
+    for (; arrays->start && !whole.start; arrays++)
+        if ((uintptr_t)pointer - (uintptr_t)arrays->start <= arrays->bytes)
+            whole = *arrays;
+    int64_t before = whole.start ? pointer - (const char *)whole.start : 0;
+    m->variables[in.value->id].u = (uintptr_t)pointer;
+    m->variables[in.before->id].i = before;
+    m->variables[in.after->id].i = (int64_t)whole.bytes - before;
+    ir_put(m->module, &m->memory, in.array, pointer);
+}
+
+void interpret_normal(const normal_task *task, const tornado_record *record, void *const *arguments,
+                      void *result, const known_array *arrays)
+{
+    ir_function *function = task->function;
+    machine m = {.module = function->module, .record = record, .task = task};
+    m.variables = aligned(&m, ir_id_limit(m.module) * (int64_t)sizeof(ir_value), sizeof(ir_value));
+    IR_EACH (in, task->inputs)
+        read_input(&m, in, arguments, arrays);
+    if (task->result_array)
+        ir_put(m.module, &m.memory, task->result_array, result);
+    ir_value value = call(&m, function, NULL);
+    if (function->result)
+        ir_value_write(function->result->type, value, result);
 }
