@@ -119,8 +119,26 @@ static ir_expr *integer_identity(ir_op op, ir_expr *a, ir_expr *b)
     return NULL;
 }
 
+/* Whether it converts a number to a type that holds all of that number's type. */
+static bool is_widening(ir_expr *a)
+{
+    ir_type from = a->op == IR_CAST ? a->operands[0]->type : IR_VOID, to = a->type;
+    if (ir_is_float(from))
+        return ir_is_float(to) && ir_bytes(to) > ir_bytes(from);
+    return ir_is_integer(from) && ir_is_integer(to) && ir_bytes(to) > ir_bytes(from) &&
+           (ir_is_signed(to) || !ir_is_signed(from));
+}
+
+static bool is_widened_from(ir_expr *a, ir_type type)
+{
+    return is_widening(a) && a->operands[0]->type == type;
+}
+
 ir_expr *ir_binary(ir_op op, ir_expr *a, ir_expr *b)
 {
+    if (ir_ops[op].form == IR_COMPARISON && is_widening(a) && is_widened_from(b, a->operands[0]->type) &&
+        ir_element(a->operands[0]->type) != IR_F16)
+        return ir_binary(op, a->operands[0], b->operands[0]);
     if (op == IR_OFFSET && ir_equals(b, 0))
         return a;
     if (op == IR_OFFSET && a->op == IR_OFFSET)
@@ -166,17 +184,16 @@ ir_expr *ir_ternary(ir_op op, ir_expr *a, ir_expr *b, ir_expr *c)
     return simpler ? simpler : make(op, b->type, (ir_expr *[]){a, b, c}, 3);
 }
 
-/* Whether converting from `from` to `to` and onwards equals converting directly. */
-static bool is_needless_step(ir_type from, ir_type to, ir_type onwards)
+/* Whether converting the operand of this conversion directly gives the same. */
+static bool is_needless_step(ir_expr *step, ir_type onwards)
 {
+    ir_type from = step->operands[0]->type;
     if (ir_element(from) == IR_BOOL)
         return true;
     if (ir_is_float(from))
-        return ir_is_float(to) && ir_bytes(to) > ir_bytes(from) && ir_is_float(onwards);
-    if (!ir_is_integer(from) || !ir_is_integer(to))
-        return false;
-    bool keeps_value = ir_bytes(to) > ir_bytes(from) && (ir_is_signed(to) || !ir_is_signed(from));
-    return keeps_value || (ir_is_integer(onwards) && ir_bytes(onwards) <= ir_bytes(to));
+        return is_widening(step) && ir_is_float(onwards);
+    return is_widening(step) || (ir_is_integer(from) && ir_is_integer(step->type) && ir_is_integer(onwards) &&
+                                 ir_bytes(onwards) <= ir_bytes(step->type));
 }
 
 ir_expr *ir_cast(ir_type type, ir_expr *a)
@@ -186,8 +203,14 @@ ir_expr *ir_cast(ir_type type, ir_expr *a)
         return a;
     if (ir_element(type) == IR_BOOL && ir_element(a->type) != IR_F16)
         return ir_ne(a, ir_like(a, 0));
-    if (a->op == IR_CAST && is_needless_step(a->operands[0]->type, a->type, type))
+    if (a->op == IR_CAST && is_needless_step(a, type))
         return ir_cast(type, a->operands[0]);
+    /* Undoes C's promotions around a choice. */
+    ir_expr *const *x = a->operands;
+    if (a->op == IR_SELECT && (is_widened_from(x[1], type) || is_widened_from(x[2], type)))
+        return ir_select(x[0], ir_cast(type, x[1]), ir_cast(type, x[2]));
+    if ((a->op == IR_MIN || a->op == IR_MAX) && is_widened_from(x[0], type) && is_widened_from(x[1], type))
+        return ir_binary(a->op, x[0]->operands[0], x[1]->operands[0]);
     return make(IR_CAST, type, &a, 1);
 }
 

@@ -154,6 +154,10 @@ static bool expose_stmt(exposure *state, ir_stmt *stmt)
         note_assigned(state, stmt->var);
     if (stmt->kind == IR_LOOP || stmt->kind == IR_FOR) {
         expose_path(state, stmt->body, &end);
+        if (stmt->kind == IR_FOR && ir_equals(ir_lt(stmt->lower, stmt->upper), 1))
+            IR_EACH (var, end.common)
+                if (var != stmt->var)
+                    note_assigned(state, var);
         return stmt->kind == IR_FOR;
     }
     if (stmt->kind != IR_IF && stmt->kind != IR_BLOCK)

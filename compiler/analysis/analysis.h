@@ -1,0 +1,51 @@
+/* What a task does with the real arguments: which accesses stay in bounds, which bytes it touches, and which
+ * loops are parallel. Whatever it relies on joins the precondition. */
+#ifndef TORNADO_ANALYSIS_H
+#define TORNADO_ANALYSIS_H
+
+#include "compiler/analysis/bins.h"
+#include "compiler/analysis/precondition.h"
+#include "compiler/analysis/reduction.h"
+#include "compiler/normalise/normalise.h"
+
+/* Bytes from where a pointer points, as i64 expressions of inputs. Empty if begin >= end. */
+typedef struct span {
+    ir_expr *begin, *end;
+} span;
+
+typedef struct array_facts {
+    ir_array *array;
+    ir_expr *address;        /* on the host; NULL unless it is an input's */
+    ir_expr *before, *after; /* it may be accessed from -before up to after */
+    span read, written;
+    ir_expr *overwritten; /* bool: all of `written` is written */
+} array_facts;
+
+typedef struct loop_facts {
+    bool is_parallel;
+    const char *obstacle;  /* if it isn't */
+    reductions reductions; /* all the variables that pass between iterations, or out of the last */
+    bins_list bins;        /* the arrays in which iterations may meet */
+} loop_facts;
+
+typedef struct task_facts {
+    ir_map arrays;    /* each array, used or an input's, to its array_facts */
+    ir_map loops;     /* each FOR to its loop_facts */
+    ir_map unproven;  /* the accesses that may leave their array */
+    ir_map divisions; /* a statement to the ir_exprs in it that may divide by zero or overflow, inner first */
+} task_facts;
+
+/* Rewrites each offset as i64 arithmetic on its leaves, which is what the proofs are about, and sets
+ * `may_overlap`. Fails with IR_OUT_OF_BOUNDS for an access that is certain to leave its array. */
+task_facts analyse(const normal_task *task, precondition *known, bool strict_math);
+
+/* Whether one array's writes may reach bytes that the other accesses. */
+bool arrays_collide(precondition *known, const array_facts *a, const array_facts *b);
+/* As a condition: whether a span of `a` meets one of `b`. */
+ir_expr *spans_meet(const array_facts *a, span of_a, const array_facts *b, span of_b);
+
+/* The words for an access, of `bytes` at `offset`, outside its array. */
+void describe_out_of_bounds(char *message, size_t capacity, const char *text, const char *array,
+                            int64_t offset, int bytes, int64_t before, int64_t after);
+
+#endif

@@ -1,0 +1,129 @@
+/* One range for each access gives its bounds proof and its share of the footprint. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "compiler/analysis/model.h"
+#include "compiler/analysis/polynomial.h"
+
+void describe_out_of_bounds(char *message, size_t capacity, const char *text, const char *array,
+                            int64_t offset, int bytes, int64_t before, int64_t after)
+{
+    int64_t index = offset / bytes - (offset % bytes < 0), first = -(before / bytes), end = after / bytes;
+    int used = snprintf(message, capacity, "%s is out of bounds: index %" PRId64 " of '%s', ",
+                        text ? text : "an access", index, array);
+    if ((size_t)used >= capacity)
+        return;
+    if (first < end)
+        snprintf(message + used, capacity - used, "whose indices go from %" PRId64 " to %" PRId64, first,
+                 end - 1);
+    else
+        snprintf(message + used, capacity - used, "which has no elements");
+}
+
+span empty_span(ir_module *module)
+{
+    return (span){ir_i64(module, INT64_MAX / 4), ir_i64(module, INT64_MIN / 4)};
+}
+
+static _Noreturn void refuse(precondition *known, const model_access *access, const array_facts *facts,
+                             range r)
+{
+    const ir_stmt *stmt = access->stmt;
+    int64_t before = glance(known, facts->before), lowest = glance(known, r.lowest);
+    char message[512];
+    describe_out_of_bounds(message, sizeof message, stmt->text, stmt->array->name,
+                           lowest < -before ? lowest : glance(known, r.highest),
+                           ir_bytes(ir_access_type(stmt)), before, glance(known, access->after));
+    ir_fail(stmt->module, IR_OUT_OF_BOUNDS, "%s:%d: %s", stmt->at.file, stmt->at.line, message);
+}
+
+/* Skips a bound that the chain of minima or maxima already has. */
+static ir_expr *extended(ir_op op, ir_expr *chain, ir_expr *bound)
+{
+    for (ir_expr *link = chain; link->op == op; link = link->operands[0])
+        if (link->operands[0] == bound || link->operands[1] == bound)
+            return chain;
+    return ir_binary(op, chain, bound);
+}
+
+static void widen(span *hull, ir_expr *occupied, span more)
+{
+    span nothing = empty_span(occupied->module);
+    hull->begin = extended(IR_MIN, hull->begin, ir_select(occupied, more.begin, nothing.begin));
+    hull->end = extended(IR_MAX, hull->end, ir_select(occupied, more.end, nothing.end));
+}
+
+/* A misaligned access can take a GPU's whole context down. */
+static void check_alignment(precondition *known, const model_access *access, const array_facts *facts)
+{
+    const ir_stmt *stmt = access->stmt;
+    int bytes = ir_bytes(ir_access_type(stmt));
+    if (facts->address && ir_equals(poly_is_multiple(known, access->offset, bytes), 1) &&
+        !holds(known, poly_is_multiple(known, facts->address, bytes)))
+        ir_fail(stmt->module, IR_BAD_ARGUMENT, "%s:%d: '%s' is not aligned to its elements of %d bytes",
+                stmt->at.file, stmt->at.line, stmt->array->name, bytes);
+}
+
+static void check_access(model *m, const model_access *access)
+{
+    ir_stmt *stmt = access->stmt;
+    array_facts *facts = facts_of_array(m, stmt->array);
+    int bytes = ir_bytes(ir_access_type(stmt));
+    span allowed = {ir_unary(IR_NEG, facts->before), access->after};
+    range r;
+    bool is_proven =
+        scope_is_within(access->scope, access->offset, allowed.begin, ir_plus(allowed.end, -bytes), &r);
+    if (!is_proven && r.lowest && r.is_tight && access->scope->is_exact)
+        refuse(m->world.known, access, facts, r);
+
+    check_alignment(m->world.known, access, facts);
+
+    span touched = r.lowest ? (span){r.lowest, ir_plus(r.highest, bytes)} : allowed;
+    if (!is_proven) {
+        ir_insert(stmt->module, &m->facts.unproven, stmt);
+        touched = (span){ir_max(touched.begin, allowed.begin), ir_min(touched.end, allowed.end)};
+    }
+    if (stmt->kind != IR_STORE)
+        widen(&facts->read, r.occupied, touched);
+    if (stmt->kind != IR_LOAD)
+        widen(&facts->written, r.occupied, touched);
+}
+
+ir_expr *spans_meet(const array_facts *a, span of_a, const array_facts *b, span of_b)
+{
+    ir_expr *distance = ir_sub(b->address, a->address);
+    return ir_lt(ir_max(of_a.begin, ir_add(of_b.begin, distance)),
+                 ir_min(of_a.end, ir_add(of_b.end, distance)));
+}
+
+static bool is_untouched(span s)
+{
+    return ir_equals(ir_lt(s.begin, s.end), 0);
+}
+
+bool arrays_collide(precondition *known, const array_facts *a, const array_facts *b)
+{
+    if (!a->address || !b->address)
+        return false;
+    const span pairs[][2] = {{a->written, b->written}, {a->written, b->read}, {a->read, b->written}};
+    ir_expr *apart = ir_bool(a->address->module, true);
+    for (int i = 0; i < 3; i++)
+        if (!is_untouched(pairs[i][0]) && !is_untouched(pairs[i][1]))
+            apart = ir_and(apart, ir_not(spans_meet(a, pairs[i][0], b, pairs[i][1])));
+    return !holds(known, apart);
+}
+
+void check_bounds(model *m)
+{
+    IR_EACH (access, m->accesses)
+        check_access(m, &access);
+
+    const ir_entry *arrays = m->facts.arrays.entries.items;
+    for (int i = 0; i < m->facts.arrays.entries.count; i++) {
+        for (int j = 0; j < i; j++) {
+            const array_facts *a = arrays[i].value, *b = arrays[j].value;
+            if (arrays_collide(m->world.known, a, b))
+                a->array->may_overlap = b->array->may_overlap = true;
+        }
+    }
+}

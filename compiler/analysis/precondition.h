@@ -1,0 +1,30 @@
+/* A proof must not outlive its arguments. The compiler learns about the real arguments only by asking here,
+ * and each answer is kept as a term that later arguments must satisfy to use the same variant. */
+#ifndef TORNADO_ANALYSIS_PRECONDITION_H
+#define TORNADO_ANALYSIS_PRECONDITION_H
+
+#include "compiler/ir/expr.h"
+
+typedef struct precondition {
+    ir_map inputs;    /* the variables that the host knows before the task runs */
+    ir_value *values; /* theirs, by id */
+    ir_map terms;     /* bool expressions of them, all true */
+    bool is_last;     /* the variant must serve all sizes, so guesses about speed may add no term */
+} precondition;
+
+/* Like ir_evaluate, but false where i64 arithmetic overflows. */
+bool evaluate_exactly(ir_expr *a, const ir_value *variables, ir_value *result);
+
+/* Whether `a` is made of inputs, and has a value. */
+bool is_known(const precondition *known, ir_expr *a);
+/* Its value, for a choice that is right either way: no term is kept. `a` is known. */
+int64_t glance(const precondition *known, ir_expr *a);
+
+/* Whether the condition is known and true. */
+bool holds(precondition *known, ir_expr *condition);
+/* `a` is a known integer. Returns it as a constant. */
+ir_expr *pin(precondition *known, ir_expr *a);
+/* Like `holds`, for a choice that affects only speed. Without an answer, gives `otherwise`. */
+bool guess(precondition *known, ir_expr *condition, bool otherwise);
+
+#endif

@@ -1,0 +1,257 @@
+#include "compiler/analysis/solver.h"
+
+#include <isl/aff.h>
+#include <isl/ast_build.h>
+#include <isl/constraint.h>
+#include <isl/id.h>
+#include <isl/ilp.h>
+#include <isl/options.h>
+#include <isl/space.h>
+#include <isl/val.h>
+#include <pthread.h>
+#include <time.h>
+
+#include "compiler/analysis/isl_to_ir.h"
+#include "compiler/analysis/polynomial.h"
+
+/* The quota makes a hard question fail alone and repeatably; only the deadline bounds the time. */
+enum {
+    OPERATIONS_PER_QUESTION = 200000,
+    DEADLINE_SECONDS = 5
+};
+
+struct solver {
+    ir_module *module;
+    precondition *known;
+    isl_ctx *isl;
+    IR_VECTOR(isl_set *) kept;
+    void (*work)(solver *s, void *context);
+    void *context;
+
+    pthread_mutex_t lock;
+    pthread_cond_t finished;
+    bool is_finished;
+};
+
+static void *watch_deadline(void *argument)
+{
+    solver *s = argument;
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec += DEADLINE_SECONDS;
+    pthread_mutex_lock(&s->lock);
+    while (!s->is_finished && pthread_cond_clockwait(&s->finished, &s->lock, CLOCK_MONOTONIC, &deadline) == 0)
+        continue;
+    if (!s->is_finished)
+        isl_ctx_abort(s->isl);
+    pthread_mutex_unlock(&s->lock);
+    return NULL;
+}
+
+static void do_work(void *argument)
+{
+    solver *s = argument;
+    s->work(s, s->context);
+}
+
+void solver_run(ir_module *module, precondition *known, void (*work)(solver *s, void *context), void *context)
+{
+    solver s = {.module = module,
+                .known = known,
+                .isl = isl_ctx_alloc(),
+                .work = work,
+                .context = context,
+                .lock = PTHREAD_MUTEX_INITIALIZER,
+                .finished = PTHREAD_COND_INITIALIZER};
+    pthread_t watchdog;
+    if (!s.isl || pthread_create(&watchdog, NULL, watch_deadline, &s) != 0) {
+        isl_ctx_free(s.isl);
+        ir_fail(module, IR_OUT_OF_MEMORY, "out of memory or threads while analysing");
+    }
+    isl_options_set_on_error(s.isl, ISL_ON_ERROR_CONTINUE);
+    isl_ctx_set_max_operations(s.isl, OPERATIONS_PER_QUESTION);
+
+    ir_failure failure = ir_try(module, do_work, &s);
+
+    pthread_mutex_lock(&s.lock);
+    s.is_finished = true;
+    pthread_cond_signal(&s.finished);
+    pthread_mutex_unlock(&s.lock);
+    pthread_join(watchdog, NULL);
+    IR_EACH (set, s.kept)
+        isl_set_free(set);
+    isl_ctx_free(s.isl);
+    if (failure)
+        ir_fail(module, failure, "%s", ir_failure_message(module));
+}
+
+isl_set *solver_keep(solver *s, isl_set *set)
+{
+    IR_PUSH(s->module, &s->kept, set);
+    isl_ctx_reset_operations(s->isl);
+    return set;
+}
+
+isl_set *set_everything(solver *s)
+{
+    return isl_set_universe(isl_space_params_alloc(s->isl, 0));
+}
+
+isl_set *set_nothing(solver *s)
+{
+    return isl_set_empty(isl_space_params_alloc(s->isl, 0));
+}
+
+static isl_id *id_of(solver *s, ir_expr *leaf)
+{
+    return isl_id_alloc(s->isl, "leaf", (void *)leaf);
+}
+
+/* NULL if isl has failed. */
+static ir_expr *leaf_at(isl_set *set, int position)
+{
+    isl_id *id = isl_set_get_dim_id(set, isl_dim_param, position);
+    ir_expr *leaf = isl_id_get_user(id);
+    isl_id_free(id);
+    return leaf;
+}
+
+/* a - b, compared with 0. The two are expanded apart, as their difference could wrap. */
+static isl_set *compared(solver *s, ir_expr *a, ir_expr *b, bool is_equality)
+{
+    ir_map leaves = {0};
+    IR_VECTOR(term) terms = {0};
+    for (int side = 0; side < 2; side++) {
+        IR_EACH (t, poly_of(side ? b : a).terms) {
+            if (t.coefficient == INT64_MIN)
+                return NULL;
+            t.coefficient *= side ? -1 : 1;
+            t.leaves[0] = poly_monomial(s->module, t);
+            IR_PUSH(s->module, &terms, t);
+            if (t.degree)
+                ir_insert(s->module, &leaves, t.leaves[0]);
+        }
+    }
+    isl_space *space = isl_space_params_alloc(s->isl, leaves.entries.count);
+    for (int i = 0; i < leaves.entries.count; i++)
+        space = isl_space_set_dim_id(space, isl_dim_param, i, id_of(s, leaves.entries.items[i].key));
+    isl_aff *sum = isl_aff_zero_on_domain_space(space);
+    IR_EACH (t, terms) {
+        isl_val *value = isl_val_int_from_si(s->isl, t.coefficient);
+        int position = 0;
+        while (t.degree && leaves.entries.items[position].key != t.leaves[0])
+            position++;
+        sum = t.degree ? isl_aff_add_coefficient_val(sum, isl_dim_param, position, value)
+                       : isl_aff_add_constant_val(sum, value);
+    }
+    isl_constraint *constraint = is_equality ? isl_equality_from_aff(sum) : isl_inequality_from_aff(sum);
+    return isl_set_from_basic_set(isl_basic_set_from_constraint(constraint));
+}
+
+isl_set *set_le(solver *s, ir_expr *a, ir_expr *b)
+{
+    return compared(s, b, a, false);
+}
+
+isl_set *set_eq(solver *s, ir_expr *a, ir_expr *b)
+{
+    return compared(s, a, b, true);
+}
+
+isl_set *set_between(solver *s, ir_expr *lowest, ir_expr *a, ir_expr *highest)
+{
+    return isl_set_intersect(set_le(s, lowest, a), set_le(s, a, highest));
+}
+
+isl_set *set_forget(solver *s, isl_set *set, ir_expr *leaf)
+{
+    return isl_set_project_out_param_id(set, id_of(s, leaf));
+}
+
+isl_set *set_rename(solver *s, isl_set *set, const ir_map *replacements)
+{
+    for (int i = 0; set && i < isl_set_dim(set, isl_dim_param); i++) {
+        ir_expr *leaf = leaf_at(set, i);
+        if (leaf && ir_uses_any(leaf, replacements))
+            set = isl_set_set_dim_id(set, isl_dim_param, i, id_of(s, ir_substitute(leaf, replacements)));
+    }
+    return set;
+}
+
+isl_set *set_pin(solver *s, isl_set *set)
+{
+    for (int i = isl_set_dim(set, isl_dim_param) - 1; set && i >= 0; i--) {
+        ir_expr *leaf = leaf_at(set, i);
+        if (!leaf || !is_known(s->known, leaf))
+            continue;
+        set =
+            isl_set_fix_val(set, isl_dim_param, i, isl_val_int_from_si(s->isl, pin(s->known, leaf)->value.i));
+        set = isl_set_project_out(set, isl_dim_param, i, 1);
+    }
+    return set;
+}
+
+/* Starts a question: the known leaves stay parameters, and the others become the set's dimensions, with
+ * `first` at position 0. */
+static isl_set *with_unknowns_as_dimensions(solver *s, isl_set *set, ir_expr *first)
+{
+    isl_ctx_reset_operations(s->isl);
+    set = isl_set_from_params(set);
+    for (int i = isl_set_dim(set, isl_dim_param) - 1; set && i >= 0; i--) {
+        ir_expr *leaf = leaf_at(set, i);
+        if (!leaf)
+            return isl_set_free(set);
+        int end = isl_set_dim(set, isl_dim_set);
+        if (!is_known(s->known, leaf))
+            set = isl_set_move_dims(set, isl_dim_set, leaf == first ? 0 : end, isl_dim_param, i, 1);
+    }
+    return set;
+}
+
+ir_expr *set_occupancy(solver *s, isl_set *set)
+{
+    set = with_unknowns_as_dimensions(s, set, NULL);
+    isl_bool is_empty = isl_set_is_empty(set);
+    ir_expr *result = NULL;
+    if (is_empty == isl_bool_false && isl_set_dim(set, isl_dim_param) > 0) {
+        set = isl_set_coalesce(isl_set_params(set));
+        isl_ast_build *build = isl_ast_build_from_context(isl_set_universe(isl_set_get_space(set)));
+        result = isl_to_ir(s->module, isl_ast_build_expr_from_set(build, isl_set_copy(set)));
+        isl_ast_build_free(build);
+    } else if (is_empty != isl_bool_error) {
+        result = ir_bool(s->module, is_empty == isl_bool_false);
+    }
+    isl_set_free(set);
+    isl_ctx_reset_operations(s->isl);
+    return result ? ir_cast(IR_BOOL, result) : NULL;
+}
+
+answer set_is_occupied(solver *s, isl_set *set)
+{
+    ir_expr *occupied = set_occupancy(s, set);
+    if (!occupied || !is_known(s->known, occupied))
+        return UNKNOWN;
+    return holds(s->known, occupied) ? YES : NO;
+}
+
+static ir_expr *extreme(solver *s, isl_set *set, bool greatest)
+{
+    if (isl_set_dim(set, isl_dim_param) == 0)
+        return isl_val_to_ir(s->module, greatest ? isl_set_dim_max_val(set, 0) : isl_set_dim_min_val(set, 0));
+    isl_pw_aff *value = isl_pw_aff_coalesce(greatest ? isl_set_dim_max(set, 0) : isl_set_dim_min(set, 0));
+    isl_ast_build *build = isl_ast_build_from_context(isl_set_universe(isl_pw_aff_get_domain_space(value)));
+    ir_expr *result = isl_to_ir(s->module, isl_ast_build_expr_from_pw_aff(build, value));
+    isl_ast_build_free(build);
+    return result;
+}
+
+bool set_extremes(solver *s, isl_set *set, ir_expr *a, ir_expr **lowest, ir_expr **highest)
+{
+    ir_expr *value = ir_var(s->module, IR_I64, "value");
+    set = with_unknowns_as_dimensions(s, isl_set_intersect(set, set_eq(s, value, a)), value);
+    *lowest = set ? extreme(s, isl_set_copy(set), false) : NULL;
+    *highest = *lowest ? extreme(s, isl_set_copy(set), true) : NULL;
+    isl_set_free(set);
+    isl_ctx_reset_operations(s->isl);
+    return *highest != NULL;
+}
