@@ -1,0 +1,54 @@
+/* A nest with an inner loop whose loads are shared along two of its axes: some by a whole row of points, some
+ * by a whole column. Tiles of such points load far less than the points would alone. What the loop computes
+ * doesn't matter, and each point still takes its steps in order, so results are unchanged. */
+#ifndef TORNADO_SCHEDULE_CONTRACTION_H
+#define TORNADO_SCHEDULE_CONTRACTION_H
+
+#include "compiler/schedule/nest.h"
+
+enum {
+    ROWS,
+    COLUMNS
+};
+
+typedef struct contraction {
+    axis sides[2];
+    axis batch[MAX_AXES]; /* the other axes */
+    int batch_count;
+    axis depth; /* the inner loop */
+
+    ir_list prologue;
+    ir_list step; /* only assignments and loads */
+    ir_list epilogue;
+    ir_list operands[2];   /* the loads in `step` that vary with the depth and with that side only */
+    ir_exprs kept;         /* the variables that each point needs from step to step, or after the last */
+    bool repeats_prologue; /* the epilogue needs more of its values, and computes them again */
+} contraction;
+
+bool find_contraction(scheduler *s, const nest *n, contraction *c);
+
+/* These append nothing, and return false, if no tile suits the target. */
+bool tile_for_work_groups(scheduler *s, const contraction *c, ir_list *host);
+bool tile_for_cores(scheduler *s, const contraction *c, ir_list *host);
+
+/* For both of them */
+
+/* The launch of one group for each tile of `extents`. Sets the batch's counters, and `origins` to the tile's
+ * first point, counted from the lower bounds. */
+ir_function *launch_tiles(scheduler *s, const contraction *c, ir_list *host, ir_expr *const extents[2],
+                          int group_items, ir_expr *origins[2]);
+/* The value of an axis's counter at `position` from its lower bound. Past the end, the last `lanes` points
+ * stand in, so that a tile at the edge loads only what the task would. */
+ir_expr *clamped(const axis *a, ir_expr *position, int lanes);
+/* An operand's offset, for i64 values of the counters of its side and of the depth. */
+ir_expr *operand_offset(const contraction *c, int side, const ir_stmt *load, ir_expr *across, ir_expr *deep);
+/* Whether an operand's neighbours in memory lie along the depth, not along its side. */
+bool runs_deep(const contraction *c, int side, const ir_stmt *load);
+
+/* Gives a point its first values; zeros, if it is past the edge. `arrays` hold the kept variables. */
+void emit_prologue(const contraction *c, ir_list *list, ir_expr *is_inside, ir_arrays arrays, ir_expr *point);
+/* The epilogue, for the point whose variables are there. */
+ir_list epilogue_from(const contraction *c, ir_arrays arrays, ir_expr *point);
+void note_contraction(scheduler *s, const contraction *c, const char *how);
+
+#endif

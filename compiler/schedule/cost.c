@@ -1,0 +1,48 @@
+/* A rough count of operations, to tell work that is worth sharing out from work that isn't. */
+#include "compiler/schedule/scheduler.h"
+
+enum {
+    MATH_COST = 16,
+    UNKNOWN_TRIPS = 32
+};
+
+static double cost_of(ir_expr *a)
+{
+    double cost = ir_ops[a->op].form == IR_MATH && a->op > IR_FMA ? MATH_COST : a->count > 1;
+    for (int i = 0; i < a->count; i++)
+        cost += cost_of(a->operands[i]);
+    return cost;
+}
+
+static ir_expr *estimate_trips(scheduler *s, const ir_stmt *loop)
+{
+    if (loop->kind == IR_FOR) {
+        ir_expr *lower = ir_substitute(loop->lower, &s->typical),
+                *upper = ir_substitute(loop->upper, &s->typical);
+        if (is_known(s->known, lower) && is_known(s->known, upper)) {
+            ir_put(s->module, &s->typical, loop->var,
+                   ir_add(ir_div(lower, ir_like(lower, 2)), ir_div(upper, ir_like(upper, 2))));
+            return ir_sub(ir_cast(IR_F64, ir_max(upper, lower)), ir_cast(IR_F64, lower));
+        }
+    }
+    return ir_float(s->module, IR_F64, UNKNOWN_TRIPS);
+}
+
+ir_expr *estimate_work(scheduler *s, ir_list list)
+{
+    ir_expr *work = NULL;
+    double fixed = 0;
+    IR_EACH (stmt, list) {
+        /* Offsets cost next to nothing once they are strength-reduced. */
+        fixed += ir_is_access(stmt) + (stmt->value ? cost_of(stmt->value) : 0);
+        ir_expr *trips = stmt->kind == IR_FOR || stmt->kind == IR_LOOP ? estimate_trips(s, stmt) : NULL;
+        for (int side = 0; side < 2; side++) {
+            ir_list inner = side ? stmt->otherwise : stmt->body;
+            if (!inner.count)
+                continue;
+            ir_expr *more = trips ? ir_mul(trips, estimate_work(s, inner)) : estimate_work(s, inner);
+            work = work ? ir_add(work, more) : more;
+        }
+    }
+    return work ? ir_add(work, ir_float(s->module, IR_F64, fixed)) : ir_float(s->module, IR_F64, fixed);
+}

@@ -1,0 +1,20 @@
+/* Small pieces of IR that many schedules build. */
+#ifndef TORNADO_SCHEDULE_ELEMENTS_H
+#define TORNADO_SCHEDULE_ELEMENTS_H
+
+#include "compiler/ir/ir.h"
+
+/* The byte offset of element `index`. */
+ir_expr *element_offset(ir_expr *index, ir_type type);
+/* Neither is negative. */
+ir_expr *divide_up(ir_expr *a, ir_expr *b);
+/* Appends a loop from 0 to `count` with a new i32 counter. */
+ir_stmt *counted_loop(ir_list *list, const char *name, ir_expr *count, ir_hint hint);
+
+/* Declares an array of `count` elements for each variable. */
+ir_arrays new_arrays_for(ir_exprs vars, ir_list *list, ir_space space, int64_t count);
+/* Between each variable and element `index` of its array. */
+void load_elements(ir_list *list, ir_exprs vars, ir_arrays arrays, ir_expr *index);
+void store_elements(ir_list *list, ir_exprs vars, ir_arrays arrays, ir_expr *index);
+
+#endif

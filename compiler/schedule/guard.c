@@ -1,0 +1,188 @@
+/* Checks, on the device, each access and division that the analysis could not prove safe. */
+#include <stddef.h>
+
+#include "compiler/schedule/scheduler.h"
+
+static void fail_if(scheduler *s, ir_list *list, ir_expr *is_bad, guard_site site, ir_expr *offset)
+{
+    program *p = &s->program;
+    if (!p->status) {
+        p->status = new_scratch(s, "status", ir_i64(s->module, sizeof(guard_status)));
+        p->scratches.items[p->scratches.count - 1].zeroed = true;
+    }
+    IR_PUSH(s->module, &p->sites, site);
+    ir_stmt *failure = ir_exit(&ir_if(list, is_bad)->body, s->failure);
+    failure->other = ir_int(s->module, IR_U32, p->sites.count);
+    failure->value = offset;
+}
+
+static void guard_division(scheduler *s, ir_list *list, const ir_stmt *stmt, ir_expr *division)
+{
+    ir_expr *dividend = division->operands[0], *divisor = division->operands[1];
+    ir_expr *traps = ir_eq(divisor, ir_like(divisor, 0));
+    if (ir_is_signed(division->type))
+        traps = ir_or(traps, ir_and(ir_eq(divisor, ir_like(divisor, -1)),
+                                    ir_eq(dividend, ir_like(dividend, ir_lowest(dividend->type).i))));
+    fail_if(s, list, traps, (guard_site){.at = stmt->at}, ir_cast(IR_I64, divisor));
+}
+
+static void guard_access(scheduler *s, ir_list *list, const ir_stmt *access)
+{
+    const array_facts *facts = ir_get(&s->facts->arrays, access->array);
+    int bytes = ir_bytes(ir_access_type(access));
+    /* One unsigned comparison tests both ends. */
+    ir_expr *position = ir_add(ir_cast(IR_U64, access->offset), ir_cast(IR_U64, facts->before));
+    ir_expr *places = ir_max(ir_plus(ir_add(facts->before, facts->after), 1 - bytes), ir_i64(s->module, 0));
+    fail_if(s, list, ir_le(ir_cast(IR_U64, places), position),
+            (guard_site){access->at, access->text, access->array, bytes}, access->offset);
+}
+
+static bool is_collective(ir_list list)
+{
+    return ir_contains(list, IR_BARRIER) || ir_contains(list, IR_SUBGROUP);
+}
+
+/* A work-item that stopped would leave its group waiting at a barrier. So it reports, and goes on without the
+ * access; it only leaves `loop`, if there is one, which might never end. */
+static void carry_on(scheduler *s, ir_list *list, ir_list guards, ir_stmt *stmt, ir_stmt *loop)
+{
+    ir_map safe = {0};
+    const ir_exprs *divisions = ir_get(&s->facts->divisions, stmt);
+    ir_list *rest = list;
+    for (int i = 0; i < guards.count; i++) {
+        ir_stmt *guard = guards.items[i];
+        bool is_division = divisions && i < divisions->count;
+        ir_expr *is_bad = ir_let(list, "is_bad", ir_substitute(guard->condition, &safe));
+        guard->condition = ir_bool(s->module, true);
+        ir_rewrite(guard->body, &safe);
+        ir_stmt *branch = ir_if(list, is_bad);
+        catch_failures(s, &branch->body, ir_only(guard));
+        if (is_division) {
+            ir_expr *division = divisions->items[i], *divisor = ir_substitute(division->operands[1], &safe);
+            ir_expr *operands[] = {ir_substitute(division->operands[0], &safe),
+                                   ir_select(is_bad, ir_like(divisor, 1), divisor)};
+            ir_put(s->module, &safe, division, ir_rebuild(division, operands));
+        } else {
+            if (stmt->var)
+                ir_assign(&branch->body, stmt->var, ir_like(stmt->var, 0));
+            rest = &branch->otherwise;
+        }
+        if (loop)
+            ir_exit(&branch->body, loop);
+    }
+    IR_EACH_OPERAND (operand, stmt)
+        *operand = ir_substitute(*operand, &safe);
+    ir_append(rest, stmt);
+}
+
+static void guard_list(scheduler *s, ir_list *list, bool must_carry_on, ir_stmt *loop)
+{
+    ir_list guarded = {0};
+    IR_EACH (stmt, *list) {
+        ir_list guards = {0};
+        const ir_exprs *divisions = ir_get(&s->facts->divisions, stmt);
+        for (int i = 0; divisions && i < divisions->count; i++)
+            guard_division(s, &guards, stmt, divisions->items[i]);
+        if (ir_get(&s->facts->unproven, stmt) && !s->options->no_guards)
+            guard_access(s, &guards, stmt);
+        ir_list *into = &guarded;
+        ir_stmt *inner_loop = loop;
+        if (must_carry_on && stmt->kind == IR_LOOP && !is_collective(stmt->body)) {
+            inner_loop = ir_emit(s->module, &guarded, IR_BLOCK);
+            into = &inner_loop->body;
+        }
+        guard_list(s, &stmt->body, must_carry_on, inner_loop);
+        guard_list(s, &stmt->otherwise, must_carry_on, inner_loop);
+        if (must_carry_on) {
+            carry_on(s, into, guards, stmt, loop);
+        } else {
+            ir_extend(into, guards);
+            ir_append(into, stmt);
+        }
+    }
+    *list = guarded;
+}
+
+void insert_guards(scheduler *s, ir_list *list)
+{
+    guard_list(s, list, is_collective(*list), NULL);
+}
+
+ir_list escapes_of(const scheduler *s, ir_list list)
+{
+    ir_list escapes = {0};
+    IR_EACH (escape, ir_escapes(list))
+        if (escape->target != s->failure)
+            ir_append(&escapes, escape);
+    return escapes;
+}
+
+bool has_guards(const scheduler *s, ir_list list)
+{
+    return escapes_of(s, list).count != ir_escapes(list).count;
+}
+
+typedef struct report {
+    ir_stmt *block;
+    ir_expr *site, *offset;
+} report;
+
+static void redirect_failures(scheduler *s, ir_list *list, const report *to)
+{
+    ir_list redirected = {0};
+    IR_EACH (stmt, *list) {
+        redirect_failures(s, &stmt->body, to);
+        redirect_failures(s, &stmt->otherwise, to);
+        if (stmt->kind == IR_EXIT && stmt->target == s->failure) {
+            ir_assign(&redirected, to->site, stmt->other);
+            ir_assign(&redirected, to->offset, stmt->value);
+            ir_exit(&redirected, to->block);
+        } else {
+            ir_append(&redirected, stmt);
+        }
+    }
+    *list = redirected;
+}
+
+static void emit_report(scheduler *s, ir_list *list, const report *failure)
+{
+    ir_stmt *claim = ir_emit(s->module, list, IR_ATOMIC);
+    claim->atomic = IR_ATOMIC_COMPARE_EXCHANGE;
+    claim->array = s->program.status;
+    claim->offset = ir_i64(s->module, offsetof(guard_status, site));
+    claim->value = failure->site;
+    claim->other = ir_like(failure->site, 0);
+    claim->var = ir_var(s->module, IR_U32, "earlier");
+    ir_store(&ir_if(list, ir_eq(claim->var, claim->other))->body, s->program.status,
+             ir_i64(s->module, offsetof(guard_status, offset)), failure->offset);
+}
+
+void catch_failures(scheduler *s, ir_list *list, ir_list guarded)
+{
+    if (!has_guards(s, guarded)) {
+        ir_extend(list, guarded);
+        return;
+    }
+    move_guards(s, &guarded);
+    ir_stmt *done = ir_emit(s->module, list, IR_BLOCK);
+    report failure = {ir_emit(s->module, &done->body, IR_BLOCK), ir_var(s->module, IR_U32, "site"),
+                      ir_var(s->module, IR_I64, "offset")};
+    failure.block->body = guarded;
+    redirect_failures(s, &failure.block->body, &failure);
+    ir_exit(&failure.block->body, done);
+    emit_report(s, &done->body, &failure);
+}
+
+void lower_guards(scheduler *s, ir_function *kernel)
+{
+    ir_list body = {0}, *rest = &body;
+    /* On what an earlier kernel left half done, a loop that doesn't count might never end. */
+    if (s->program.status && s->program.kernels.count > 1 && ir_contains(kernel->body, IR_LOOP) &&
+        !is_collective(kernel->body)) {
+        ir_expr *site = ir_var(s->module, IR_U32, "failed");
+        ir_load(&body, site, s->program.status, ir_i64(s->module, offsetof(guard_status, site)));
+        rest = &ir_if(&body, ir_eq(site, ir_like(site, 0)))->body;
+    }
+    catch_failures(s, rest, kernel->body);
+    kernel->body = body;
+}

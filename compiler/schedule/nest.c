@@ -1,0 +1,212 @@
+#include "compiler/schedule/nest.h"
+
+#include "compiler/analysis/polynomial.h"
+
+axis axis_of(ir_stmt *loop)
+{
+    ir_expr *lower = ir_cast(IR_I64, loop->lower);
+    return (axis){loop, loop->var, lower,
+                  ir_max(ir_sub(ir_cast(IR_I64, loop->upper), lower), ir_like(lower, 0))};
+}
+
+ir_expr *axis_upper(const axis *a)
+{
+    return ir_add(a->lower, a->count);
+}
+
+ir_expr *count_points(scheduler *s, const axis *axes, int count)
+{
+    ir_expr *points = ir_i64(s->module, 1);
+    for (int i = 0; i < count; i++)
+        points = ir_mul(points, axes[i].count);
+    return points;
+}
+
+void locate_point(ir_list *list, ir_expr *index, const axis *axes, int count)
+{
+    for (int i = count - 1; i >= 0; i--) {
+        ir_expr *extent = ir_cast(index->type, axes[i].count), *step = i ? ir_rem(index, extent) : index;
+        ir_assign(list, axes[i].counter,
+                  ir_cast(axes[i].counter->type, ir_add(axes[i].lower, ir_cast(IR_I64, step))));
+        if (i)
+            index = ir_let(list, "outer", ir_div(index, extent));
+    }
+}
+
+void locate_group(const scheduler *s, ir_list *list, const axis *axes, int count)
+{
+    ir_type index = s->target->max_groups[0] <= UINT32_MAX ? IR_U32 : IR_U64;
+    locate_point(list, ir_cast(index, ir_position(s->module, IR_GROUP_ID, 0)), axes, count);
+}
+
+void bind_counter(ir_map *replacements, ir_expr *counter, ir_expr *value)
+{
+    ir_put(counter->module, replacements, counter, ir_cast(counter->type, value));
+    ir_put(counter->module, replacements, ir_cast(IR_I64, counter), value);
+}
+
+void note_axis(scheduler *s, const axis *a, const char *how)
+{
+    ir_put(s->module, &s->program.loop_notes, a->loop, how);
+}
+
+/* Taking in an inner loop */
+
+/* The list that ends in a loop, past statements that each of its iterations could repeat; or NULL. Their
+ * variables are added to `assigned`. */
+static ir_list *list_ending_in_loop(scheduler *s, ir_list *list, const ir_map *written, ir_map *assigned)
+{
+    for (int i = 0; i < list->count - 1; i++) {
+        const ir_stmt *stmt = list->items[i];
+        bool is_stable_load =
+            stmt->kind == IR_LOAD && !ir_get(written, stmt->array) && !stmt->array->may_overlap;
+        if (stmt->kind != IR_ASSIGN && !is_stable_load && !failure_of(s, stmt))
+            return NULL;
+        if (stmt->var)
+            ir_insert(s->module, assigned, stmt->var);
+    }
+    ir_stmt *last = list->count ? list->items[list->count - 1] : NULL;
+    if (last && last->kind == IR_IF && !last->otherwise.count)
+        return list_ending_in_loop(s, &last->body, written, assigned);
+    return last && last->kind == IR_FOR ? list : NULL;
+}
+
+/* Whether `a` only rises, or only falls, with the counter. */
+static bool is_monotone(ir_expr *a, ir_expr *counter)
+{
+    if (a == counter || !ir_uses(a, counter))
+        return true;
+    bool in_first = ir_uses(a->operands[0], counter);
+    if (!ir_is_signed(a->type) || (a->count == 2 && in_first && ir_uses(a->operands[1], counter)))
+        return false;
+    bool widens = a->op == IR_CAST && ir_is_signed(a->operands[0]->type) &&
+                  ir_bytes(a->operands[0]->type) < ir_bytes(a->type);
+    bool keeps_order = widens || a->op == IR_ADD || a->op == IR_SUB || a->op == IR_MUL || a->op == IR_NEG ||
+                       a->op == IR_MIN || a->op == IR_MAX || (a->op == IR_DIV && in_first);
+    return keeps_order && is_monotone(a->operands[!in_first], counter);
+}
+
+/* The least or greatest value of a bound over the nest's box, or NULL. */
+static ir_expr *extreme_bound(const nest *n, ir_expr *bound, ir_op op)
+{
+    ir_expr *original = bound;
+    int varying = 0;
+    for (int i = 0; i < n->axis_count; i++) {
+        const axis *a = &n->axes[i];
+        if (!ir_uses(original, a->counter))
+            continue;
+        if (varying++ || !is_monotone(bound, a->counter))
+            return NULL;
+        ir_expr *first = ir_cast(a->counter->type, a->lower),
+                *last = ir_cast(a->counter->type, ir_plus(axis_upper(a), -1));
+        bound = ir_binary(op, ir_replace(bound, a->counter, first), ir_replace(bound, a->counter, last));
+    }
+    return bound;
+}
+
+static bool shares_reductions(const nest *n, const loop_facts *inner)
+{
+    int shared = 0;
+    IR_EACH (own, inner->reductions)
+        IR_EACH (outer, n->reductions)
+            shared += own.var == outer.var;
+    IR_EACH (own, inner->bins)
+        IR_EACH (outer, n->bins)
+            shared += own.array == outer.array;
+    return shared == inner->reductions.count + inner->bins.count;
+}
+
+static bool take_inner_loop(scheduler *s, nest *n, const ir_map *written)
+{
+    ir_map assigned = {0};
+    ir_list *list = n->axis_count < MAX_AXES ? list_ending_in_loop(s, &n->body, written, &assigned) : NULL;
+    ir_stmt *loop = list ? list->items[list->count - 1] : NULL;
+    const loop_facts *facts = loop ? ir_get(&s->facts->loops, loop) : NULL;
+    if (!facts || !facts->is_parallel || !shares_reductions(n, facts))
+        return false;
+    ir_expr *runs = ir_and(ir_le(loop->lower, loop->var), ir_lt(loop->var, loop->upper));
+    if (ir_uses_any(runs, &assigned) || ir_may_trap(runs))
+        return false;
+    IR_EACH (entry, ir_assigned_vars(loop->body).entries)
+        if (ir_get(&assigned, entry.key))
+            return false;
+
+    IR_EACH (r, n->reductions)
+        if (ir_get(&assigned, r.var))
+            return false;
+
+    ir_stmt box = *loop;
+    box.lower = extreme_bound(n, loop->lower, IR_MIN);
+    box.upper = extreme_bound(n, loop->upper, IR_MAX);
+    bool is_box = box.lower == loop->lower && box.upper == loop->upper;
+    /* A core does better with a loop of the true length, and with a short one unrolled. */
+    bool is_short = ir_equals(ir_lt(ir_sub(loop->upper, loop->lower), ir_like(loop->var, 16)), 1) &&
+                    !ir_contains(loop->body, IR_FOR) && !ir_contains(loop->body, IR_LOOP);
+    bool is_conditional = list != &n->body;
+    if (!box.lower || !box.upper || (!s->target->gpu_schedules && (!is_box || is_short)) ||
+        (is_conditional && !is_box))
+        return false;
+
+    n->axes[n->axis_count] = axis_of(&box);
+    n->axes[n->axis_count++].loop = loop;
+    list->count--;
+    ir_extend(is_box ? list : &ir_if(list, runs)->body, loop->body);
+    return true;
+}
+
+/* Ordering the axes */
+
+/* Counts cache lines, roughly, for a step along `counter`. */
+static double traffic(ir_list list, ir_expr *counter)
+{
+    enum {
+        NEAR_BYTES = 16,
+        FAR = 8,
+        TRIPS = 16
+    };
+    double lines = 0;
+    IR_EACH (stmt, list) {
+        if (ir_is_access(stmt) && ir_uses(stmt->offset, counter)) {
+            ir_expr *stride = poly_stride(stmt->offset, counter);
+            bool is_near = stride && stride->op == IR_CONST && stride->value.i >= -NEAR_BYTES &&
+                           stride->value.i <= NEAR_BYTES;
+            lines += (is_near ? 1 : FAR) * (ir_writes_memory(stmt) ? 2 : 1);
+        }
+        bool repeats = stmt->kind == IR_FOR || stmt->kind == IR_LOOP;
+        lines += traffic(stmt->body, counter) * (repeats ? TRIPS : 1) + traffic(stmt->otherwise, counter);
+    }
+    return lines;
+}
+
+static void put_nearest_axis_last(nest *n)
+{
+    int last = n->axis_count - 1, best = last;
+    for (int i = last - 1; i >= 0; i--)
+        if (traffic(n->body, n->axes[i].counter) < traffic(n->body, n->axes[best].counter))
+            best = i;
+    axis nearest = n->axes[best];
+    for (int i = best; i < last; i++)
+        n->axes[i] = n->axes[i + 1];
+    n->axes[last] = nearest;
+}
+
+nest form_nest(scheduler *s, ir_stmt *loop)
+{
+    ir_map written = {0};
+    IR_EACH_NESTED (stmt, loop->body)
+        if (ir_writes_memory(stmt))
+            ir_insert(s->module, &written, stmt->array);
+    const loop_facts *facts = ir_get(&s->facts->loops, loop);
+    nest n = {.axes = {axis_of(loop)},
+              .axis_count = 1,
+              .body = loop->body,
+              .reductions = facts->reductions,
+              .bins = facts->bins};
+    while (take_inner_loop(s, &n, &written))
+        continue;
+    IR_EACH (r, n.reductions)
+        if (r.kind == REDUCE_FOLLOWER)
+            return n;
+    put_nearest_axis_last(&n);
+    return n;
+}

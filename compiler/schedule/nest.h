@@ -1,0 +1,49 @@
+/* A nest of parallel loops as a box of points and one body, which a schedule may run in any order. */
+#ifndef TORNADO_SCHEDULE_NEST_H
+#define TORNADO_SCHEDULE_NEST_H
+
+#include "compiler/schedule/scheduler.h"
+
+enum {
+    MAX_AXES = 8
+};
+
+typedef struct axis {
+    ir_stmt *loop;
+    ir_expr *counter;
+    ir_expr *lower, *count; /* i64, known to the host; count is not negative */
+} axis;
+
+typedef struct nest {
+    axis axes[MAX_AXES]; /* the last one walks memory in the smallest steps */
+    int axis_count;
+    ir_list body;
+    reductions reductions; /* with a follower among them, the axes are in the task's order */
+    bins_list bins;
+} nest;
+
+/* Takes in as many loops inside the parallel `loop` as it can. Consumes it. */
+nest form_nest(scheduler *s, ir_stmt *loop);
+
+axis axis_of(ir_stmt *loop);
+ir_expr *axis_upper(const axis *a);
+/* The number of points of the first `count` axes. */
+ir_expr *count_points(scheduler *s, const axis *axes, int count);
+/* Sets their counters to point number `index`, in whose type it computes. */
+void locate_point(ir_list *list, ir_expr *index, const axis *axes, int count);
+/* The same, to the number of the work-group. */
+void locate_group(const scheduler *s, ir_list *list, const axis *axes, int count);
+/* Records that a counter has an i64 value, for ir_substitute. */
+void bind_counter(ir_map *replacements, ir_expr *counter, ir_expr *value);
+void note_axis(scheduler *s, const axis *a, const char *how);
+
+/* Whether each core can afford its own copy of the bins. */
+bool can_copy_bins(scheduler *s, ir_list body, bins_list all);
+/* Makes the nest's updates safe. The lists, if any, go around all that a core does. */
+void share_bins(scheduler *s, nest *n, ir_list *before, ir_list *after);
+
+/* The schedules. Each appends the launches that run the nest to `host`. */
+void map_to_work_items(scheduler *s, nest *n, ir_list *host);
+void map_to_cores(scheduler *s, nest *n, ir_list *host);
+
+#endif

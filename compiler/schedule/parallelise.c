@@ -1,0 +1,65 @@
+/* Replaces each outermost loop that is safe and worth it by launches, and picks its schedule. */
+#include "compiler/schedule/contraction.h"
+
+/* Operations that take about as long in order as a launch does. A GPU's single work-item is slow. */
+enum {
+    LAUNCH_WORK_ON_GPU = 128,
+    LAUNCH_WORK_ON_CPU = 40000
+};
+
+/* An atomic update costs about this many plain ones. */
+enum {
+    CORES_FOR_ATOMICS = 8
+};
+
+static bool is_worth_launching(scheduler *s, ir_stmt *loop, bool is_repeated)
+{
+    const loop_facts *facts = ir_get(&s->facts->loops, loop);
+    if (!facts || !facts->is_parallel)
+        return false;
+    if (loop->mark == IR_UNMARKED && facts->bins.count && !s->target->gpu_schedules &&
+        s->target->compute_units < CORES_FOR_ATOMICS && !can_copy_bins(s, loop->body, facts->bins))
+        return false;
+    if (loop->mark != IR_UNMARKED || !is_repeated)
+        return true;
+    ir_expr *launch =
+        ir_float(s->module, IR_F64, s->target->gpu_schedules ? LAUNCH_WORK_ON_GPU : LAUNCH_WORK_ON_CPU);
+    return guess(s->known, ir_le(launch, estimate_work(s, ir_only(loop))), true);
+}
+
+static void launch_loop(scheduler *s, ir_stmt *loop, ir_list *host)
+{
+    nest n = form_nest(s, loop);
+    contraction c;
+    bool is_gpu = s->target->gpu_schedules;
+    if (!find_contraction(s, &n, &c) || !(is_gpu ? tile_for_work_groups : tile_for_cores)(s, &c, host))
+        (is_gpu ? map_to_work_items : map_to_cores)(s, &n, host);
+    for (int i = 0; i < n.axis_count && (n.reductions.count || n.bins.count); i++) {
+        const char *how = ir_get(&s->program.loop_notes, n.axes[i].loop);
+        note_axis(s, &n.axes[i],
+                  ir_format(s->module, "%s; a reduction %s", how,
+                            n.bins.count ? "into bins" : "in partial results"));
+    }
+}
+
+static void launch_within(scheduler *s, ir_list *list, bool is_repeated)
+{
+    ir_list host = {0};
+    IR_EACH (stmt, *list) {
+        if (stmt->kind == IR_FOR && is_worth_launching(s, stmt, is_repeated)) {
+            launch_loop(s, stmt, &host);
+            continue;
+        }
+        launch_within(s, &stmt->body, is_repeated || stmt->kind == IR_FOR || stmt->kind == IR_LOOP);
+        launch_within(s, &stmt->otherwise, is_repeated);
+        ir_append(&host, stmt);
+    }
+    *list = host;
+}
+
+void launch_parallel_loops(scheduler *s, ir_list *list)
+{
+    /* This also finds the typical value of each counter. */
+    estimate_work(s, *list);
+    launch_within(s, list, false);
+}

@@ -1,0 +1,160 @@
+#include "compiler/schedule/partials.h"
+
+/* Followers. Work-items take their points out of order, so a follower notes when it was set. */
+
+/* When the value of `a` was set, given the same for each variable that may hold the follower's old value. */
+static ir_expr *time_of(ir_expr *a, const ir_map *times, ir_expr *now)
+{
+    if (a->op == IR_SELECT)
+        return ir_select(a->operands[0], time_of(a->operands[1], times, now),
+                         time_of(a->operands[2], times, now));
+    return ir_get(times, a) ?: (void *)now;
+}
+
+static void keep_times(ir_list *list, const ir_map *times, ir_expr *now)
+{
+    ir_list timed = {0};
+    IR_EACH (stmt, *list) {
+        if (ir_get(times, stmt->var))
+            ir_assign(&timed, ir_get(times, stmt->var),
+                      stmt->kind == IR_ASSIGN ? time_of(stmt->value, times, now) : now);
+        keep_times(&stmt->body, times, now);
+        keep_times(&stmt->otherwise, times, now);
+        ir_append(&timed, stmt);
+    }
+    *list = timed;
+}
+
+static ir_expr *add_time(nest *n, ir_expr *follower)
+{
+    ir_module *module = follower->module;
+    ir_expr *now = ir_i64(module, 0);
+    for (const axis *a = n->axes; a < n->axes + n->axis_count; a++)
+        now = ir_add(ir_mul(now, a->count), ir_sub(ir_cast(IR_I64, a->counter), a->lower));
+    ir_map times = {0};
+    ir_put(module, &times, follower, ir_var(module, IR_I64, "when"));
+    for (int known = 0; known < times.entries.count;) {
+        known = times.entries.count;
+        IR_EACH_NESTED (stmt, n->body)
+            if (stmt->kind == IR_ASSIGN && !ir_get(&times, stmt->var) &&
+                time_of(stmt->value, &times, now) != now)
+                ir_put(module, &times, stmt->var, ir_var(module, IR_I64, "when"));
+    }
+    keep_times(&n->body, &times, now);
+    return ir_get(&times, follower);
+}
+
+/* States */
+
+partials begin_partials(nest *n, ir_list *host)
+{
+    partials p = {.reductions = n->reductions};
+    IR_EACH (r, p.reductions) {
+        IR_PUSH(r.var->module, &p.state, r.var);
+        IR_PUSH(r.var->module, &p.initial, ir_let(host, "initial", r.var));
+    }
+    IR_EACH (r, p.reductions)
+        if (r.kind == REDUCE_FOLLOWER)
+            IR_PUSH(r.var->module, &p.state, add_time(n, r.var));
+    return p;
+}
+
+ir_exprs copy_state(const partials *p)
+{
+    ir_exprs copy = {0};
+    IR_EACH (var, p->state)
+        IR_PUSH(var->module, &copy, ir_var(var->module, var->type, var->name));
+    return copy;
+}
+
+/* The initial value will do where counting it many times is harmless. */
+static ir_expr *neutral_value(const reduction *r, ir_expr *initial)
+{
+    if (r->kind != REDUCE_OPERATOR || (r->op != IR_ADD && r->op != IR_MUL && r->op != IR_XOR))
+        return initial;
+    return r->op == IR_ADD && ir_is_float(r->var->type) ? ir_float(r->var->module, r->var->type, -0.0)
+                                                        : ir_like(r->var, r->op == IR_MUL);
+}
+
+void clear_state(const partials *p, ir_list *list, ir_exprs state)
+{
+    for (int i = 0; i < state.count; i++)
+        ir_assign(list, state.items[i],
+                  i < p->reductions.count ? neutral_value(&p->reductions.items[i], p->initial.items[i])
+                                          : ir_like(state.items[i], -1));
+}
+
+static ir_expr *merged(const reduction *r, ir_expr *initial, ir_expr *a, ir_expr *b)
+{
+    if (r->kind == REDUCE_TRUTH) /* Each is 0, 1, or untouched. */
+        return ir_select(ir_eq(b, initial), a, ir_select(ir_eq(a, initial), b, ir_binary(r->op, a, b)));
+    return r->kind == REDUCE_NOTHING ? a : merge_values(r, a, b);
+}
+
+static ir_expr *follows_other(const partials *p, const reduction *r, ir_exprs state, ir_exprs other, int time)
+{
+    ir_expr *is_later = ir_lt(state.items[time], other.items[time]);
+    if (!r->key)
+        return is_later;
+    int key = 0;
+    while (p->state.items[key] != r->key)
+        key++;
+    reduction strictly = *r;
+    strictly.takes_ties = false;
+    ir_expr *wins_tie = r->takes_ties ? is_later : ir_lt(other.items[time], state.items[time]);
+    return ir_or(improves(&strictly, other.items[key], state.items[key]),
+                 ir_and(ir_not(improves(&strictly, state.items[key], other.items[key])), wins_tie));
+}
+
+void merge_state(const partials *p, ir_list *list, ir_exprs state, ir_exprs other)
+{
+    /* Followers first, while the keys are still apart. */
+    for (int i = 0, time = p->reductions.count; i < p->reductions.count; i++) {
+        if (p->reductions.items[i].kind != REDUCE_FOLLOWER)
+            continue;
+        ir_expr *takes = ir_let(list, "takes", follows_other(p, &p->reductions.items[i], state, other, time));
+        ir_assign(list, state.items[i], ir_select(takes, other.items[i], state.items[i]));
+        ir_assign(list, state.items[time], ir_select(takes, other.items[time], state.items[time]));
+        time++;
+    }
+    for (int i = 0; i < p->reductions.count; i++)
+        if (p->reductions.items[i].kind != REDUCE_FOLLOWER)
+            ir_assign(list, state.items[i],
+                      merged(&p->reductions.items[i], p->initial.items[i], state.items[i], other.items[i]));
+}
+
+void merge_work_items(const partials *p, ir_list *list, int group_items)
+{
+    ir_module *module = p->state.items[0]->module;
+    ir_expr *item = ir_let(list, "item", ir_cast(IR_I32, ir_position(module, IR_LOCAL_ID, 0)));
+    ir_arrays shared = new_arrays_for(p->state, list, IR_LOCAL, group_items);
+    store_elements(list, p->state, shared, item);
+    ir_exprs other = copy_state(p);
+    for (int half = group_items / 2; half > 0; half /= 2) {
+        ir_emit(module, list, IR_BARRIER);
+        ir_list *merging = &ir_if(list, ir_lt(item, ir_like(item, half)))->body;
+        load_elements(merging, other, shared, ir_plus(item, half));
+        merge_state(p, merging, p->state, other);
+        store_elements(merging, p->state, shared, item);
+    }
+}
+
+void end_partials(scheduler *s, const partials *p, ir_list *in_group, ir_list *host, ir_expr *groups,
+                  int64_t most_groups)
+{
+    ir_arrays results = {0};
+    IR_EACH (var, p->state)
+        IR_PUSH(s->module, &results,
+                new_scratch(s, "partials", ir_i64(s->module, most_groups * ir_bytes(var->type))));
+    store_elements(in_group, p->state, results, ir_position(s->module, IR_GROUP_ID, 0));
+
+    ir_exprs total = copy_state(p), other = copy_state(p);
+    clear_state(p, host, total);
+    for (int i = 0; i < p->reductions.count; i++)
+        ir_assign(host, total.items[i], p->initial.items[i]);
+    ir_stmt *each = counted_loop(host, "group", groups, IR_NO_HINT);
+    load_elements(&each->body, other, results, each->var);
+    merge_state(p, &each->body, total, other);
+    for (int i = 0; i < p->reductions.count; i++)
+        ir_assign(host, p->state.items[i], total.items[i]);
+}

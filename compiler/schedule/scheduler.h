@@ -1,0 +1,57 @@
+/* The state that schedules share, and the steps in their order. */
+#ifndef TORNADO_SCHEDULE_SCHEDULER_H
+#define TORNADO_SCHEDULE_SCHEDULER_H
+
+#include "compiler/schedule/elements.h"
+#include "compiler/schedule/schedule.h"
+
+typedef struct scheduler {
+    ir_module *module;
+    const jit_target *target;
+    const schedule_options *options;
+    precondition *known;
+    task_facts *facts;
+    program program;
+    /* A failed guard is an EXIT to this block, which stands nowhere, until its kernel is finished. The exit's
+     * `other` is the site's number, and its `value` the offset. */
+    ir_stmt *failure;
+    ir_map typical;        /* a counter to a value in the middle of its range */
+    ir_map device_vars;    /* those that kernels assign for later code */
+    ir_map serial_kernels; /* the only ones whose variables outlive them */
+    ir_map large_arrays;   /* private ones that no stack should hold */
+} scheduler;
+
+void settle_empty_loops(scheduler *s, ir_list *list);
+void size_private_arrays(scheduler *s);
+void insert_guards(scheduler *s, ir_list *list);
+void launch_parallel_loops(scheduler *s, ir_list *list);
+void launch_work_items(scheduler *s, const grid_loops *loops); /* in its place, for a task with a context */
+void launch_serial_code(scheduler *s);
+void finish_kernels(scheduler *s);
+
+/* Shared pieces */
+
+ir_array *new_scratch(scheduler *s, const char *name, ir_expr *bytes);
+/* Appends a launch of a new kernel, with an empty body, to `host`. The body may use any variable or array of
+ * the host's: finish_kernels makes parameters of them. */
+ir_function *new_kernel(scheduler *s, ir_list *host, ir_expr *groups, int group_items);
+/* The exits that leave `list`, failed guards aside. */
+ir_list escapes_of(const scheduler *s, ir_list list);
+/* If `stmt` is a guard, its exit; otherwise NULL. */
+ir_stmt *failure_of(const scheduler *s, const ir_stmt *stmt);
+void move_guards(const scheduler *s, ir_list *list);
+/* Makes `body` note which of them it took, in the variable that it returns, and `after` take that one. NULL
+ * if there are none. */
+ir_expr *relay_exits(scheduler *s, ir_list *body, ir_list *after);
+/* Replaces an exit by an assignment and an exit to another block. */
+void set_and_exit(ir_stmt *escape, ir_expr *var, ir_expr *value, ir_stmt *block);
+bool has_guards(const scheduler *s, ir_list list);
+/* Appends `guarded` to `list`. A guard that fails in it reports, and goes on after it. */
+void catch_failures(scheduler *s, ir_list *list, ir_list guarded);
+/* Makes failed guards report and end the work-item. */
+void lower_guards(scheduler *s, ir_function *kernel);
+
+/* About how many simple operations one pass through `list` takes, as an f64 expression of inputs. */
+ir_expr *estimate_work(scheduler *s, ir_list list);
+
+#endif

@@ -1,0 +1,106 @@
+/* What is left around the launches runs in order. The host keeps the control flow around them and arithmetic
+ * on values that it has; each run of other statements becomes a kernel of one work-item. */
+#include "compiler/schedule/scheduler.h"
+
+static bool launches(ir_stmt *stmt)
+{
+    return ir_contains(ir_only(stmt), IR_LAUNCH);
+}
+
+static bool meets(const ir_map *a, const ir_map *b)
+{
+    IR_EACH (entry, a->entries)
+        if (ir_get(b, entry.key))
+            return true;
+    return false;
+}
+
+static bool needs_device(const scheduler *s, ir_stmt *stmt)
+{
+    ir_list list = ir_only(stmt);
+    IR_EACH_NESTED (inner, list)
+        if (ir_is_access(inner) || inner->kind == IR_DECLARE || inner->kind == IR_FOR ||
+            inner->kind == IR_LOOP)
+            return true;
+    ir_map read = ir_read_vars(list), assigned = ir_assigned_vars(list);
+    return has_guards(s, list) || meets(&read, &s->device_vars) || meets(&assigned, &s->device_vars);
+}
+
+/* Returns whether it found any more. */
+static bool find_device_vars(scheduler *s, ir_list list)
+{
+    bool found = false;
+    IR_EACH (stmt, list) {
+        if (launches(stmt)) {
+            found |= find_device_vars(s, stmt->body);
+            found |= find_device_vars(s, stmt->otherwise);
+        } else if (needs_device(s, stmt)) {
+            IR_EACH (entry, ir_assigned_vars(ir_only(stmt)).entries)
+                found |= ir_insert(s->module, &s->device_vars, entry.key);
+        }
+    }
+    return found;
+}
+
+static void flush(scheduler *s, ir_list *run, ir_list *host)
+{
+    bool does_anything = false;
+    IR_EACH (stmt, *run)
+        does_anything |= stmt->kind != IR_DECLARE;
+    if (does_anything) {
+        ir_function *kernel = new_kernel(s, host, ir_i64(s->module, 1), 1);
+        kernel->body = *run;
+        ir_expr *taken = relay_exits(s, &kernel->body, host);
+        if (taken)
+            ir_insert(s->module, &s->device_vars, taken);
+        ir_insert(s->module, &s->serial_kernels, kernel);
+    }
+    *run = (ir_list){0};
+}
+
+/* Whether the host can run it ahead of the statements that wait for their kernel. */
+static bool may_overtake(const scheduler *s, ir_stmt *stmt, ir_list run)
+{
+    ir_map assigned = ir_assigned_vars(ir_only(stmt)), read = ir_read_vars(run);
+    bool may_trap = false;
+    IR_EACH_NESTED (inner, ir_only(stmt))
+        IR_EACH_OPERAND (operand, inner)
+            may_trap |= ir_may_trap(*operand);
+    return !may_trap && !meets(&assigned, &read) && !ir_escapes(ir_only(stmt)).count &&
+           !escapes_of(s, run).count;
+}
+
+static void outline(scheduler *s, ir_list *list)
+{
+    ir_list host = {0}, run = {0};
+    IR_EACH (stmt, *list) {
+        bool is_control = launches(stmt);
+        if (!is_control && needs_device(s, stmt)) {
+            ir_append(&run, stmt);
+            continue;
+        }
+        if (is_control || !may_overtake(s, stmt, run))
+            flush(s, &run, &host);
+        if (is_control) {
+            outline(s, &stmt->body);
+            outline(s, &stmt->otherwise);
+        }
+        ir_append(&host, stmt);
+    }
+    flush(s, &run, &host);
+    *list = host;
+}
+
+void launch_serial_code(scheduler *s)
+{
+    ir_list *body = &s->program.host->body;
+    if (!ir_contains(*body, IR_LAUNCH) && body->count) {
+        /* With nothing to launch in between, there is no reason to come back to the host. */
+        ir_list whole = {0};
+        ir_emit(s->module, &whole, IR_BLOCK)->body = *body;
+        *body = whole;
+    }
+    while (find_device_vars(s, *body))
+        continue;
+    outline(s, body);
+}

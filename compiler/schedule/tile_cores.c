@@ -1,0 +1,345 @@
+/* A contraction on a CPU. A group takes one tile, and holds its points' variables in local memory. Slab by
+ * slab, it packs the operands so that they stream from cache, and steps a block of points in vector
+ * registers. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "compiler/schedule/contraction.h"
+#include "compiler/schedule/vectorise.h"
+
+/* A panel of columns stays in the first-level cache while the rows pass it. */
+enum {
+    PANEL_BYTES = 16 << 10,
+    LINE_BYTES = 64,
+    SPARE_REGISTERS = 4
+};
+
+typedef struct tiling {
+    scheduler *scheduler;
+    const contraction *c;
+    int lanes;
+    int block[2];   /* points in registers */
+    int most[2];    /* points of the largest tile */
+    int depth;      /* of a slab */
+    ir_map packed;  /* an operand's load to its array: rows are [row][pitch], columns [panel][depth][block] */
+    ir_arrays kept; /* [row][column] */
+    ir_expr *origins[2];
+    ir_expr *extents[2]; /* i32: of this tile */
+    ir_expr *blocks[2];  /* i32: how many cover it */
+} tiling;
+
+/* Padded, so that the rows of a block fall in different cache sets. */
+static int row_pitch(const tiling *t, const ir_stmt *load)
+{
+    return t->depth + LINE_BYTES / ir_bytes(load->var->type);
+}
+
+static int kept_pitch(const tiling *t)
+{
+    return t->most[COLUMNS] + t->lanes;
+}
+
+static int64_t packed_bytes(const tiling *t, int side, const ir_stmt *load)
+{
+    return (int64_t)t->most[side] * (side == ROWS ? row_pitch(t, load) : t->depth) *
+           ir_bytes(load->var->type);
+}
+
+static int64_t local_bytes(const tiling *t)
+{
+    int64_t bytes = 0;
+    IR_EACH (var, t->c->kept)
+        bytes += (int64_t)t->most[ROWS] * kept_pitch(t) * ir_bytes(var->type) + LINE_BYTES;
+    for (int side = 0; side < 2; side++)
+        IR_EACH (load, t->c->operands[side])
+            bytes += packed_bytes(t, side, load) + LINE_BYTES;
+    return bytes;
+}
+
+static bool is_vector_type(ir_type type)
+{
+    return type != IR_BOOL && type != IR_F16;
+}
+
+static bool choose_shape(tiling *t)
+{
+    const jit_target *target = t->scheduler->target;
+    int widest = 4, column_bytes = 0;
+    IR_EACH (var, t->c->kept) {
+        if (!is_vector_type(var->type))
+            return false;
+        widest = ir_bytes(var->type) > widest ? ir_bytes(var->type) : widest;
+    }
+    IR_EACH (load, t->c->operands[COLUMNS]) {
+        if (!is_vector_type(load->var->type))
+            return false;
+        column_bytes += ir_bytes(load->var->type);
+    }
+    t->lanes = (int)target->vector_bytes / widest;
+    int vectors = ((int)target->vector_registers - SPARE_REGISTERS) / t->c->kept.count;
+    if (t->lanes < 2 || vectors < 2 || !column_bytes)
+        return false;
+    int across = vectors >= 24 ? 4 : vectors >= 6 ? 2 : 1;
+    t->block[ROWS] = vectors / across < 6 ? vectors / across : 6;
+    t->block[COLUMNS] = across * t->lanes;
+    t->depth = PANEL_BYTES / (t->block[COLUMNS] * column_bytes);
+    t->depth = t->depth < 128 ? 128 : t->depth > 256 ? 256 : t->depth;
+    int most[2] = {256, 512};
+    if (getenv("TUNE"))
+        sscanf(getenv("TUNE"), "%d,%d,%d", most, most + 1, &t->depth);
+    for (; most[ROWS] >= 32; most[ROWS] /= 2, most[COLUMNS] /= 2) {
+        for (int side = 0; side < 2; side++)
+            t->most[side] = (most[side] + t->block[side] - 1) / t->block[side] * t->block[side];
+        if (local_bytes(t) <= (int64_t)target->local_memory_bytes)
+            return true;
+    }
+    return false;
+}
+
+/* Even tiles of whole blocks, no larger than the buffers, and enough of them for every core that the work
+ * pays for. */
+static void choose_extents(const tiling *t, ir_list *host, ir_expr *extents[2])
+{
+    enum {
+        STEPS_PER_CORE = 1 << 19
+    };
+    scheduler *s = t->scheduler;
+    const contraction *c = t->c;
+    ir_expr *one = ir_i64(s->module, 1), *counts[2], *tiles[2];
+    for (int side = 0; side < 2; side++) {
+        counts[side] = ir_max(c->sides[side].count, one);
+        tiles[side] = divide_up(counts[side], ir_like(one, t->most[side]));
+    }
+    ir_expr *steps =
+        ir_mul(ir_mul(counts[ROWS], counts[COLUMNS]), ir_substitute(c->depth.count, &s->typical));
+    ir_expr *cores = divide_up(ir_like(one, s->target->compute_units),
+                               ir_max(count_points(s, c->batch, c->batch_count), one));
+    if (is_known(s->known, steps))
+        cores = ir_min(cores, divide_up(ir_max(steps, one), ir_like(one, STEPS_PER_CORE)));
+    cores = ir_let(host, "cores", cores);
+    /* About square, for the least packing; then whole rounds of the cores. */
+    ir_expr *aspect = ir_div(ir_cast(IR_F64, ir_mul(cores, counts[COLUMNS])), ir_cast(IR_F64, counts[ROWS]));
+    tiles[COLUMNS] = ir_let(
+        host, "across", ir_max(tiles[COLUMNS], ir_min(ir_cast(IR_I64, ir_unary(IR_SQRT, aspect)), cores)));
+    ir_expr *rounds = divide_up(ir_mul(tiles[ROWS], tiles[COLUMNS]), cores);
+    tiles[ROWS] = ir_max(tiles[ROWS], ir_div(ir_mul(rounds, cores), tiles[COLUMNS]));
+    for (int side = 0; side < 2; side++) {
+        ir_expr *blocks = divide_up(divide_up(counts[side], tiles[side]), ir_like(one, t->block[side]));
+        extents[side] = ir_let(host, side == ROWS ? "height" : "width", ir_times(blocks, t->block[side]));
+    }
+}
+
+static ir_expr *position_of(const tiling *t, int side, ir_expr *place)
+{
+    return ir_add(t->origins[side], ir_cast(IR_I64, place));
+}
+
+static ir_expr *counter_at(const tiling *t, int side, ir_expr *place)
+{
+    return ir_add(t->c->sides[side].lower, position_of(t, side, place));
+}
+
+static ir_expr *clamped_at(const tiling *t, int side, ir_expr *place)
+{
+    return clamped(&t->c->sides[side], position_of(t, side, place), 1);
+}
+
+static ir_expr *point_at(const tiling *t, ir_expr *row, ir_expr *column)
+{
+    return ir_add(ir_times(row, kept_pitch(t)), column);
+}
+
+/* Packing */
+
+typedef struct slab {
+    ir_expr *first; /* the depth's counter at its start, i64 */
+    ir_expr *steps; /* i32 */
+} slab;
+
+static ir_expr *packed_offset(const tiling *t, int side, const ir_stmt *load, ir_expr *block, ir_expr *inside,
+                              ir_expr *deep)
+{
+    ir_expr *index =
+        side == ROWS
+            ? ir_add(ir_times(ir_add(ir_times(block, t->block[ROWS]), inside), row_pitch(t, load)), deep)
+            : ir_add(ir_times(ir_add(ir_times(block, t->depth), deep), t->block[COLUMNS]), inside);
+    return element_offset(index, load->var->type);
+}
+
+static void pack_block(const tiling *t, ir_list *list, int side, const ir_stmt *load, const slab *part,
+                       ir_expr *block, bool is_at_edge)
+{
+    ir_expr *width = ir_like(block, t->block[side]);
+    bool is_deep = side == ROWS && runs_deep(t->c, side, load);
+    ir_stmt *outer = counted_loop(list, "p", is_deep ? width : part->steps, IR_NO_HINT);
+    ir_stmt *inner = counted_loop(&outer->body, "q", is_deep ? part->steps : width, IR_VECTORISE);
+    ir_expr *inside = (is_deep ? outer : inner)->var, *deep = (is_deep ? inner : outer)->var;
+    ir_expr *place = ir_add(ir_mul(block, width), inside),
+            *value = ir_var(load->module, load->var->type, "value");
+    ir_expr *counter = (is_at_edge ? clamped_at : counter_at)(t, side, place);
+    ir_load(&inner->body, value, load->array,
+            operand_offset(t->c, side, load, counter, ir_add(part->first, ir_cast(IR_I64, deep))));
+    ir_store(&inner->body, ir_get(&t->packed, load), packed_offset(t, side, load, block, inside, deep),
+             value);
+}
+
+static void pack(const tiling *t, ir_list *list, int side, const slab *part)
+{
+    IR_EACH (load, t->c->operands[side]) {
+        ir_stmt *blocks = counted_loop(list, "block", t->blocks[side], IR_NO_HINT);
+        ir_stmt *is_whole =
+            ir_if(&blocks->body, ir_le(ir_times(ir_plus(blocks->var, 1), t->block[side]), t->extents[side]));
+        pack_block(t, &is_whole->body, side, load, part, blocks->var, false);
+        pack_block(t, &is_whole->otherwise, side, load, part, blocks->var, true);
+    }
+}
+
+/* Computing */
+
+/* One vector of points in a block. */
+typedef struct segment {
+    ir_expr *blocks[2];
+    int inside[2];
+} segment;
+
+static ir_expr *place_of(const tiling *t, const segment *points, int side)
+{
+    return ir_plus(ir_times(points->blocks[side], t->block[side]), points->inside[side]);
+}
+
+static void bind_counters(const tiling *t, const segment *points, vectoriser *v, ir_expr *deep)
+{
+    const contraction *c = t->c;
+    ir_expr *columns[IR_MAX_LANES];
+    for (int lane = 0; lane < t->lanes; lane++)
+        columns[lane] = ir_cast(c->sides[COLUMNS].counter->type,
+                                clamped_at(t, COLUMNS, ir_plus(place_of(t, points, COLUMNS), lane)));
+    ir_put(deep->module, &v->values, c->sides[COLUMNS].counter, ir_pack(columns, t->lanes));
+    bind_counter(&v->values, c->sides[ROWS].counter, clamped_at(t, ROWS, place_of(t, points, ROWS)));
+    bind_counter(&v->values, c->depth.counter, deep);
+}
+
+static void emit_step(const tiling *t, const segment *points, vectoriser *v, ir_stmt *steps)
+{
+    IR_EACH (stmt, t->c->step) {
+        ir_array *packed = ir_get(&t->packed, stmt);
+        if (!packed) {
+            vectorise_stmt(v, &steps->body, stmt);
+            continue;
+        }
+        int side = ir_uses(stmt->offset, t->c->sides[ROWS].counter) ? ROWS : COLUMNS;
+        ir_expr *value = ir_var(stmt->module, ir_vector_of(stmt->var->type, side == ROWS ? 1 : t->lanes),
+                                stmt->array->name);
+        ir_load(&steps->body, value, packed,
+                packed_offset(t, side, stmt, points->blocks[side], ir_like(steps->var, points->inside[side]),
+                              steps->var));
+        ir_put(stmt->module, &v->values, stmt->var, value);
+    }
+}
+
+static void emit_segment(const tiling *t, const segment *points, const slab *part, ir_list *before,
+                         ir_stmt *steps, ir_list *after)
+{
+    ir_module *module = steps->module;
+    ir_expr *point = point_at(t, place_of(t, points, ROWS), place_of(t, points, COLUMNS));
+    vectoriser v = {.lanes = t->lanes};
+    bind_counters(t, points, &v, ir_add(part->first, ir_cast(IR_I64, steps->var)));
+    ir_exprs registers = {0};
+    for (int i = 0; i < t->kept.count; i++) {
+        ir_expr *var = t->c->kept.items[i],
+                *vector = ir_var(module, ir_vector_of(var->type, t->lanes), var->name);
+        ir_load(before, vector, t->kept.items[i], element_offset(point, var->type));
+        ir_store(after, t->kept.items[i], element_offset(point, var->type), vector);
+        ir_put(module, &v.values, var, vector);
+        IR_PUSH(module, &registers, vector);
+    }
+    emit_step(t, points, &v, steps);
+    for (int i = 0; i < registers.count; i++)
+        ir_assign(&steps->body, registers.items[i], in_all_lanes(&v, ir_get(&v.values, t->c->kept.items[i])));
+}
+
+static void emit_slab(const tiling *t, ir_list *list, const slab *part)
+{
+    pack(t, list, ROWS, part);
+    pack(t, list, COLUMNS, part);
+    ir_stmt *panels = counted_loop(list, "panel", t->blocks[COLUMNS], IR_NO_HINT);
+    ir_stmt *bands = counted_loop(&panels->body, "band", t->blocks[ROWS], IR_NO_HINT);
+    ir_list rest = {0};
+    ir_stmt *steps = counted_loop(&rest, "d", part->steps, IR_NO_HINT);
+    for (int row = 0; row < t->block[ROWS]; row++)
+        for (int column = 0; column < t->block[COLUMNS]; column += t->lanes)
+            emit_segment(t, &(segment){{bands->var, panels->var}, {row, column}}, part, &bands->body, steps,
+                         &rest);
+    ir_extend(&bands->body, rest);
+}
+
+/* Loops over the first `counts` points of the tile. Returns the inner one, and sets `places`. */
+static ir_stmt *for_each_point(ir_list *list, ir_expr *const counts[2], ir_expr *places[2])
+{
+    ir_stmt *loop = NULL;
+    for (int side = 0; side < 2; side++) {
+        loop = counted_loop(list, side == ROWS ? "r" : "c", counts[side], IR_NO_HINT);
+        list = &loop->body;
+        places[side] = loop->var;
+    }
+    return loop;
+}
+
+static void bind_point(const tiling *t, ir_list list, ir_expr *const places[2])
+{
+    ir_map counters = {0};
+    for (int side = 0; side < 2; side++)
+        bind_counter(&counters, t->c->sides[side].counter, counter_at(t, side, places[side]));
+    ir_rewrite(list, &counters);
+}
+
+static void emit_tile(const tiling *t, ir_list *list)
+{
+    const contraction *c = t->c;
+    ir_expr *padded[] = {ir_times(t->blocks[ROWS], t->block[ROWS]),
+                         ir_times(t->blocks[COLUMNS], t->block[COLUMNS])};
+    ir_expr *at[2];
+    ir_stmt *each = for_each_point(list, padded, at);
+    ir_expr *is_inside = ir_and(ir_lt(at[ROWS], t->extents[ROWS]), ir_lt(at[COLUMNS], t->extents[COLUMNS]));
+    emit_prologue(c, &each->body, is_inside, t->kept, point_at(t, at[ROWS], at[COLUMNS]));
+    bind_point(t, each->body, at);
+
+    ir_expr *depth = ir_like(c->depth.count, t->depth);
+    ir_stmt *slabs = ir_for(list, ir_var(depth->module, IR_I64, "start"), ir_like(depth, 0), c->depth.count);
+    slabs->step = depth;
+    ir_expr *steps = ir_cast(IR_I32, ir_min(ir_sub(c->depth.count, slabs->var), depth));
+    emit_slab(t, &slabs->body,
+              &(slab){ir_add(c->depth.lower, slabs->var), ir_let(&slabs->body, "steps", steps)});
+
+    each = for_each_point(list, t->extents, at);
+    each->body = epilogue_from(c, t->kept, point_at(t, at[ROWS], at[COLUMNS]));
+    bind_point(t, each->body, at);
+}
+
+bool tile_for_cores(scheduler *s, const contraction *c, ir_list *host)
+{
+    tiling t = {.scheduler = s, .c = c};
+    if (!choose_shape(&t))
+        return false;
+    ir_expr *extents[2];
+    choose_extents(&t, host, extents);
+    ir_list *list = &launch_tiles(s, c, host, extents, 1, t.origins)->body;
+    t.kept = new_arrays_for(c->kept, list, IR_LOCAL, (int64_t)t.most[ROWS] * kept_pitch(&t));
+    for (int side = 0; side < 2; side++) {
+        ir_expr *extent = ir_min(ir_sub(c->sides[side].count, t.origins[side]), extents[side]);
+        t.extents[side] = ir_let(list, side == ROWS ? "rows" : "columns", ir_cast(IR_I32, extent));
+        t.blocks[side] =
+            ir_let(list, "blocks", divide_up(t.extents[side], ir_like(t.extents[side], t.block[side])));
+        IR_EACH (load, c->operands[side]) {
+            ir_array *array =
+                ir_array_new(s->module, IR_LOCAL, ir_format(s->module, "%s_packed", load->array->name),
+                             packed_bytes(&t, side, load), LINE_BYTES);
+            ir_put(s->module, &t.packed, load, ir_declare(s->module, list, array)->array);
+        }
+    }
+    emit_tile(&t, list);
+    note_contraction(s, c,
+                     ir_format(s->module, "cache tiles, packed %d deep, %dx%d in vector registers", t.depth,
+                               t.block[ROWS], t.block[COLUMNS]));
+    return true;
+}
