@@ -37,9 +37,6 @@ subdir('plugins')
 subdir('core')
 subdir('tools')
 subdir('tests')
-# These run tasks, which the library can't without the compiler's driver.
-if core_sources.length() > 4
-  subdir('examples')
-  subdir('bench')
-  subdir('tests/install')
-endif
+subdir('examples')
+subdir('bench')
+subdir('tests/install')

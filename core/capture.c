@@ -85,15 +85,15 @@ tornado_function tornado_capture_function_(void)
     return state.depth > 0 ? state.frames[state.depth - 1].task->record->capture : NULL;
 }
 
-void tornado_record_capture(const void *const *arguments)
+void tornado_record_capture(const void *const *values)
 {
     if (state.depth == 0)
         return;
     frame f = pop();
     if (f.runs)
-        state.status = graph_keep(NULL, run_task(&state.cache, f.task, arguments), f.where);
+        state.status = graph_keep(NULL, run_task(&state.cache, f.task, values), f.where);
     else
-        state.status = graph_add_task(f.graph, f.name, f.task, arguments, f.where);
+        state.status = graph_add_task(f.graph, f.name, f.task, values, f.where);
     task_release(f.task);
 }
 

@@ -1,38 +1,31 @@
 core_sources = files(
+  'arguments.c',
+  'array.c',
+  'array_create.c',
   'backend.c',
   'backend_discover.c',
+  'capture.c',
+  'coherence.c',
   'device.c',
   'error.c',
+  'execute.c',
+  'graph.c',
+  'lane.c',
+  'plan.c',
+  'pool.c',
+  'program.c',
+  'resident.c',
+  'result.c',
+  'run.c',
+  'scratch.c',
+  'spans.c',
+  'step_bind.c',
+  'step_run.c',
+  'task.c',
+  'util.c',
 )
-core_dependencies = [threads, libm, libdl, cc.find_library('ltdl', has_headers: 'ltdl.h')]
-
-# The runtime can't be linked without the compiler's driver.
-if run_command('grep', '-rqs', '^jit_status jit_call_bind', '../compiler/driver', check: false).returncode() == 0
-  core_sources += files(
-    'arguments.c',
-    'array.c',
-    'array_create.c',
-    'capture.c',
-    'coherence.c',
-    'execute.c',
-    'graph.c',
-    'lane.c',
-    'plan.c',
-    'pool.c',
-    'program.c',
-    'resident.c',
-    'result.c',
-    'run.c',
-    'scratch.c',
-    'spans.c',
-    'step_bind.c',
-    'step_run.c',
-    'task.c',
-    'util.c',
-  )
-  core_sources += jit_sources
-  core_dependencies += [ir_dep, isl_dep]
-endif
+core_sources += jit_sources
+core_dependencies = [threads, libm, libdl, ir_dep, isl_dep, cc.find_library('ltdl', has_headers: 'ltdl.h')]
 
 # The library finds its plugins beside itself, in the build tree as in an installation.
 run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)

@@ -21,6 +21,7 @@ typedef enum input_source {
     INPUT_PARAMETER, /* at `offset` in the value of C parameter `index` */
     INPUT_VARIABLE,  /* a pointer to file-scope variable `index` */
     INPUT_MEMORY,    /* at `offset` from where the earlier input `index` points. The task doesn't write it. */
+    INPUT_GRID,      /* number `index` of the grid. Only the driver adds these. */
 } input_source;
 
 /* A value that the host reads before the task runs. */

@@ -38,7 +38,7 @@ __attribute__((visibility("default"))) void tornado_record_register(const tornad
 __attribute__((visibility("default"))) void tornado_record_unregister(const tornado_record *record);
 
 /* Copies the arguments of the tornado_task or tornado_run call that this thread is making. */
-__attribute__((visibility("default"))) void tornado_record_capture(const void *const *arguments);
+__attribute__((visibility("default"))) void tornado_record_capture(const void *const *values);
 
 #ifdef __cplusplus
 }

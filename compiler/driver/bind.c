@@ -1,0 +1,184 @@
+/* Reads a call's inputs, and if they have changed, finds its variant and works out its footprints. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/driver/call.h"
+
+jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **call, jit_error *error)
+{
+    size_t count = task->inputs.count;
+    jit_call *c = calloc(1, sizeof *c + count * (VALUES_PER_INPUT * sizeof(ir_value) + sizeof(jit_array)));
+    if (!c)
+        return jit_fail(error, JIT_OUT_OF_MEMORY, "out of memory while planning a task");
+    *c = (jit_call){.task = task, .options = *options, .inputs = (ir_value *)(c + 1)};
+    c->arrays = (jit_array *)(c->inputs + count * VALUES_PER_INPUT);
+    jit_status status = task->has_context ? resolve_grid(options, c->grid, error) : JIT_OK;
+    if (status) {
+        free(c);
+        return status;
+    }
+    IR_EACH (in, task->inputs)
+        c->binding.peeks |= in.source == INPUT_MEMORY;
+    *call = c;
+    return JIT_OK;
+}
+
+void jit_call_free(jit_call *call)
+{
+    if (!call)
+        return;
+    release_variant(call->task, call->variant);
+    free(call->values);
+    free(call);
+}
+
+const jit_binding *jit_call_binding(const jit_call *call)
+{
+    return &call->binding;
+}
+
+/* Memory that isn't there reads as 0: the task may test its pointer first. */
+static bool peek(const jit_call *call, const input *in, const jit_memory *memory, ir_value *value)
+{
+    const ir_value *holder = &call->inputs[in->index * VALUES_PER_INPUT];
+    int bytes = ir_bytes(in->value->type);
+    uint64_t content = 0;
+    bool is_there = in->offset >= -holder[INPUT_BEFORE].i && in->offset + bytes <= holder[INPUT_AFTER].i;
+    if (is_there && !memory->peek(memory->context, &call->arrays[in->index],
+                                  holder[INPUT_BEFORE].i + in->offset, bytes, &content))
+        return false;
+    *value = ir_value_read(in->value->type, &content);
+    return true;
+}
+
+static jit_status find_array(jit_call *call, int number, const jit_memory *memory, jit_error *error)
+{
+    const input *in = &call->task->inputs.items[number];
+    ir_value *values = &call->inputs[number * VALUES_PER_INPUT];
+    jit_array *array = &call->arrays[number];
+    const char *pointer;
+    memcpy(&pointer, &values[INPUT_VALUE], sizeof pointer);
+    uint64_t variable_bytes = in->source == INPUT_VARIABLE ? call->task->variables.items[in->index].bytes : 0;
+    *array = (jit_array){0};
+    if (pointer && !memory->find(memory->context, pointer, variable_bytes, array))
+        return jit_fail(
+            error, JIT_BAD_ARGUMENT,
+            "'%s' points into no known array: make it with tornado_array_new, or register it with "
+            "tornado_array_wrap",
+            in->name);
+    values[INPUT_BEFORE].i = pointer ? pointer - array->start : 0;
+    values[INPUT_AFTER].u = array->bytes - values[INPUT_BEFORE].u;
+    return JIT_OK;
+}
+
+static jit_status read_inputs(jit_call *call, void *const *arguments, const jit_memory *memory, bool is_stale,
+                              bool *changed, jit_error *error)
+{
+    for (int i = 0; i < call->task->inputs.count; i++) {
+        const input *in = &call->task->inputs.items[i];
+        ir_value value, *kept = &call->inputs[i * VALUES_PER_INPUT + INPUT_VALUE];
+        if (in->source == INPUT_PARAMETER)
+            value = ir_value_read(in->value->type, (const char *)arguments[in->index] + in->offset);
+        else if (in->source == INPUT_VARIABLE)
+            value.u = (uintptr_t)call->task->variables.items[in->index].address;
+        else if (in->source == INPUT_GRID)
+            value.i = call->grid[in->index];
+        else if (!peek(call, in, memory, &value))
+            return JIT_CALLBACK_FAILED;
+        bool is_new = value.u != kept->u;
+        *kept = value;
+        *changed |= is_new;
+        if (!in->array || !(is_new || is_stale))
+            continue;
+        jit_array earlier = call->arrays[i];
+        jit_status status = find_array(call, i, memory, error);
+        if (status)
+            return status;
+        *changed |= memcmp(&earlier, &call->arrays[i], sizeof earlier) != 0;
+    }
+    return JIT_OK;
+}
+
+static jit_status change_variant(jit_call *call, jit_error *error)
+{
+    variant *v;
+    jit_status status = acquire_variant(call->task, &call->options, call->inputs, &v, error);
+    if (status)
+        return status;
+    ir_value *room = calloc(1, (v->value_count + 1) * sizeof(ir_value) + v->slots.count * sizeof(jit_slot) +
+                                   v->max_arguments * (sizeof(jit_argument) + sizeof(uint64_t)));
+    release_variant(call->task, room ? call->variant : v);
+    if (!room)
+        return jit_fail(error, JIT_OUT_OF_MEMORY, "out of memory while planning a task");
+    free(call->values);
+    call->variant = v;
+    call->values = room;
+    call->slots = (jit_slot *)(room + v->value_count);
+    call->arguments = (jit_argument *)(call->slots + v->slots.count);
+    call->scalars = (uint64_t *)(call->arguments + v->max_arguments);
+    call->binding = (jit_binding){v->code,          call->slots,         v->slots.count,
+                                  v->max_arguments, v->sequential_loops, call->binding.peeks};
+    return JIT_OK;
+}
+
+/* If the span is too large to compute, it is the whole array. */
+static jit_range range_of(const jit_call *call, int input_number, span s, bool *is_exact)
+{
+    const ir_value *own = &call->values[input_number * VALUES_PER_INPUT];
+    ir_value begin, end;
+    if (!evaluate_exactly(s.begin, call->values, &begin) || !evaluate_exactly(s.end, call->values, &end)) {
+        *is_exact = false;
+        return (jit_range){0, call->arrays[input_number].bytes};
+    }
+    return begin.i < end.i ? (jit_range){begin.u + own[INPUT_BEFORE].u, end.u + own[INPUT_BEFORE].u}
+                           : (jit_range){0};
+}
+
+static jit_slot slot_for(const jit_call *call, const variant_slot *from)
+{
+    ir_value value = {0};
+    if (from->input < 0) {
+        uint64_t bytes =
+            evaluate_exactly(from->bytes, call->values, &value) ? value.i > 0 ? value.u : 0 : UINT64_MAX / 2;
+        return (jit_slot){.array.bytes = bytes, .zeroed = from->zeroed};
+    }
+    bool is_exact = true;
+    jit_slot slot = {.array = call->arrays[from->input],
+                     .read = range_of(call, from->input, from->read, &is_exact),
+                     .written = range_of(call, from->input, from->written, &is_exact)};
+    slot.overwritten = is_exact && evaluate_exactly(from->overwritten, call->values, &value) && value.u;
+    return slot;
+}
+
+static bool is_same_slot(const jit_slot *a, const jit_slot *b)
+{
+    return !memcmp(&a->array, &b->array, sizeof a->array) && !memcmp(&a->read, &b->read, sizeof a->read) &&
+           !memcmp(&a->written, &b->written, sizeof a->written) && a->overwritten == b->overwritten;
+}
+
+jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memory *memory,
+                         bool arrays_changed, bool *changed, jit_error *error)
+{
+    bool was_bound = call->is_bound, has_new_inputs = !was_bound;
+    call->is_bound = false;
+    *changed = !was_bound;
+    jit_status status =
+        read_inputs(call, arguments, memory, arrays_changed || !was_bound, &has_new_inputs, error);
+    if (!status && has_new_inputs && !(call->variant && variant_admits(call->variant, call->inputs))) {
+        status = change_variant(call, error);
+        *changed = true;
+    }
+    if (status)
+        return status;
+    call->is_bound = true;
+    if (!has_new_inputs)
+        return JIT_OK;
+    memcpy(call->values, call->inputs,
+           (size_t)call->task->inputs.count * VALUES_PER_INPUT * sizeof(ir_value));
+    for (int i = 0; i < call->variant->slots.count; i++) {
+        jit_slot slot = slot_for(call, &call->variant->slots.items[i]);
+        *changed |= !is_same_slot(&slot, &call->slots[i]);
+        call->slots[i] = slot;
+    }
+    return JIT_OK;
+}

@@ -1,0 +1,25 @@
+/* A jit_call, for binding and running it. */
+#ifndef TORNADO_DRIVER_CALL_H
+#define TORNADO_DRIVER_CALL_H
+
+#include "compiler/driver/grid.h"
+#include "compiler/driver/task.h"
+
+struct jit_call {
+    jit_task *task;
+    jit_options options;
+    ir_value *inputs;  /* VALUES_PER_INPUT for each, as last read */
+    jit_array *arrays; /* of each pointer among them */
+    int32_t grid[GRID_INPUTS];
+    bool is_bound;
+
+    variant *variant;
+    jit_binding binding;
+    /* One allocation, sized for the variant. */
+    ir_value *values;
+    jit_slot *slots;
+    jit_argument *arguments;
+    uint64_t *scalars; /* that `arguments` point to */
+};
+
+#endif

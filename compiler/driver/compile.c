@@ -1,0 +1,138 @@
+#include "compiler/driver/compile.h"
+
+#include "compiler/driver/grid.h"
+#include "compiler/ir/verify.h"
+
+static void collect_factors(ir_expr *a, ir_map *shaping)
+{
+    bool scales = a->op == IR_MUL || a->op == IR_DIV || a->op == IR_REM || a->op == IR_SHL || a->op == IR_SHR;
+    if (scales && a->operands[1]->op != IR_CONST)
+        ir_collect_vars(a, shaping);
+    for (int i = 0; i < a->count; i++)
+        collect_factors(a->operands[i], shaping);
+}
+
+/* The variables in strides and in the bounds of inner loops. An outermost loop gains nothing from a constant
+ * bound, so a plain map is compiled once for all sizes. */
+static void collect_shaping(ir_list list, int depth, ir_map *shaping)
+{
+    IR_EACH (stmt, list) {
+        if (stmt->kind == IR_FOR && (depth > 0 || ir_contains(stmt->body, IR_FOR))) {
+            ir_collect_vars(stmt->lower, shaping);
+            ir_collect_vars(stmt->upper, shaping);
+        }
+        if (ir_is_access(stmt))
+            collect_factors(stmt->offset, shaping);
+        collect_shaping(stmt->body, depth + (stmt->kind == IR_FOR), shaping);
+        collect_shaping(stmt->otherwise, depth, shaping);
+    }
+}
+
+static void learn_inputs(compiled *c, const request *r)
+{
+    ir_module *module = c->task.function->module;
+    c->known = (precondition){.values = ir_alloc(module, ir_id_limit(module) * sizeof(ir_value)),
+                              .is_last = r->is_last};
+    for (int i = 0; i < c->task.inputs.count; i++) {
+        const input *in = &c->task.inputs.items[i];
+        ir_expr *vars[VALUES_PER_INPUT] = {in->value, in->before, in->after};
+        for (int k = 0; k < VALUES_PER_INPUT && vars[k]; k++) {
+            ir_insert(module, &c->known.inputs, vars[k]);
+            c->known.values[vars[k]->id] = r->values[i * VALUES_PER_INPUT + k];
+        }
+    }
+}
+
+static void fix_sizes(compiled *c, const request *r)
+{
+    ir_function *function = c->task.function;
+    ir_map shaping = {0}, constants = {0};
+    collect_shaping(function->body, c->task.context != NULL, &shaping);
+    for (int i = 0; i < c->task.inputs.count; i++) {
+        const input *in = &c->task.inputs.items[i];
+        ir_expr *size = in->array ? in->after : in->value;
+        if (r->may_fix[i] && in->source != INPUT_GRID && ir_is_integer(size->type) && ir_get(&shaping, size))
+            ir_put(function->module, &constants, size, pin(&c->known, size));
+    }
+    if (constants.entries.count) {
+        ir_rewrite(function->body, &constants);
+        normalise_again(&c->task);
+    }
+}
+
+static bool are_assumptions_true(compiled *c)
+{
+    IR_EACH (pair, c->task.assumed_apart)
+        if (arrays_collide(&c->known, ir_get(&c->facts.arrays, pair.a), ir_get(&c->facts.arrays, pair.b)))
+            return false;
+    return true;
+}
+
+/* The host reads such a value once, before the task runs. */
+static void check_peeks_are_stable(compiled *c)
+{
+    ir_module *module = c->task.function->module;
+    IR_EACH (in, c->task.inputs) {
+        if (in.source != INPUT_MEMORY)
+            continue;
+        const array_facts *holder = ir_get(&c->facts.arrays, c->task.inputs.items[in.index].array);
+        span place = {ir_i64(module, in.offset), ir_i64(module, in.offset + ir_bytes(in.value->type))};
+        IR_EACH (entry, c->facts.arrays.entries) {
+            const array_facts *other = entry.value;
+            bool is_written =
+                other->address && !ir_equals(ir_lt(other->written.begin, other->written.end), 0);
+            if (other != holder && is_written &&
+                !holds(&c->known, ir_not(spans_meet(holder, place, other, other->written))))
+                ir_fail(module, IR_UNSUPPORTED,
+                        "'%s' must not change while the task runs, but a write to '%s' may reach it", in.name,
+                        other->array->name);
+        }
+    }
+}
+
+typedef struct attempt {
+    compiled *compiled;
+    const request *request;
+    ir_module *module;
+    bool may_assume;
+    bool is_right;
+    grid_loops grid;
+} attempt;
+
+static void analyse_task(void *context)
+{
+    attempt *a = context;
+    compiled *c = a->compiled;
+    c->task = normalise(link_task(a->request->task, a->module), a->may_assume);
+    add_grid_inputs(&c->task);
+    learn_inputs(c, a->request);
+    bool has_groups = c->task.context && set_grid_sizes(&c->task, &c->known);
+    fix_sizes(c, a->request);
+    if (c->task.context)
+        a->grid = loop_over_grid(&c->task, &c->known, has_groups);
+    ir_verify(c->task.function, IR_NORMAL_FORM);
+    c->facts = analyse(&c->task, &c->known, a->request->options->strict_math);
+    a->is_right = are_assumptions_true(c);
+}
+
+compiled compile(ir_module *module, const request *r)
+{
+    compiled c = {0};
+    attempt a = {.compiled = &c, .request = r, .module = module, .may_assume = true};
+    /* Even a refusal may rest on a false assumption. */
+    if (ir_try(module, analyse_task, &a) || !a.is_right) {
+        a.may_assume = false;
+        analyse_task(&a);
+    }
+    check_peeks_are_stable(&c);
+
+    ir_list loops = {0};
+    IR_EACH_NESTED (stmt, c.task.function->body)
+        if ((stmt->kind == IR_FOR || stmt->kind == IR_LOOP) && stmt->at.file)
+            ir_append(&loops, stmt);
+    schedule_options options = {r->options->target, r->options->strict_math, r->options->no_guards, a.grid};
+    c.program = schedule(&c.task, &c.facts, &c.known, &options);
+    ir_verify(c.program.host, IR_PROGRAM_FORM);
+    c.sequential_loops = report_loops(r->task, &c, loops);
+    return c;
+}

@@ -1,0 +1,168 @@
+#include "compiler/driver/variant.h"
+#include "compiler/emit/emit.h"
+
+typedef struct freezer {
+    ir_module *module;  /* the variant's */
+    ir_module *scratch; /* the compilation's, for these maps */
+    const compiled *from;
+    variant *to;
+    ir_map copies; /* of expressions and blocks */
+    ir_map slots;  /* an array to its number, as a constant */
+} freezer;
+
+/* Variables are copied before all else, so that their ids are their places among the values. */
+static void add_variable(freezer *f, ir_expr *var)
+{
+    if (var && ir_get(&f->copies, var))
+        return;
+    ir_expr *copy = ir_var(f->module, var ? var->type : IR_I64, NULL);
+    if (var)
+        ir_put(f->scratch, &f->copies, var, copy);
+}
+
+static ir_expr *copy_expr(freezer *f, ir_expr *a)
+{
+    ir_expr *copy = a ? ir_get(&f->copies, a) : NULL;
+    if (!a || copy)
+        return copy;
+    ir_expr *operands[3];
+    for (int i = 0; i < a->count; i++)
+        operands[i] = copy_expr(f, a->operands[i]);
+    /* A variable that nothing assigns may hold anything. */
+    copy = a->count ? ir_rebuild(a, operands) : ir_const(f->module, a->type, a->value);
+    ir_put(f->scratch, &f->copies, a, copy);
+    return copy;
+}
+
+static span copy_span(freezer *f, span s)
+{
+    return (span){copy_expr(f, s.begin), copy_expr(f, s.end)};
+}
+
+static int slot_of(const freezer *f, const ir_array *array)
+{
+    ir_expr *number = ir_get(&f->slots, array);
+    return number ? (int)number->value.i : -1;
+}
+
+static void add_slot(freezer *f, const ir_array *array, variant_slot slot)
+{
+    ir_put(f->scratch, &f->slots, array, ir_i64(f->scratch, f->to->slots.count));
+    IR_PUSH(f->module, &f->to->slots, slot);
+}
+
+static void add_slots(freezer *f)
+{
+    const compiled *from = f->from;
+    ir_map used = {0};
+    IR_EACH (kernel, from->program.kernels)
+        IR_EACH (parameter, kernel->parameters)
+            if (parameter.role == IR_BUFFER)
+                ir_insert(f->scratch, &used, parameter.array);
+    for (int i = 0; i < from->task.inputs.count; i++) {
+        const ir_array *array = from->task.inputs.items[i].array;
+        const array_facts *facts = ir_get(&from->facts.arrays, array);
+        if (ir_get(&used, array))
+            add_slot(f, array,
+                     (variant_slot){.input = i,
+                                    .read = copy_span(f, facts->read),
+                                    .written = copy_span(f, facts->written),
+                                    .overwritten = copy_expr(f, facts->overwritten)});
+    }
+    IR_EACH (s, from->program.scratches)
+        add_slot(f, s.array, (variant_slot){.input = -1, .bytes = copy_expr(f, s.bytes), .zeroed = s.zeroed});
+    f->to->status_slot = slot_of(f, from->program.status);
+    f->to->frame_slot = slot_of(f, from->program.frame);
+    f->to->result_slot = slot_of(f, from->task.result_array);
+}
+
+static void add_site(freezer *f, guard_site site)
+{
+    variant_site copy = {.place = ir_format(f->module, "%s:%d", site.at.file, site.at.line),
+                         .bytes = site.bytes};
+    if (site.array) {
+        const array_facts *facts = ir_get(&f->from->facts.arrays, site.array);
+        copy.text = ir_format(f->module, "%s", site.text ? site.text : "an access");
+        copy.array = ir_format(f->module, "%s", site.array->name);
+        copy.before = copy_expr(f, facts->before);
+        copy.after = copy_expr(f, facts->after);
+    }
+    IR_PUSH(f->module, &f->to->sites, copy);
+}
+
+static void copy_launch(freezer *f, const ir_stmt *stmt, host_step *step)
+{
+    const ir_function *kernel = stmt->callee;
+    while (f->from->program.kernels.items[step->launch.kernel] != kernel)
+        step->launch.kernel++;
+    for (int axis = 0; axis < 3; axis++)
+        step->launch.local_size[axis] = kernel->local_size[axis];
+    step->launch.local_bytes = emit_local_bytes(kernel);
+    step->launch.argument_count = stmt->arguments.count;
+    IR_EACH (argument, stmt->arguments) {
+        host_argument copy = {.slot = argument->op == IR_ADDRESS ? slot_of(f, argument->array) : -1};
+        copy.value = argument->op == IR_ADDRESS ? NULL : copy_expr(f, argument);
+        IR_PUSH(f->module, &step->arguments, copy);
+    }
+    if (stmt->arguments.count > f->to->max_arguments)
+        f->to->max_arguments = stmt->arguments.count;
+}
+
+static host_steps copy_steps(freezer *f, ir_list list)
+{
+    host_steps steps = {0};
+    IR_EACH (stmt, list) {
+        host_step *step = IR_NEW(f->module, host_step);
+        step->kind = stmt->kind;
+        step->var = copy_expr(f, stmt->var);
+        for (int i = 0; i < 3; i++)
+            step->operands[i] = copy_expr(f, stmt->operands[i]);
+        if (stmt->kind == IR_BLOCK)
+            ir_put(f->scratch, &f->copies, stmt, step);
+        if (stmt->kind == IR_LAUNCH)
+            copy_launch(f, stmt, step);
+        step->target = ir_get(&f->copies, stmt->target);
+        step->body = copy_steps(f, stmt->body);
+        step->otherwise = copy_steps(f, stmt->otherwise);
+        IR_PUSH(f->module, &steps, step);
+    }
+    return steps;
+}
+
+variant *freeze(ir_module *module, const compiled *from)
+{
+    const ir_function *host = from->program.host;
+    freezer f = {.module = module, .scratch = host->module, .from = from, .to = IR_NEW(module, variant)};
+    IR_EACH (in, from->task.inputs) {
+        add_variable(&f, in.value);
+        add_variable(&f, in.before);
+        add_variable(&f, in.after);
+    }
+    IR_EACH (entry, ir_assigned_vars(host->body).entries)
+        add_variable(&f, entry.key);
+    if (host->result)
+        add_variable(&f, host->result);
+
+    variant *v = f.to;
+    v->module = module;
+    v->value_count = ir_id_limit(module);
+    v->sequential_loops = from->sequential_loops;
+    IR_EACH (entry, from->known.terms.entries)
+        IR_PUSH(module, &v->precondition, copy_expr(&f, entry.key));
+    add_slots(&f);
+    IR_EACH (site, from->program.sites)
+        add_site(&f, site);
+    v->steps = copy_steps(&f, host->body);
+    v->final_steps = copy_steps(&f, from->program.final_loads);
+    v->result = copy_expr(&f, host->result);
+    return v;
+}
+
+bool variant_admits(const variant *v, const ir_value *values)
+{
+    ir_value is_true;
+    IR_EACH (term, v->precondition)
+        if (!evaluate_exactly(term, values, &is_true) || !is_true.u)
+            return false;
+    return true;
+}

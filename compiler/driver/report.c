@@ -1,0 +1,59 @@
+/* Tells the user what became of each loop. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/driver/compile.h"
+
+static const char *obstacle_of(const compiled *c, const ir_stmt *loop)
+{
+    const loop_facts *facts = ir_get(&c->facts.loops, loop);
+    if (c->task.context)
+        return "the task is one work-item";
+    return facts ? facts->obstacle : "its number of iterations is not known when it starts";
+}
+
+static const char *line_about(const jit_task *task, const compiled *c, const ir_stmt *loop)
+{
+    ir_module *module = loop->module;
+    const char *how = ir_get(&c->program.loop_notes, loop), *obstacle = obstacle_of(c, loop);
+    const char *fate = how        ? ir_format(module, "parallel; %s", how)
+                       : obstacle ? ir_format(module, "in order: %s", obstacle)
+                                  : "in order: it is safe, but small or inside a parallel loop";
+    return ir_format(module, "tornado: %s:%d: task %s: loop%s%s: %s\n", loop->at.file, loop->at.line,
+                     task->name, loop->text ? " " : "", loop->text ? loop->text : "", fate);
+}
+
+/* Normalisation may have copied a loop. */
+static bool is_among(const ir_stmt *loop, ir_list others)
+{
+    IR_EACH (other, others)
+        if (other->at.line == loop->at.line && !strcmp(other->at.file ?: "", loop->at.file ?: "") &&
+            !strcmp(other->text ?: "", loop->text ?: ""))
+            return true;
+    return false;
+}
+
+int report_loops(jit_task *task, const compiled *c, ir_list loops)
+{
+    const char *setting = getenv("TORNADO_EXPLAIN");
+    bool explains = setting && *setting && strcmp(setting, "0") != 0, has_safe_loop = false;
+    ir_list sequential = {0};
+    IR_EACH (loop, loops) {
+        bool is_let_down = loop->mark != IR_UNMARKED && obstacle_of(c, loop) && !c->task.context;
+        has_safe_loop |= !obstacle_of(c, loop);
+        if (explains)
+            fputs(line_about(task, c, loop), stderr);
+        if (!is_let_down || is_among(loop, sequential))
+            continue;
+        ir_append(&sequential, loop);
+        if (!explains)
+            warn_once(task, line_about(task, c, loop));
+    }
+    const ir_function *function = c->task.function;
+    if (!has_safe_loop && !sequential.count && !c->task.context)
+        warn_once(task, ir_format(function->module,
+                                  "tornado: %s:%d: task %s has no parallel loop, so it runs in order\n",
+                                  function->at.file, function->at.line, task->name));
+    return sequential.count;
+}

@@ -1,0 +1,79 @@
+/* What one compilation leaves behind: a precondition, footprints and the host's program, all as expressions
+ * that are evaluated on an array of values. It is constant once made, and small: the compilation's own module
+ * is freed. */
+#ifndef TORNADO_DRIVER_VARIANT_H
+#define TORNADO_DRIVER_VARIANT_H
+
+#include "compiler/jit.h"
+#include "compiler/schedule/schedule.h"
+
+/* The values start with these for each input, and go on with the host's variables. */
+enum {
+    INPUT_VALUE,
+    INPUT_BEFORE,
+    INPUT_AFTER,
+    VALUES_PER_INPUT
+};
+
+typedef struct variant_slot {
+    int input; /* -1 for scratch */
+    span read, written;
+    ir_expr *overwritten;
+    ir_expr *bytes; /* of scratch */
+    bool zeroed;
+} variant_slot;
+
+typedef struct variant_site {
+    const char *place;        /* file:line */
+    const char *text, *array; /* both NULL for a division */
+    int bytes;
+    ir_expr *before, *after;
+} variant_site;
+
+typedef struct host_argument {
+    int slot; /* -1 for a scalar */
+    ir_expr *value;
+} host_argument;
+
+/* A statement of the host's program. Its fields mean what an ir_stmt's do. */
+typedef struct host_step host_step;
+typedef IR_VECTOR(host_step *) host_steps;
+struct host_step {
+    ir_kind kind;
+    ir_expr *var, *operands[3];
+    host_steps body, otherwise;
+    const host_step *target;
+    jit_launch launch; /* without its groups and arguments */
+    IR_VECTOR(host_argument) arguments;
+};
+
+typedef struct variant {
+    ir_module *module; /* holds the variant itself */
+    struct variant *next;
+    int users; /* calls, and its family's list */
+
+    ir_exprs precondition;
+    IR_VECTOR(variant_slot) slots;
+    IR_VECTOR(variant_site) sites;
+    host_steps steps, final_steps;
+    ir_expr *result;
+    int status_slot, frame_slot, result_slot; /* or -1 */
+    int value_count, max_arguments, sequential_loops;
+    const jit_code *code;
+} variant;
+
+/* A finished compilation. */
+typedef struct compiled {
+    normal_task task;
+    precondition known;
+    task_facts facts;
+    program program;
+    int sequential_loops;
+} compiled;
+
+/* Copies what running needs into `module`. Leaves `code` unset. */
+variant *freeze(ir_module *module, const compiled *from);
+
+bool variant_admits(const variant *v, const ir_value *values);
+
+#endif
