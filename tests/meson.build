@@ -19,6 +19,7 @@ subdir('plugins')
 subdir('front')
 subdir('normalise')
 subdir('emit')
+subdir('differential')
 
 foreach name, suite : suites
   program = executable(

@@ -1,4 +1,14 @@
-foreach name : ['dependences', 'maps', 'products', 'scalars']
+foreach name : [
+  'dependences',
+  'host_loops',
+  'maps',
+  'products',
+  'reductions',
+  'safety',
+  'scalars',
+  'variants',
+  'work_items',
+]
   suites += {
     'differential-' + name: {
       'sources': tornado_gen.process(name + '.c'),

@@ -36,6 +36,7 @@ typedef struct trial {
     tornado_device *device;
     tornado_plan *plan;
     int execution;
+    int compiles;
     const char *said; /* while this plan ran, or NULL */
 } trial;
 
@@ -105,6 +106,8 @@ static void check_loops(const trial *t, const char *counters, const char *verdic
 static void check_explanation(const trial *t)
 {
     const expectation *expect = t->expect;
+    if (expect->is_silent && t->said)
+        fail_trial(t, "%s", "it was analysed again");
     check_loops(t, expect->parallel, "parallel");
     check_loops(t, expect->in_order, "in order");
     check_said(t, expect->explains);
@@ -124,7 +127,7 @@ static void check_value(const trial *t, const tornado_result *result)
         fail_trial(t, "in the returned value, %s", difference);
 }
 
-static void check_results(const trial *t)
+static void check_arrays(const trial *t)
 {
     for (const test_array *array = test_arrays(); array; array = array->next) {
         const char *difference = describe_difference(array->type, array->count, array->memory,
@@ -132,6 +135,22 @@ static void check_results(const trial *t)
         if (difference)
             fail_trial(t, "in %s, %s", array->origin, difference);
     }
+}
+
+static void check_failure(const trial *t)
+{
+    if (!strstr(tornado_error(), t->expect->error))
+        fail_trial(t, "the error lacks \"%s\": %s", t->expect->error, tornado_error());
+    if (!t->expect->before_launch)
+        return;
+    check_arrays(t);
+    if (tornado_result_metric(tornado_plan_result(t->plan), TORNADO_LAUNCHES))
+        fail_trial(t, "%s", "it was launched");
+}
+
+static void check_results(const trial *t)
+{
+    check_arrays(t);
     const tornado_result *result = tornado_plan_result(t->plan);
     if (t->call->has_value)
         check_value(t, result);
@@ -151,12 +170,17 @@ static void run_trial(trial *t)
         for (test_array *array = test_arrays(); array; array = array->next)
             memcpy(array->memory, array->before, bytes_of(array));
         tornado_status status = execute_and_listen(t);
-        if (status != TORNADO_OK && !strstr(tornado_error(), COMPILE_ONLY_MESSAGE))
-            fail_trial(t, "%s", tornado_error());
+        t->compiles += (int)tornado_result_metric(tornado_plan_result(t->plan), TORNADO_COMPILES);
+        bool only_compiled = status != TORNADO_OK && strstr(tornado_error(), COMPILE_ONLY_MESSAGE);
+        if (status != t->expect->status && !only_compiled)
+            fail_trial(t, "%s", status == TORNADO_OK ? "it did not fail" : tornado_error());
         check_explanation(t);
-        if (status != TORNADO_OK)
+        if (only_compiled)
             return;
-        check_results(t);
+        if (status == TORNADO_OK)
+            check_results(t);
+        else
+            check_failure(t);
     }
 }
 
@@ -165,14 +189,18 @@ void differential_compare(const comparison *call, const expectation *expect)
     for (test_array *array = test_arrays(); array; array = array->next)
         memcpy(array->expected, array->memory, bytes_of(array));
     tornado_snapshot *snapshot = tornado_graph_snapshot(call->graph);
+    int compiles = 0;
     for (int i = 0; i < test_devices()->count; i++) {
         trial t = {.call = call,
                    .expect = expect,
                    .device = test_devices()->items[i],
                    .plan = tornado_plan_new(snapshot)};
         run_trial(&t);
+        compiles = t.compiles > compiles ? t.compiles : compiles;
         tornado_plan_free(t.plan);
     }
+    if (expect->compiles)
+        *expect->compiles += compiles;
     tornado_snapshot_free(snapshot);
     tornado_graph_free(call->graph);
     for (test_array *array = test_arrays(); array; array = array->next)

@@ -31,12 +31,23 @@ typedef struct expectation {
     const char *explains;                    /* any part of the text */
     const char *gpu_schedule, *cpu_schedule; /* likewise, on devices with those schedules */
 
+    bool is_silent; /* nothing is said, as nothing is analysed */
+
+    /* For assert_task_fails. */
+    tornado_status status;
+    const char *error;  /* part of its message */
+    bool before_launch; /* so that all arrays are as they were */
+
+    int *compiles; /* the most that any device has needed is added to it */
     bool strict_math;
     tornado_grid grid;
 } expectation;
 
 /* After the arguments come fields of an `expectation`. */
 #define assert_task(task, arguments, ...) assert_task_equals(task arguments, task, arguments, __VA_ARGS__)
+
+/* For a call that C leaves undefined: it is only made through a plan. */
+#define assert_task_fails(task, arguments, ...) assert_task_equals((void)0, task, arguments, __VA_ARGS__)
 
 /* Likewise, against any expression, such as a loop over the work-items of a kernel task. */
 #define assert_task_equals(reference, task, arguments, ...)                                                  \

@@ -1,0 +1,183 @@
+/* No access leaves its array, and no division ends the process. */
+#include <limits.h>
+
+#include "tests/support/differential.h"
+
+#define REFUSED .status = TORNADO_ERROR_BOUNDS, .before_launch = true
+#define CAUGHT .status = TORNADO_ERROR_BOUNDS
+
+TORNADO_TASK static void difference(const float *x, float *y, int first, int n)
+{
+    for (TORNADO_PARALLEL int i = first; i < n; i++)
+        y[i] = x[i] - x[i - 1];
+}
+
+TEST(a_certain_fault_is_refused_before_launch)
+{
+    float *x = random_array(float, 100), *y = random_array(float, 100);
+    assert_task(difference, (x, y, 1, 100));
+    assert_task_fails(difference, (x, y, 0, 100), REFUSED,
+                      .error = "safety.c:12: x[i - 1] is out of bounds: index -1 of 'x'");
+    assert_task_fails(difference, (x, y + 1, 1, 100), REFUSED,
+                      .error = "index 99 of 'y', whose indices go from -1 to 98");
+    assert_task_fails(difference, (NULL, y, 1, 100), REFUSED, .error = "'x', which has no elements");
+    assert_task(difference, (x + 1, y, 0, 99));
+    assert_task(difference, (NULL, NULL, 5, 5));
+}
+
+TORNADO_TASK static void blur(const int *in, int *out, int rows, int n)
+{
+    for (int i = 0; i < rows; i++)
+        for (int j = 0; j < n; j++) {
+            int above = i > 0 ? i - 1 : 0, sum = in[above * n + j] + in[i * n + (j + 1) % n];
+            if (i + 1 < rows && j > 0)
+                sum += in[(i + 1) * n + j - 1];
+            out[i * n + j] = sum;
+        }
+}
+
+TEST(conditions_and_clamps_count_in_a_proof)
+{
+    int *in = random_array(int, 600), *out = random_array(int, 600);
+    assert_task(blur, (in, out, 20, 30), .parallel = "i j");
+    assert_task(blur, (in, out, 30, 20), .parallel = "i j");
+    assert_task_fails(blur, (in, out, 31, 20), REFUSED, .error = "out of bounds");
+}
+
+TORNADO_TASK static void gather(const float *x, const long *index, float *y, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        y[i] = x[index[i]];
+}
+
+TEST(an_undecided_access_is_guarded_and_the_device_stays_usable)
+{
+    float *x = random_array(float, 50), *y = random_array(float, 300);
+    long *index = random_between(long, 300, 0, 49);
+    const long strays[] = {50, -1, 1L << 40};
+    const char *errors[] = {"x[index[i]] is out of bounds: index 50 of 'x'", "index -1 of 'x'",
+                            "index 1099511627776"};
+    for (int i = 0; i < COUNT_OF(strays); i++) {
+        index[123] = strays[i];
+        assert_task_fails(gather, (x, index, y, 300), CAUGHT, .error = errors[i]);
+        index[123] = 49;
+        assert_task(gather, (x, index, y, 300));
+    }
+}
+
+TORNADO_TASK static void sparse_product(const int *starts, const int *columns, const float *values,
+                                        const float *x, float *y, int rows)
+{
+    for (TORNADO_PARALLEL int i = 0; i < rows; i++) {
+        float sum = 0;
+        for (int k = starts[i]; k < starts[i + 1]; k++)
+            sum += values[k] * x[columns[k]];
+        y[i] = sum;
+    }
+}
+
+TEST(guards_that_leave_their_loop_still_catch_every_fault)
+{
+    int *starts = random_array(int, 41), *columns = random_between(int, 200, 0, 29);
+    float *values = random_array(float, 200), *x = random_array(float, 30), *y = random_array(float, 40);
+    for (int i = 0; i <= 40; i++)
+        starts[i] = i * i / 8;
+    assert_task(sparse_product, (starts, columns, values, x, y, 40), .parallel = "i");
+    columns[100] = 30;
+    assert_task_fails(sparse_product, (starts, columns, values, x, y, 40), CAUGHT,
+                      .error = "index 30 of 'x'");
+    columns[100] = 0;
+    starts[40]++;
+    assert_task_fails(sparse_product, (starts, columns, values, x, y, 40), CAUGHT, .error = "index 200 of");
+    starts[40] = -5;
+    assert_task(sparse_product, (starts, columns, values, x, y, 40));
+}
+
+TORNADO_TASK static int find_zero(const int *x)
+{
+    int i = 0;
+    while (x[i] != 0)
+        i++;
+    return i;
+}
+
+TEST(a_search_stops_at_the_end_of_its_array)
+{
+    int *x = filled_array(int, 20, 1);
+    assert_task_fails(find_zero, (x), CAUGHT, .error = "index 20 of 'x'");
+    x[19] = 0;
+    assert_task(find_zero, (x));
+}
+
+TORNADO_TASK static void digits(const int *x, int *y, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++) {
+        int seen[10] = {0};
+        seen[x[i] % 10]++;
+        y[i] = seen[i % 10];
+    }
+}
+
+TEST(a_local_array_is_guarded_too)
+{
+    int *x = random_between(int, 100, 0, 999), *y = random_array(int, 100);
+    assert_task(digits, (x, y, 100), .parallel = "i");
+    x[50] = -3;
+    assert_task_fails(digits, (x, y, 100), CAUGHT, .error = "index -3 of 'seen'");
+}
+
+TORNADO_TASK static void wrap(int *x, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        x[(unsigned char)i] = i;
+}
+
+TEST(an_index_that_wraps_is_not_taken_at_its_word)
+{
+    int *x = random_array(int, 256);
+    assert_task(wrap, (x, 256), .parallel = "i");
+    assert_task(wrap, (x, 700), .sequential = 1);
+}
+
+TORNADO_TASK static void divide(const int *a, const int *b, int *c, int by, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        c[i] = a[i] / b[i] + (b[i] > 1 ? a[i] % (b[i] - 1) : 0) + i / by;
+}
+
+TEST(division_by_zero_is_an_error)
+{
+    int *a = random_array(int, 100), *b = random_between(int, 100, 1, 3), *c = random_array(int, 100);
+    assert_task(divide, (a, b, c, 7, 100), .parallel = "i");
+    assert_task_fails(divide, (a, b, c, 0, 100), .status = TORNADO_ERROR_DIVISION_BY_ZERO,
+                      .error = "by zero");
+    assert_task(divide, (a, b, c, 0, 0));
+    b[40] = 0;
+    assert_task_fails(divide, (a, b, c, 7, 100), .status = TORNADO_ERROR_DIVISION_BY_ZERO,
+                      .error = "safety.c:");
+    b[40] = -1;
+    assert_task(divide, (a, b, c, -1, 100));
+    a[40] = INT_MIN;
+    assert_task_fails(divide, (a, b, c, 7, 100), .status = TORNADO_ERROR_DIVISION_BY_ZERO,
+                      .error = "overflows");
+}
+
+TORNADO_TASK static void in_blocks(int *x, int n, int size)
+{
+    for (TORNADO_PARALLEL int block = 0; block < n / size; block++)
+        x[block] = block;
+}
+
+TEST(so_is_one_in_a_loop_bound)
+{
+    int *x = random_array(int, 100);
+    assert_task_fails(in_blocks, (x, 100, 0), .status = TORNADO_ERROR_DIVISION_BY_ZERO, .error = "safety.c:");
+    assert_task(in_blocks, (x, 100, 3), .parallel = "block");
+}
+
+TEST(a_misaligned_pointer_is_refused)
+{
+    float *x = random_array(float, 100), *y = random_array(float, 100);
+    assert_task_fails(difference, ((const float *)((char *)x + 2), y, 1, 50),
+                      .status = TORNADO_ERROR_ARGUMENT, .before_launch = true, .error = "'x' is not aligned");
+}
