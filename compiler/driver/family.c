@@ -113,6 +113,7 @@ static void build(void *context)
     continue_in(j, &j->for_source, keep_source);
     j->family->sources = j->source;
     j->family->source_count++;
+    report_source(j->text);
 }
 
 static void drop(variant *v)

@@ -5,6 +5,22 @@
 
 #include "compiler/driver/compile.h"
 
+static bool is_switched_on(const char *variable)
+{
+    static const char *const offs[] = {"", "0", "no", "off", "false"};
+    const char *setting = getenv(variable);
+    for (size_t i = 0; setting && i < sizeof offs / sizeof *offs; i++)
+        if (strcasecmp(setting, offs[i]) == 0)
+            return false;
+    return setting != NULL;
+}
+
+void report_source(const char *source)
+{
+    if (is_switched_on("TORNADO_PRINT_KERNEL"))
+        fputs(source, stderr);
+}
+
 static const char *obstacle_of(const compiled *c, const ir_stmt *loop)
 {
     const loop_facts *facts = ir_get(&c->facts.loops, loop);
@@ -36,8 +52,7 @@ static bool is_among(const ir_stmt *loop, ir_list others)
 
 int report_loops(jit_task *task, const compiled *c, ir_list loops)
 {
-    const char *setting = getenv("TORNADO_EXPLAIN");
-    bool explains = setting && *setting && strcmp(setting, "0") != 0, has_safe_loop = false;
+    bool explains = is_switched_on("TORNADO_EXPLAIN"), has_safe_loop = false;
     ir_list sequential = {0};
     IR_EACH (loop, loops) {
         bool is_let_down = loop->mark != IR_UNMARKED && obstacle_of(c, loop) && !c->task.context;
