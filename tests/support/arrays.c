@@ -20,8 +20,6 @@ static void start_afresh(void)
         free(arrays);
     }
     memset(seed, 0, sizeof seed);
-    for (const char *c = tcase_name(); *c; c++)
-        seed[0] = 31 * seed[0] + *c;
 }
 
 SUITE_SETUP(reset_arrays_for_each_test)

@@ -1,5 +1,5 @@
-/* Arrays for tests. Each lives until the next test starts. Random content depends only on the test's name and
- * on the calls that it made before. */
+/* Arrays for tests. Each lives until the next test starts. Random content depends only on the calls that the
+ * test made before. */
 #ifndef TORNADO_TESTS_ARRAYS_H
 #define TORNADO_TESTS_ARRAYS_H
 
