@@ -68,6 +68,11 @@ static void run_as_integers(c_function *f, transfer t, int64_t begin, int64_t en
     run_many(f, part(f, t, integer, ir_i64(f->module, begin)), ir_i64(f->module, (end - begin) / unit));
 }
 
+static const char *member_text(c_function *f, const char *whole, const char *name)
+{
+    return whole && name ? ir_format(f->module, *whole == '*' ? "(%s).%s" : "%s.%s", whole, name) : whole;
+}
+
 static void run_struct(c_function *f, transfer t)
 {
     int64_t done = 0;
@@ -80,7 +85,10 @@ static void run_struct(c_function *f, transfer t)
             run_as_integers(f, t, begin > done ? begin : done, end, 1);
             done = end;
         } else if (field.type->bytes) {
-            run(f, part(f, t, field.type, ir_i64(f->module, begin)));
+            transfer member = part(f, t, field.type, ir_i64(f->module, begin));
+            member.to.text = member_text(f, t.to.text, field.name);
+            member.from.text = member_text(f, t.from.text, field.name);
+            run(f, member);
             done = begin + c_constant_size(f, field.type);
         } else {
             done = begin; /* a flexible array member */

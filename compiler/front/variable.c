@@ -222,6 +222,9 @@ static void declare_variable(c_function *f, CXCursor declaration, bool is_local)
     /* The IR's variables have no scope, so this says that no value comes from the last iteration. */
     if (!is_initialised && place.var && type->kind == C_NUMBER)
         ir_assign(f->list, place.var, ir_like(place.var, 0));
+    /* Otherwise it would seem to keep its value from the last iteration of a loop around it. */
+    if (!is_initialised && place.var)
+        ir_assign(f->list, place.var, ir_like(place.var, 0));
     if (!is_initialised)
         return;
     c_initials parts = c_read_initialiser(f, type, initialiser);

@@ -75,14 +75,15 @@ static ir_expr *value_at(const norm_loop *loop, norm_induction x, ir_expr *count
     if (ir_equals(x.step, 1) && !lead.failed && !lead.count && !lead.constant)
         return ir_cast(type, counter);
     ir_expr *elapsed = norm_simplify(n, ir_sub(ir_cast(IR_I64, counter), lower));
+    bool goes_down = x.step->op == IR_CONST && x.step->value.i < 0 && x.step->value.i > INT32_MIN;
+    ir_expr *stride = goes_down ? ir_unary(IR_NEG, x.step) : x.step;
+    ir_op op = goes_down ? IR_SUB : IR_ADD;
     if (x.wraps) {
         ir_type modular = ir_bytes(type) == 8 ? IR_U64 : IR_U32;
-        ir_expr *travel = ir_mul(ir_cast(modular, elapsed), ir_cast(modular, x.step));
-        return ir_cast(type, ir_add(ir_cast(modular, x.start), travel));
+        ir_expr *travel = ir_mul(ir_cast(modular, elapsed), ir_cast(modular, stride));
+        return ir_cast(type, ir_binary(op, ir_cast(modular, x.start), travel));
     }
-    bool goes_down = x.step->op == IR_CONST && x.step->value.i < 0 && x.step->value.i > INT32_MIN;
-    ir_expr *stride = goes_down ? ir_unary(IR_NEG, x.step) : x.step, *travel = ir_mul(elapsed, stride);
-    ir_op op = goes_down ? IR_SUB : IR_ADD;
+    ir_expr *travel = ir_mul(elapsed, stride);
     if (type == IR_I64)
         return ir_binary(op, x.start, travel);
     /* The distance that it travels may be too long for an i32, unless it moves away from zero. */

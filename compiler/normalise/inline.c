@@ -63,12 +63,13 @@ static ir_expr *instantiate(inliner *in, ir_function *function, ir_exprs argumen
 static void check_call(const inliner *in, const ir_stmt *call)
 {
     ir_module *module = in->n->module;
-    const char *chain = call->callee->name;
-    for (int i = in->active.count - 1; i >= 0; i--) {
-        chain = ir_format(module, "%s -> %s", in->active.items[i]->name, chain);
-        if (in->active.items[i] == call->callee)
-            norm_unsupported(in->n, call, ir_format(module, "a task can't use recursion: %s", chain));
-    }
+    const char *chain = NULL;
+    IR_EACH (caller, in->active)
+        if (chain || caller == call->callee)
+            chain = ir_format(module, "%s%s -> ", chain ? chain : "", caller->name);
+    if (chain)
+        norm_unsupported(in->n, call,
+                         ir_format(module, "a task can't use recursion: %s%s", chain, call->callee->name));
     if (in->active.count > MAX_CALL_DEPTH)
         norm_unsupported(in->n, call, ir_format(module, "calls nest more than %d deep", MAX_CALL_DEPTH));
 }

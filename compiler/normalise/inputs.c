@@ -1,6 +1,8 @@
 /* Finds all that comes from outside. Besides parameters, that is the memory that describes other memory: the
  * pointers in structs and file-scope variables, and the sizes beside them. Plain data is left to the device,
  * as the host would have to fetch it. */
+#include <string.h>
+
 #include "compiler/normalise/pass.h"
 
 enum {
@@ -92,6 +94,20 @@ ir_array *norm_file_variable(normaliser *n, ir_array *external)
     return array;
 }
 
+/* `text` is some access to it, perhaps through a helper's parameter or a copy. */
+static const char *field_name(normaliser *n, const ir_array *array, int64_t offset, const char *text,
+                              bool is_object)
+{
+    const char *member = text ? strrchr(text, '>') : NULL;
+    if (text && !member)
+        member = strchr(text, '.');
+    if (member)
+        return ir_format(n->module, "%s%s%s", array->name, is_object ? "." : "->", member + 1);
+    if (offset)
+        return ir_format(n->module, "byte %lld of %s", (long long)offset, array->name);
+    return is_object ? array->name : ir_format(n->module, "*%s", array->name);
+}
+
 ir_expr *norm_field(normaliser *n, ir_array *array, int64_t offset, ir_type type, const char *name)
 {
     const input *whole = ir_get(&n->aggregates, array);
@@ -99,7 +115,7 @@ ir_expr *norm_field(normaliser *n, ir_array *array, int64_t offset, ir_type type
         whole ? *whole
               : (input){.source = INPUT_MEMORY, .index = norm_input_of(n, array) - n->task->inputs.items};
     in.offset = offset;
-    in.name = name ? name : ir_format(n->module, "%s+%lld", array->name, (long long)offset);
+    in.name = field_name(n, array, offset, name, whole || norm_input_of(n, array)->source == INPUT_VARIABLE);
     return value_of(n, add_input(n, in, type, 1));
 }
 

@@ -26,14 +26,12 @@ static bool hoist_bounds(norm_loop *loop, ir_list *out)
     if (!test || test == body->count || !norm_is_exit_test(body->items[test]) || !loop->inductions.count)
         return false;
     bool has_fence = false;
-    ir_map declared = {0};
+
     IR_EACH_NESTED (stmt, *body) {
         /* An atomic is a write like another to a task that is one thread. */
         has_fence |= norm_is_fence(stmt) && loop->n->task->context;
         if (ir_writes_memory(stmt))
             ir_append(&writes, stmt);
-        if (stmt->kind == IR_DECLARE)
-            ir_insert(stmt->module, &declared, stmt->array);
     }
     ir_map needed = {0};
     ir_collect_vars(body->items[test]->condition, &needed);
@@ -87,7 +85,7 @@ static bool count_test(norm_loop loop, const ir_stmt *test, counted_loop *c)
     IR_EACH (term, terms) {
         norm_trips trips;
         bool is_counted = norm_count_trips(&loop, term, &trips) &&
-                          !(ir_may_trap(term) && (loop.has_other_exits && ir_escapes(c->head).count)) &&
+                          !(ir_may_trap(term) && ir_escapes(c->head).count) &&
                           (ir_equals(trips.is_valid, true) || !loop.has_other_exits);
         if (is_counted && !c->trips.upper)
             c->trips = trips;
@@ -133,13 +131,12 @@ static bool find_count(const norm_loop *loop, counted_loop *c)
             continue;
         *c = (counted_loop){ir_slice(body, 0, i), test->body, ir_slice(body, i + 1, body.count),
                             .tests_last = false};
-        c->tests_last = only_assigns_safely(c->tail) &&
+        c->tests_last = i > 0 && only_assigns_safely(c->tail) &&
                         only_assigns_safely(ir_slice(c->leaving, 0, c->leaving.count - 1));
-        /* A test of data that is loaded first, as in a search, is still the loop's first. */
-        if (c->tests_last && i == 0)
-            c->tests_last = false;
+
         if ((!c->tests_last && !can_repeat(c->head, true)) || !count_test(*loop, test, c))
             continue;
+        /* The loads of a search, as in `i < n && a[i] != key`, are part of a test that comes first. */
         if (c->tests_last && !ir_equals(c->uncounted, true) && can_repeat(c->head, false))
             c->tests_last = false;
         bool needs_copy = !ir_equals(c->trips.is_valid, true);

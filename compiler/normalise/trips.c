@@ -177,8 +177,8 @@ static void require_no_wrap(const norm_loop *loop, ir_type type, chase c, bool g
 {
     /* After wrapping it would only repeat its values, or would take too long to get there. */
     if ((is_power_of_two(c.stride) && !loop->has_other_exits) ||
-        (type == IR_U64 && goes_up && ir_is_integer(c.stride->type) && c.stride->op == IR_CONST &&
-         has_small_stride(loop, c) && norm_range(loop->n, c.low).high <= INT64_MAX))
+        (type == IR_U64 && goes_up && c.stride->op == IR_CONST && has_small_stride(loop, c) &&
+         norm_range(loop->n, c.low).high <= INT64_MAX))
         return;
     ir_module *module = loop->n->module;
     ir_type compared = c.low->type;

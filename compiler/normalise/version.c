@@ -49,6 +49,20 @@ static void find_loops(versioner *v, ir_list list)
     }
 }
 
+/* With the conditions that the value implies, as sizes may be chosen along with pointers. */
+static void note_value(ir_map *values, ir_expr *selector, ir_expr *value)
+{
+    ir_module *module = selector->module;
+    ir_put(module, values, selector, value);
+    for (int arm = 1; arm <= 2 && selector->op == IR_SELECT; arm++) {
+        ir_expr *other = selector->operands[3 - arm];
+        if (other->op == IR_CONST && other != value) {
+            ir_put(module, values, selector->operands[0], ir_bool(module, arm == 1));
+            ir_put(module, values, ir_not(selector->operands[0]), ir_bool(module, arm != 1));
+        }
+    }
+}
+
 static void copy_for_cases(versioner *v, ir_stmt *stmt, const norm_site *site, ir_list *out)
 {
     for (int i = 0; i < site->cases.count; i++) {
@@ -56,7 +70,7 @@ static void copy_for_cases(versioner *v, ir_stmt *stmt, const norm_site *site, i
         ir_expr *condition = ir_bool(stmt->module, true);
         for (int j = 0; j < site->selectors.count; j++) {
             ir_expr *selector = site->selectors.items[j], *value = site->cases.items[i].items[j];
-            ir_put(stmt->module, &values, selector, value);
+            note_value(&values, selector, value);
             bool tells_apart = false;
             for (int later = i + 1; later < site->cases.count; later++)
                 tells_apart |= site->cases.items[later].items[j] != value;

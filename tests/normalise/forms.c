@@ -192,8 +192,8 @@ IR_TEST_LOOP(keeps_its_results, sample_count)
 IR_TEST(structs_describe_arrays)
 {
     normal_task task = normal_form(module, RECORD(by_pointer), true);
-    ck_assert_str_eq(input_names(&task), "in out ignored *in out->data *in in->rows");
-    ASSERT_SHAPE(&task, COUNTED, "for i in 0 .. in->rows", "= i32 out[8]", "= i32 *in[0]");
+    ck_assert_str_eq(input_names(&task), "in out ignored in->data out->data in->columns in->rows");
+    ASSERT_SHAPE(&task, COUNTED, "for i in 0 .. in->rows", "= i32 out[8]", "= i32 in->data[0]");
 
     memory got = random_memory(1), expected = got;
     matrix in = {got.a, 3, 5, NULL}, out = {got.b, 7, 0, NULL}, *pointers[] = {&in, &out, NULL};
@@ -235,7 +235,7 @@ IR_TEST(file_scope_variables_are_inputs_unless_written)
 IR_TEST(swapped_structs_become_two_copies)
 {
     normal_task task = normal_form(module, RECORD(swaps_structs), true);
-    ASSERT_SHAPE(&task, COUNTED, "for i.1 in", "!for i.2 in");
+    ASSERT_SHAPE(&task, COUNTED, "for i.1 in 0 .. second->rows", "!for i.2 in");
 
     memory got = random_memory(4), expected = got;
     matrix *first = &(matrix){got.a, 9, 0, NULL}, *second = &(matrix){got.b, 7, 0, NULL};

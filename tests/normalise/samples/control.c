@@ -128,6 +128,18 @@ SAMPLE(reset_after_use, "{\n        sum = 0\n")
     return 0;
 }
 
+SAMPLE(declared_in_the_body, "!select(", "t = 0\n        if ")
+{
+    for (int i = 0; i < n; i++) {
+        int t;
+        if (i < m)
+            t = b[i];
+        if (i + 1 < m)
+            a[i] = t;
+    }
+    return 0;
+}
+
 SAMPLE(rotates_values, COUNTED)
 {
     int x = 0, y = 1, z = m;
