@@ -110,6 +110,7 @@ static void analyse_task(void *context)
     fix_sizes(c, a->request);
     if (c->task.context)
         a->grid = loop_over_grid(&c->task, &c->known, has_groups);
+    report_normal_form(c->task.function);
     ir_verify(c->task.function, IR_NORMAL_FORM);
     c->facts = analyse(&c->task, &c->known, a->request->options->strict_math);
     a->is_right = are_assumptions_true(c);

@@ -18,7 +18,8 @@ compiled compile(ir_module *module, const request *r);
 /* Warns of marked loops that stay in order, and returns their number. With TORNADO_EXPLAIN, tells of all. */
 int report_loops(jit_task *task, const compiled *c, ir_list loops);
 
-/* Prints a new source, with TORNADO_PRINT_KERNEL. */
+/* These print with TORNADO_PRINT_IR and TORNADO_PRINT_KERNEL. */
+void report_normal_form(const ir_function *function);
 void report_source(const char *source);
 
 #endif

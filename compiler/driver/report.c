@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/driver/compile.h"
+#include "compiler/ir/print.h"
 
 static bool is_switched_on(const char *variable)
 {
@@ -13,6 +14,12 @@ static bool is_switched_on(const char *variable)
         if (strcasecmp(setting, offs[i]) == 0)
             return false;
     return setting != NULL;
+}
+
+void report_normal_form(const ir_function *function)
+{
+    if (is_switched_on("TORNADO_PRINT_IR"))
+        fputs(ir_print_function(function), stderr);
 }
 
 void report_source(const char *source)
