@@ -20,6 +20,7 @@ subdir('front')
 subdir('normalise')
 subdir('emit')
 subdir('differential')
+subdir('core')
 
 foreach name, suite : suites
   program = executable(

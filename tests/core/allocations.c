@@ -1,0 +1,79 @@
+/* Counts and fails the host's allocations, by standing in front of glibc's allocator. */
+#include <stdlib.h>
+
+#include "tests/core/fixture.h"
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): these are glibc's names. */
+void *__libc_malloc(size_t bytes);
+void *__libc_calloc(size_t count, size_t bytes);
+void *__libc_realloc(void *old, size_t bytes);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static _Thread_local long allocations, failing_allocation = -1;
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
+void *malloc(size_t bytes)
+{
+    return allocations++ == failing_allocation ? NULL : __libc_malloc(bytes);
+}
+
+void *calloc(size_t count, size_t bytes)
+{
+    return allocations++ == failing_allocation ? NULL : __libc_calloc(count, bytes);
+}
+
+void *realloc(void *old, size_t bytes)
+{
+    return allocations++ == failing_allocation ? NULL : __libc_realloc(old, bytes);
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+static tornado_plan *pipeline(int *out, int *middle, int *in)
+{
+    tornado_graph *g = tornado_graph_new("g");
+    tornado_transfer_to_device(g, TORNADO_FIRST_EXECUTION, in);
+    tornado_task(g, "first", add, middle, in, 1, N);
+    tornado_task(g, "second", add, out, middle, 1, N);
+    tornado_task(g, "sum", total, out, N);
+    tornado_transfer_to_host(g, TORNADO_EVERY_EXECUTION, out);
+    return g ? plan_of(g) : NULL;
+}
+
+TEST(repeated_calls_allocate_nothing)
+{
+    int *out = ints(N, 0), *x = ints(N, 0), failures = 0;
+    tornado_plan *plan = pipeline(out, ints(N, 0), ints(N, 0));
+    long before = 0;
+    for (int i = 0; i < 100; i++) {
+        if (i == 3)
+            before = allocations;
+        tornado_plan_set_arg(plan, "g.first", 2, i);
+        failures += tornado_plan_execute(plan) != TORNADO_OK;
+        failures += tornado_run(add, x, out, i, N) != TORNADO_OK;
+    }
+    long made = allocations - before;
+    ck_assert_int_eq(made, 0);
+    ck_assert_int_eq(failures, 0);
+    assert_all(x, N, 199);
+    tornado_plan_free(plan);
+}
+
+TEST(each_failed_allocation_is_an_error)
+{
+    int *out = ints(N, 0), *middle = ints(N, 0), *in = ints(N, 5), failures = 0;
+    bool reached = true;
+    /* The first round fails nothing, and compiles. */
+    for (long position = -1; reached; position++) {
+        tornado_array_clear(out);
+        failing_allocation = position < 0 ? -1 : allocations + position;
+        tornado_plan *plan = pipeline(out, middle, in);
+        tornado_status status = tornado_plan_execute(plan);
+        tornado_plan_free(plan);
+        reached = allocations > failing_allocation;
+        failing_allocation = -1;
+        failures += status != TORNADO_OK;
+        if (status == TORNADO_OK)
+            assert_all(out, N, 7);
+    }
+    ck_assert_int_gt(failures, 30);
+}

@@ -1,0 +1,65 @@
+strict_flags = ['-fsyntax-only', '-Wall', '-Wextra', '-pedantic', '-Werror', '-I' + meson.project_source_root() / 'include']
+foreach language, compiler : {'c11': ['cc', '-std=c11'], 'c++11': ['c++', '-std=c++11', '-xc++']}
+  program = find_program(compiler[0], required: false)
+  if program.found()
+    test(
+      'core-header-' + language,
+      program,
+      args: [strict_flags, compiler.get(1), compiler.get(2, []), files('header_use.c')],
+      suite: 'core',
+    )
+  endif
+endforeach
+
+suites += {'core-spans': {'sources': files('../../core/error.c', '../../core/spans.c', '../../core/util.c', 'spans.c')}}
+
+if 'cpu' not in plugin_by_name
+  message('The runtime is not tested: that needs the cpu plugin.')
+  subdir_done()
+endif
+
+subdir('remote')
+fixture_dep = declare_dependency(
+  link_with: static_library(
+    'core_fixture',
+    'fixture.c',
+    tornado_gen.process('tasks.c'),
+    c_args: '-DREMOTE_PLUGIN="@0@"'.format(remote_plugin.full_path()),
+    dependencies: [suite_dep, tornado_dep, libdl],
+  ),
+  dependencies: [suite_dep, tornado_dep, libdl, threads],
+)
+task_module = shared_module('task_module', tornado_gen.process('task_module.c'), dependencies: tornado_dep)
+
+# Each program runs once for each of these default devices. A device that is missing is a skip.
+every_device = ['cpu', 'remote', 'opencl:0', 'opencl:1', 'ptx']
+core_suites = {
+  'arrays': [['arrays.c'], ['cpu']],
+  'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'errors.c', 'random_graphs.c'], every_device],
+  'records': [['on_device.c', 'records.c'], ['remote']],
+  'resources': [['on_device.c', 'resources.c'], ['remote']],
+  'threads': [['threads.c'], every_device],
+}
+# The sanitizers bring their own allocator.
+if get_option('b_sanitize') == 'none'
+  core_suites += {'allocations': [['on_device.c', 'allocations.c'], ['cpu']]}
+endif
+
+foreach name, parts : core_suites
+  program = executable(
+    'core-' + name,
+    parts[0],
+    c_args: '-DTASK_MODULE="@0@"'.format(task_module.full_path()),
+    dependencies: fixture_dep,
+  )
+  foreach device : parts[1]
+    test(
+      'core-@0@-@1@'.format(name, device.replace(':', '-')),
+      program,
+      suite: 'core',
+      env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder},
+      depends: [plugins, remote_plugin, task_module],
+      timeout: 300,
+    )
+  endforeach
+endforeach

@@ -1,0 +1,282 @@
+/* Random plans, host edits and options, against a model that calls the tasks in order on one copy of each
+ * array, and tracks each element by itself. TORNADO_TEST_SEEDS sets the number of plans. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/core/fixture.h"
+
+enum {
+    ARRAYS = 4,
+    LENGTH = 48,
+    MAX_GRAPHS = 3,
+    MAX_TASKS = 4,
+    UNNAMED = -1
+};
+
+typedef struct model_task {
+    enum {
+        FILL,
+        ADD,
+        FILL_EVENS
+    } kind;
+    int out, out_at, in, in_at, value, n;
+} model_task;
+
+typedef struct model_graph {
+    model_task tasks[MAX_TASKS];
+    int task_count;
+    int to_device[ARRAYS], to_host[ARRAYS];
+} model_graph;
+
+typedef struct model_array {
+    int *real;
+    int host[LENGTH], content[LENGTH];
+    bool newer[LENGTH], produced[LENGTH], written[LENGTH];
+    bool held, named;
+} model_array;
+
+typedef struct model {
+    unsigned seed;
+    model_array arrays[ARRAYS];
+    model_graph graphs[MAX_GRAPHS];
+    int graph_count, first, last; /* the selected ones, inclusive */
+    tornado_plan *plan;
+} model;
+
+static int pick(model *m, int count)
+{
+    return rand_r(&m->seed) % count;
+}
+
+/* Elements from the first one written to the last. */
+static int extent(const model_task *t)
+{
+    return t->kind == FILL_EVENS && t->n > 0 ? 2 * t->n - 1 : t->n;
+}
+
+static void choose_arguments(model *m, model_task *t)
+{
+    bool all = t->kind != FILL_EVENS && pick(m, 2);
+    t->n = all ? LENGTH : pick(m, LENGTH / 2);
+    t->out = pick(m, ARRAYS);
+    t->out_at = pick(m, LENGTH - extent(t) + 1);
+    t->in = pick(m, ARRAYS);
+    t->in_at = pick(m, LENGTH - t->n + 1);
+    t->value = pick(m, 100);
+}
+
+static bool uses(const model_graph *g, int array)
+{
+    for (const model_task *t = g->tasks; t < g->tasks + g->task_count; t++)
+        if (t->out == array || (t->kind == ADD && t->in == array))
+            return true;
+    return false;
+}
+
+static bool is_scratch(const model *m, const model_graph *g, int array)
+{
+    bool names_outputs = false, is_read = false, covered[LENGTH] = {0};
+    for (int a = 0; a < ARRAYS; a++)
+        names_outputs |= g->to_host[a] != UNNAMED;
+    for (const model_graph *other = m->graphs; other < m->graphs + m->graph_count; other++)
+        if (other != g && uses(other, array))
+            return false;
+    for (const model_task *t = g->tasks; t < g->tasks + g->task_count; t++) {
+        for (int i = 0; t->kind == ADD && t->in == array && i < t->n; i++) {
+            if (!covered[t->in_at + i])
+                return false;
+            is_read = true;
+        }
+        for (int i = 0; t->out == array && i < extent(t); i++) {
+            if (t->kind == FILL_EVENS && !covered[t->out_at + i])
+                return false;
+            covered[t->out_at + i] = true;
+        }
+    }
+    return names_outputs && is_read && !m->arrays[array].named;
+}
+
+/* Whether one of the selected graphs names the array in this way. */
+static bool is_named(const model *m, int array, bool to_host, int mode)
+{
+    for (int g = m->first; g <= m->last; g++)
+        if ((to_host ? m->graphs[g].to_host : m->graphs[g].to_device)[array] == mode)
+            return true;
+    return false;
+}
+
+static void model_take(model *m, int index)
+{
+    model_array *a = &m->arrays[index];
+    bool every = is_named(m, index, false, TORNADO_EVERY_EXECUTION);
+    for (int i = 0; i < LENGTH; i++) {
+        a->written[i] = false;
+        if (every || (!a->held && !a->newer[i])) {
+            a->content[i] = a->host[i];
+            a->newer[i] = a->produced[i] = false;
+        }
+    }
+    a->held |= is_named(m, index, false, TORNADO_FIRST_EXECUTION);
+}
+
+static void model_give(model_array *a, bool returns)
+{
+    for (int i = 0; i < LENGTH; i++) {
+        a->newer[i] |= a->written[i];
+        a->produced[i] |= a->written[i];
+        if (returns && a->newer[i])
+            a->host[i] = a->content[i];
+        if (returns)
+            a->newer[i] = a->produced[i] = false;
+    }
+}
+
+static void model_execute(model *m)
+{
+    bool returns[ARRAYS];
+    for (int a = 0; a < ARRAYS; a++) {
+        model_take(m, a);
+        returns[a] =
+            is_named(m, a, true, TORNADO_EVERY_EXECUTION) || is_named(m, a, true, TORNADO_FIRST_EXECUTION);
+    }
+    for (const model_graph *g = m->graphs + m->first; g <= m->graphs + m->last; g++)
+        for (const model_task *t = g->tasks; t < g->tasks + g->task_count; t++) {
+            int *out = m->arrays[t->out].content + t->out_at;
+            if (t->kind == ADD)
+                add(out, m->arrays[t->in].content + t->in_at, t->value, t->n);
+            else
+                (t->kind == FILL ? fill : fill_evens)(out, t->value, t->n);
+            memset(m->arrays[t->out].written + t->out_at, true, extent(t));
+            returns[t->out] |= t->n > 0 && g->to_host[t->out] == UNNAMED && !is_scratch(m, g, t->out);
+        }
+    for (int a = 0; a < ARRAYS; a++)
+        model_give(&m->arrays[a], returns[a]);
+}
+
+static tornado_graph *build_graph(model *m, int index)
+{
+    model_graph *g = &m->graphs[index];
+    tornado_graph *graph = tornado_graph_new(((char[]){'0' + index, 0}));
+    g->task_count = pick(m, MAX_TASKS + 1);
+    for (int i = 0; i < g->task_count; i++) {
+        model_task *t = &g->tasks[i];
+        const char name[] = {'0' + i, 0};
+        t->kind = pick(m, 2) ? ADD : pick(m, 2) ? FILL : FILL_EVENS;
+        choose_arguments(m, t);
+        int *out = m->arrays[t->out].real + t->out_at;
+        if (t->kind == ADD)
+            tornado_task(graph, name, add, out, m->arrays[t->in].real + t->in_at, t->value, t->n);
+        else
+            tornado_task(graph, name, t->kind == FILL ? fill : fill_evens, out, t->value, t->n);
+    }
+    for (int a = 0; a < ARRAYS; a++) {
+        g->to_device[a] = pick(m, 4) ? UNNAMED : pick(m, 3);
+        g->to_host[a] = pick(m, 3) ? UNNAMED : pick(m, 2) ? TORNADO_UNDER_DEMAND : pick(m, 2);
+        if (g->to_device[a] != UNNAMED)
+            tornado_transfer_to_device(graph, g->to_device[a], m->arrays[a].real);
+        if (g->to_host[a] != UNNAMED)
+            tornado_transfer_to_host(graph, g->to_host[a], m->arrays[a].real);
+        m->arrays[a].named |= g->to_device[a] != UNNAMED || g->to_host[a] != UNNAMED;
+    }
+    return graph;
+}
+
+static tornado_device *any_device(model *m)
+{
+    return pick(m, 2) ? tornado_device_default() : pick(m, 2) ? other_device() : tornado_device_find("cpu");
+}
+
+static void change_a_task(model *m)
+{
+    int g = pick(m, m->graph_count), i = pick(m, MAX_TASKS), next = 0;
+    if (i >= m->graphs[g].task_count)
+        return;
+    const char name[] = {'0' + g, '.', '0' + i, 0};
+    if (pick(m, 2)) {
+        tornado_plan_with_task_device(m->plan, name, any_device(m));
+        return;
+    }
+    model_task *t = &m->graphs[g].tasks[i];
+    choose_arguments(m, t);
+    tornado_plan_set_arg(m->plan, name, next++, m->arrays[t->out].real + t->out_at);
+    if (t->kind == ADD)
+        tornado_plan_set_arg(m->plan, name, next++, m->arrays[t->in].real + t->in_at);
+    tornado_plan_set_arg(m->plan, name, next++, t->value);
+    tornado_plan_set_arg(m->plan, name, next, t->n);
+}
+
+static void ask_for(model *m, model_array *a)
+{
+    if (!memchr(a->newer, true, LENGTH) && !(a->named && memchr(a->produced, true, LENGTH)))
+        return;
+    assert_ok(tornado_result_transfer_to_host(tornado_plan_result(m->plan), a->real));
+    for (int i = 0; i < LENGTH; i++) {
+        a->host[i] = a->produced[i] ? a->content[i] : a->host[i];
+        a->newer[i] = false;
+    }
+}
+
+static void select_graphs(model *m)
+{
+    bool all = pick(m, 2);
+    m->first = all ? 0 : pick(m, m->graph_count);
+    m->last = all ? m->graph_count - 1 : m->first;
+    assert_ok(all ? tornado_plan_with_all_graphs(m->plan) : tornado_plan_with_graph(m->plan, m->first));
+}
+
+static void act(model *m)
+{
+    model_array *a = &m->arrays[pick(m, ARRAYS)];
+    int choice = pick(m, 12);
+    if (choice < 5) {
+        model_execute(m);
+        assert_ok(tornado_plan_execute(m->plan));
+    } else if (choice < 7) {
+        for (int i = pick(m, LENGTH); i < LENGTH; i += 1 + pick(m, 3))
+            a->real[i] = a->host[i] = 1000 + pick(m, 1000);
+    } else if (choice < 9) {
+        change_a_task(m);
+    } else if (choice == 9) {
+        ask_for(m, a);
+    } else if (choice == 10) {
+        select_graphs(m);
+    } else {
+        tornado_plan_with_device(m->plan, any_device(m));
+    }
+}
+
+static void try_seed(unsigned seed)
+{
+    model m = {.seed = seed};
+    tornado_graph *graphs[MAX_GRAPHS + 1] = {0};
+    for (int a = 0; a < ARRAYS; a++) {
+        for (int i = 0; i < LENGTH; i++)
+            m.arrays[a].host[i] = -pick(&m, 1000);
+        m.arrays[a].real = tornado_array_copy(m.arrays[a].host, LENGTH);
+    }
+    m.graph_count = 1 + pick(&m, MAX_GRAPHS);
+    m.last = m.graph_count - 1;
+    for (int g = 0; g < m.graph_count; g++)
+        graphs[g] = build_graph(&m, g);
+    m.plan = plan_of_list(graphs);
+
+    for (int action = 0; action < 40; action++) {
+        act(&m);
+        for (const model_array *a = m.arrays; a < m.arrays + ARRAYS; a++)
+            for (int i = 0; i < LENGTH; i++)
+                if (a->real[i] != a->host[i])
+                    ck_abort_msg("seed %u, action %d: element %d of array %td is %d, not %d", seed, action, i,
+                                 a - m.arrays, a->real[i], a->host[i]);
+    }
+    tornado_plan_free(m.plan);
+    for (int a = 0; a < ARRAYS; a++)
+        tornado_array_free(m.arrays[a].real);
+}
+
+TEST(random_plans_agree_with_the_model)
+{
+    const char *setting = getenv("TORNADO_TEST_SEEDS");
+    unsigned long seeds = setting ? strtoul(setting, NULL, 10) : 200;
+    for (unsigned seed = 1; seed <= seeds; seed++)
+        try_seed(seed);
+}

@@ -1,0 +1,20 @@
+/* "remote" is a back end for tests, with two devices that are as unforgiving as the plugin ABI allows. Their
+ * memory is small, apart from the host's, and starts as garbage; commands only run at queue_finish; and there
+ * are no optional slots. The cpu plugin compiles and runs the kernels. */
+#ifndef TORNADO_TESTS_CORE_REMOTE_H
+#define TORNADO_TESTS_CORE_REMOTE_H
+
+#include <stdatomic.h>
+
+enum {
+    REMOTE_MEMORY_BYTES = 64 << 20
+};
+
+/* The plugin exports one, as `remote`. */
+typedef struct remote_state {
+    atomic_long live_bytes[2], live_buffers, live_queues, live_programs;
+    atomic_long allocations[2], launches[2], waits, programs_built;
+    atomic_long calls_before_failure; /* when positive, counts down, and the call that makes it 0 fails */
+} remote_state;
+
+#endif

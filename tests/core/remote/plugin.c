@@ -1,0 +1,278 @@
+#include "tests/core/remote.h"
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tornado/plugin.h>
+
+remote_state remote;
+
+static const tornado_plugin *cpu;
+static tornado_pl_backend *cpu_backend;
+
+struct tornado_pl_device {
+    int index;
+    tornado_pl_device *cpu;
+};
+
+struct tornado_pl_buffer {
+    char *memory;
+    uint64_t bytes;
+    tornado_pl_buffer *cpu;
+};
+
+/* A launch if there is a kernel, and otherwise a copy. */
+typedef struct command {
+    struct command *next;
+    void *to;
+    const void *from;
+    uint64_t bytes;
+    tornado_pl_kernel *kernel;
+    tornado_pl_launch launch;
+    tornado_pl_argument arguments[];
+} command;
+
+struct tornado_pl_queue {
+    tornado_pl_device *device;
+    tornado_pl_queue *cpu;
+    command *first, **end;
+};
+
+static tornado_pl_status refuse(tornado_pl_error *error, tornado_pl_status status, const char *message)
+{
+    snprintf(error->message, error->capacity, "%s", message);
+    return status;
+}
+
+static bool must_fail(tornado_pl_error *error)
+{
+    if (remote.calls_before_failure <= 0 || atomic_fetch_sub(&remote.calls_before_failure, 1) > 1)
+        return false;
+    refuse(error, TORNADO_PL_FAILED, "an injected fault");
+    return true;
+}
+
+static void *allocate(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+static tornado_pl_status remote_open(tornado_pl_backend **backend, uint32_t *count, tornado_pl_error *error)
+{
+    void *library = dlopen(CPU_PLUGIN, RTLD_NOW);
+    if (!library)
+        return refuse(error, TORNADO_PL_UNAVAILABLE, dlerror());
+    cpu = ((const tornado_plugin *(*)(void))dlsym(library, "tornado_plugin_entry"))();
+    tornado_pl_status status = cpu->open(&cpu_backend, count, error);
+    *backend = cpu_backend;
+    *count = 2;
+    return status;
+}
+
+static void remote_close(tornado_pl_backend *backend)
+{
+    cpu->close(backend);
+}
+
+static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index,
+                                     tornado_pl_device_info *info, tornado_pl_error *error)
+{
+    tornado_pl_status status = cpu->device_info(backend, 0, info, error);
+    snprintf(info->name, sizeof info->name, "remote %u", index);
+    info->kind = TORNADO_PL_ACCELERATOR;
+    info->features &= ~TORNADO_PL_HOST_MEMORY;
+    info->global_memory_bytes = info->max_buffer_bytes = REMOTE_MEMORY_BYTES;
+    return status;
+}
+
+static tornado_pl_status device_open(tornado_pl_backend *backend, uint32_t index, tornado_pl_device **device,
+                                     tornado_pl_error *error)
+{
+    static tornado_pl_device devices[2] = {{.index = 0}, {.index = 1}};
+    *device = &devices[index];
+    return cpu->device_open(backend, 0, &devices[index].cpu, error);
+}
+
+static void device_close(tornado_pl_device *device)
+{
+    cpu->device_close(device->cpu);
+}
+
+static tornado_pl_status buffer_alloc(tornado_pl_device *device, uint64_t bytes, uint32_t bank,
+                                      tornado_pl_buffer **buffer, tornado_pl_error *error)
+{
+    void *memory;
+    (void)bank;
+    if (bytes == 0)
+        return refuse(error, TORNADO_PL_FAILED, "an empty buffer");
+    if (must_fail(error))
+        return TORNADO_PL_FAILED;
+    if (remote.live_bytes[device->index] + bytes > REMOTE_MEMORY_BYTES || posix_memalign(&memory, 128, bytes))
+        return refuse(error, TORNADO_PL_OUT_OF_MEMORY, "the device is full");
+    *buffer = allocate(sizeof **buffer);
+    **buffer = (tornado_pl_buffer){.memory = memset(memory, 0xDB, bytes), .bytes = bytes};
+    remote.live_bytes[device->index] += bytes;
+    remote.live_buffers++;
+    remote.allocations[device->index]++;
+    return cpu->buffer_import(device->cpu, memory, bytes, &(*buffer)->cpu, error);
+}
+
+static void buffer_free(tornado_pl_device *device, tornado_pl_buffer *buffer)
+{
+    remote.live_bytes[device->index] -= buffer->bytes;
+    remote.live_buffers--;
+    cpu->buffer_free(device->cpu, buffer->cpu);
+    free(buffer->memory);
+    free(buffer);
+}
+
+static tornado_pl_status program_create(tornado_pl_device *device, const tornado_pl_source *source,
+                                        tornado_pl_program **program, tornado_pl_error *error)
+{
+    if (must_fail(error))
+        return refuse(error, TORNADO_PL_COMPILE_FAILED, "the compiler's log");
+    tornado_pl_status status = cpu->program_create(device->cpu, source, program, error);
+    remote.programs_built += status == TORNADO_PL_OK;
+    remote.live_programs += status == TORNADO_PL_OK;
+    return status;
+}
+
+static void program_destroy(tornado_pl_program *program)
+{
+    remote.live_programs--;
+    cpu->program_destroy(program);
+}
+
+static tornado_pl_status kernel_get(tornado_pl_program *program, const char *name, tornado_pl_kernel **kernel,
+                                    tornado_pl_error *error)
+{
+    return must_fail(error) ? TORNADO_PL_FAILED : cpu->kernel_get(program, name, kernel, error);
+}
+
+static tornado_pl_status queue_create(tornado_pl_device *device, tornado_pl_queue **queue,
+                                      tornado_pl_error *error)
+{
+    if (must_fail(error))
+        return TORNADO_PL_FAILED;
+    *queue = allocate(sizeof **queue);
+    **queue = (tornado_pl_queue){.device = device, .end = &(*queue)->first};
+    remote.live_queues++;
+    return cpu->queue_create(device->cpu, &(*queue)->cpu, error);
+}
+
+static void queue_destroy(tornado_pl_queue *queue)
+{
+    if (queue->first)
+        abort();
+    remote.live_queues--;
+    cpu->queue_destroy(queue->cpu);
+    free(queue);
+}
+
+static tornado_pl_status queue_finish(tornado_pl_queue *queue, tornado_pl_error *error)
+{
+    tornado_pl_status status = TORNADO_PL_OK;
+    remote.waits++;
+    for (command *c = queue->first, *next; c; c = next) {
+        if (status == TORNADO_PL_OK && must_fail(error))
+            status = TORNADO_PL_FAILED;
+        if (status == TORNADO_PL_OK && c->kernel)
+            status = cpu->launch(queue->cpu, c->kernel, &c->launch, error);
+        else if (status == TORNADO_PL_OK)
+            memcpy(c->to, c->from, c->bytes);
+        for (uint32_t i = 0; i < c->launch.argument_count; i++)
+            free((void *)c->arguments[i].value);
+        next = c->next;
+        free(c);
+    }
+    queue->first = NULL;
+    queue->end = &queue->first;
+    return status;
+}
+
+static command *enqueue(tornado_pl_queue *queue, uint32_t argument_count)
+{
+    command *c = allocate(sizeof *c + argument_count * sizeof *c->arguments);
+    *queue->end = c;
+    queue->end = &c->next;
+    return c;
+}
+
+static tornado_pl_status enqueue_copy(tornado_pl_queue *queue, void *to, const void *from, uint64_t bytes,
+                                      bool fits, tornado_pl_error *error)
+{
+    if (!fits || bytes == 0)
+        return refuse(error, TORNADO_PL_FAILED, "a copy is empty, or leaves its buffer");
+    if (must_fail(error))
+        return TORNADO_PL_FAILED;
+    command *c = enqueue(queue, 0);
+    c->to = to;
+    c->from = from;
+    c->bytes = bytes;
+    return TORNADO_PL_OK;
+}
+
+static tornado_pl_status remote_write(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t offset,
+                                      const void *from, uint64_t bytes, tornado_pl_error *error)
+{
+    return enqueue_copy(queue, to->memory + offset, from, bytes, offset + bytes <= to->bytes, error);
+}
+
+static tornado_pl_status remote_read(tornado_pl_queue *queue, void *to, tornado_pl_buffer *from,
+                                     uint64_t offset, uint64_t bytes, tornado_pl_error *error)
+{
+    return enqueue_copy(queue, to, from->memory + offset, bytes, offset + bytes <= from->bytes, error);
+}
+
+static tornado_pl_status remote_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
+                                       const tornado_pl_launch *launch, tornado_pl_error *error)
+{
+    if (must_fail(error))
+        return TORNADO_PL_FAILED;
+    command *c = enqueue(queue, launch->argument_count);
+    c->kernel = kernel;
+    c->launch = *launch;
+    c->launch.arguments = c->arguments;
+    for (uint32_t i = 0; i < launch->argument_count; i++) {
+        tornado_pl_argument a = launch->arguments[i];
+        if (a.value)
+            a.value = memcpy(allocate(a.bytes), a.value, a.bytes);
+        else
+            a.buffer = a.buffer->cpu;
+        c->arguments[i] = a;
+    }
+    remote.launches[queue->device->index]++;
+    return TORNADO_PL_OK;
+}
+
+const tornado_plugin *tornado_plugin_entry(void)
+{
+    static const tornado_plugin plugin = {
+        .size = sizeof plugin,
+        .abi_major = TORNADO_PLUGIN_ABI_MAJOR,
+        .abi_minor = TORNADO_PLUGIN_ABI_MINOR,
+        .name = "remote",
+        .open = remote_open,
+        .close = remote_close,
+        .device_info = device_info,
+        .device_open = device_open,
+        .device_close = device_close,
+        .buffer_alloc = buffer_alloc,
+        .buffer_free = buffer_free,
+        .program_create = program_create,
+        .program_destroy = program_destroy,
+        .kernel_get = kernel_get,
+        .queue_create = queue_create,
+        .queue_destroy = queue_destroy,
+        .queue_finish = queue_finish,
+        .write = remote_write,
+        .read = remote_read,
+        .launch = remote_launch,
+    };
+    return &plugin;
+}
