@@ -152,7 +152,11 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
             TRY(workspace_wait(plan->residents.workspace));
             TRY(bind_step(plan, s));
         }
-        TRY(blame_step(s, step_run(s, graph)));
+        tornado_status status = blame_step(s, step_run(s, graph));
+        /* It may only have tripped over what an earlier failure left. */
+        if (status == TORNADO_ERROR_BOUNDS || status == TORNADO_ERROR_DIVISION_BY_ZERO)
+            TRY(finish_steps(unfinished, s));
+        TRY(status);
     }
     return TORNADO_OK;
 }

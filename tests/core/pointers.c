@@ -108,6 +108,27 @@ TEST(a_variable_passes_from_task_to_task)
     tornado_plan_free(plan);
 }
 
+TEST_LOOP(an_earlier_task_may_set_the_length_of_a_loop, 2)
+{
+    int *x = ints(N, 0);
+    tornado_graph *g = tornado_graph_new("g");
+    tornado_task(g, "set", set_scale, 10);
+    tornado_task(g, "use", bump_scale, x);
+    tornado_plan *plan = plan_of(g);
+    if (_i)
+        tornado_plan_with_task_device(plan, "g.set", other_device());
+    scale = 2 * N;
+    assert_ok(tornado_plan_execute(plan));
+    tornado_plan_set_arg(plan, "g.set", 0, 30);
+    assert_ok(tornado_plan_execute(plan));
+    assert_all(x, 10, 2);
+    assert_all(x + 10, 20, 1);
+    assert_all(x + 30, N - 30, 0);
+    tornado_plan_set_arg(plan, "g.set", 0, N + 1);
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_BOUNDS, "g.use");
+    tornado_plan_free(plan);
+}
+
 TEST(a_pointer_in_a_variable_is_followed_each_time)
 {
     tornado_graph *g = tornado_graph_new("g");
@@ -146,7 +167,12 @@ TEST(a_table_of_rows_may_change)
     tornado_graph *g = tornado_graph_new("g");
     tornado_task(g, "t", bump_rows, rows, count, 8);
     tornado_plan *plan = plan_of(g);
-    assert_ok(tornado_plan_execute(plan));
+    tornado_status status = tornado_plan_execute(plan);
+    if (status == TORNADO_ERROR_UNSUPPORTED) {
+        tornado_plan_free(plan);
+        SKIP(tornado_error());
+    }
+    assert_ok(status);
     tornado_array_free(rows[3]);
     rows[3] = ints(8, 4);
     assert_ok(tornado_plan_execute(plan));

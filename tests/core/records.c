@@ -31,6 +31,7 @@ TEST(folded_tasks_are_told_apart_by_name)
 
 TEST(a_task_goes_with_its_shared_object)
 {
+    long programs = remote_counters()->live_programs;
     for (int round = 0; round < 2; round++) {
         void *module = dlopen(TASK_MODULE, RTLD_NOW);
         ck_assert_msg(module, "%s", dlerror());
@@ -41,7 +42,7 @@ TEST(a_task_goes_with_its_shared_object)
         tornado_plan *plan = plan_of(g);
         assert_ok(tornado_plan_execute(plan));
         assert_all(x, N, -4);
-        ck_assert_int_eq(remote_counters()->live_programs, 1);
+        ck_assert_int_eq(remote_counters()->live_programs, programs + 1);
 
         dlclose(module);
         assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_NOT_A_TASK, "has been closed");

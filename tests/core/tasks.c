@@ -116,6 +116,12 @@ TORNADO_TASK void set_scale(int value)
     scale = value;
 }
 
+TORNADO_TASK void bump_scale(int *x)
+{
+    for (TORNADO_PARALLEL int i = 0; i < scale; i++)
+        x[i] += 1;
+}
+
 int *target;
 
 TORNADO_TASK void bump_target(void)

@@ -37,6 +37,8 @@ typedef struct view {
 void bump_view(view v);
 void bump_rows(int **rows, int row_count, int n);
 void set_scale(int value);
+/* Bumps as many elements as `scale` says. */
+void bump_scale(int *x);
 /* Bumps all of `target`. */
 extern int *target;
 void bump_target(void);
