@@ -112,6 +112,11 @@ static ir_expr *integer_identity(ir_op op, ir_expr *a, ir_expr *b)
         return ir_binary(op, b, a);
     if (a == b)
         return with_itself(op, a);
+    /* A short circuit, once its branch is merged, tests its first operand twice. */
+    if ((op == IR_AND || op == IR_OR) && b->op == op && b->operands[0] == a)
+        return b;
+    if (op == IR_OR && a->type == IR_BOOL && b->op == IR_AND && b->operands[0] == ir_not(a))
+        return ir_or(a, b->operands[1]);
     if (op == IR_SUB && a->op == IR_ADD && (a->operands[0] == b || a->operands[1] == b))
         return a->operands[a->operands[0] == b];
     if (op == IR_ADD && b->op == IR_SUB && b->operands[1] == a)
