@@ -120,7 +120,7 @@ TEST(more_rows_than_a_grid_has)
 {
     int rows = test_size(9000001, 3001);
     unsigned char *out = filled_array(unsigned char, 2 * rows, 1);
-    assert_task(number_pairs, (out, rows), .parallel = "i j");
+    assert_task(number_pairs, (out, rows), .parallel = "i");
 }
 
 TORNADO_TASK static void unmarked(const float *in, float *out, int n)
