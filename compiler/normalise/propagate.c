@@ -263,7 +263,12 @@ static int compare_carried(const void *a, const void *b)
 
 static void enter_loop(propagator *p, const ir_stmt *loop, ir_list list, int depth, carried_vars *vars)
 {
-    IR_EACH (stmt, list) {
+    /* Assignments just before an exit from the loop never reach another iteration. */
+    int end = list.count;
+    if (end && list.items[end - 1]->kind == IR_EXIT && ir_get(&p->meetings, list.items[end - 1]->target))
+        for (end--; end && list.items[end - 1]->kind == IR_ASSIGN;)
+            end--;
+    IR_EACH (stmt, ir_slice(list, 0, end)) {
         norm_binding *b = stmt->var ? binding_of(p, stmt->var) : NULL;
         if (b && b->depth <= depth && b->seen_in != loop && stmt->kind != IR_FOR) {
             b->seen_in = loop;
