@@ -11,11 +11,6 @@ enum {
 /* Marks that second copy, so that it doesn't get one in turn. */
 static const ir_hint is_fallback = IR_NO_UNROLL;
 
-typedef struct recogniser {
-    normaliser *n;
-    bool changed;
-} recogniser;
-
 /* Moves the loads and assignments that give the first test its bound, as in `k < starts[i + 1]`, to `out`. */
 static bool hoist_bounds(norm_loop *loop, ir_list *out)
 {
@@ -226,7 +221,7 @@ static void make_for(norm_loop *loop, counted_loop *c, ir_list *out)
     ir_extend(out, leaving);
 }
 
-static void recognise(recogniser *r, ir_list *list)
+static void recognise(norm_edit *r, ir_list *list)
 {
     ir_list out = {0};
     ir_map starts = {0};
@@ -253,7 +248,7 @@ static void recognise(recogniser *r, ir_list *list)
 
 bool norm_recognise_loops(normaliser *n)
 {
-    recogniser r = {.n = n};
+    norm_edit r = {.n = n};
     recognise(&r, &n->function->body);
     return r.changed;
 }

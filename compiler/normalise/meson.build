@@ -5,6 +5,7 @@ normalise_sources = files(
   'induction.c',
   'inline.c',
   'inputs.c',
+  'leader.c',
   'linear.c',
   'loops.c',
   'memory.c',

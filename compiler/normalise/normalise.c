@@ -57,7 +57,8 @@ static bool follow_pointers(normaliser *n, bool is_stable)
 
 static bool simplify_loops(normaliser *n, bool is_stable)
 {
-    return norm_split_arrays(n) || norm_recognise_loops(n) || norm_promote(n) || !is_stable;
+    return norm_split_arrays(n) || norm_recognise_loops(n) || norm_promote(n) || norm_carry_leaders(n) ||
+           !is_stable;
 }
 
 static void finish(normaliser *n)

@@ -11,7 +11,13 @@
  *     temporaries and merged branches.
  *   - an IF that only assigns has become selects; one that only skips the rest of its block has become an IF
  *     around that rest; unused blocks and dead assignments are gone.
- *   - the only variables that outlive it are `result`. */
+ *   - a place that a FOR updates at an invariant offset is a variable while it runs. If only the data tells
+ * whether the loop touches it, a bool that iterations can only set tells whether to store it.
+ *   - where a count holds only for some inputs (an unsigned counter could wrap), a test of those chooses
+ * between the FOR and the original LOOP. Likewise, a loop whose pointers vary from outside has a copy for
+ * each combination of arrays. Copies share their location and mark.
+ *   - a variable is only carried around a loop if its value is needed there.
+ *   - the only variables that outlive it are `result`, which normalise_again may replace. */
 #ifndef TORNADO_NORMALISE_H
 #define TORNADO_NORMALISE_H
 

@@ -31,6 +31,12 @@ typedef struct normaliser {
     ir_map range_memo;
 } normaliser;
 
+/* The state of a pass that needs no other. */
+typedef struct norm_edit {
+    normaliser *n;
+    bool changed;
+} norm_edit;
+
 /* The passes. Those that return a bool tell whether they changed anything. */
 
 void norm_inline(normaliser *n, ir_function *source);
@@ -48,6 +54,7 @@ void norm_finish_inputs(normaliser *n);
 void norm_lower_pointers(normaliser *n);
 bool norm_recognise_loops(normaliser *n);
 bool norm_promote(normaliser *n);
+bool norm_carry_leaders(normaliser *n);
 bool norm_version_loops(normaliser *n);
 bool norm_dispatch_accesses(normaliser *n);
 void norm_rebuild_trees(normaliser *n);

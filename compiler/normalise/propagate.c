@@ -252,6 +252,7 @@ typedef struct carried {
     norm_binding *binding;
     ir_expr *var, *initial, *next;
     bool is_done;
+    int readers;
 } carried;
 typedef IR_VECTOR(carried) carried_vars;
 
@@ -272,8 +273,8 @@ static void enter_loop(propagator *p, const ir_stmt *loop, ir_list list, int dep
         norm_binding *b = stmt->var ? binding_of(p, stmt->var) : NULL;
         if (b && b->depth <= depth && b->seen_in != loop && stmt->kind != IR_FOR) {
             b->seen_in = loop;
-            IR_PUSH(p->module, vars,
-                    {b, norm_new_var(&p->v, b, b->var->type, false), norm_bound_value(b), NULL, false});
+            ir_expr *var = norm_new_var(&p->v, b, b->var->type, false);
+            IR_PUSH(p->module, vars, {.binding = b, .var = var, .initial = norm_bound_value(b)});
         }
         norm_clobber_array(&p->v, stmt);
         enter_loop(p, loop, stmt->body, depth, vars);
@@ -281,36 +282,46 @@ static void enter_loop(propagator *p, const ir_stmt *loop, ir_list list, int dep
     }
 }
 
-/* The assignments take effect together, so each waits until no other one reads its variable. */
+/* Adds `amount` to the readers of each other carried variable that `reader` reads. */
+static void count_readers(const ir_map *by_var, const carried *reader, ir_expr *a, int amount)
+{
+    carried *read = a->op == IR_VAR ? ir_get(by_var, a) : NULL;
+    if (read && read != reader)
+        read->readers += amount;
+    for (int i = 0; i < a->count; i++)
+        count_readers(by_var, reader, a->operands[i], amount);
+}
+
+/* The assignments take effect together. Each waits until no other one reads its variable, or else saves that.
+ */
 static void assign_together(propagator *p, carried_vars vars, ir_list *out)
 {
-    for (int left = vars.count; left;) {
-        ir_map readers = {0};
-        IR_EACH (c, vars) {
-            ir_map read = {0};
-            if (!c.is_done && vars.count > 1)
-                ir_collect_vars(c.next, &read);
-            IR_EACH (entry, read.entries)
-                if (entry.key != c.var)
-                    ir_insert(p->module, &readers, entry.key);
-        }
-        carried *stuck = NULL;
-        int before = left;
-        left = 0;
-        for (carried *c = vars.items; c < vars.items + vars.count; c++) {
-            if (!c->is_done && ir_get(&readers, c->var)) {
-                stuck = c;
-                left++;
-            } else if (!c->is_done) {
-                ir_assign(out, c->var, c->next);
-                c->is_done = true;
+    ir_map by_var = {0}, saved = {0};
+    carried *end = vars.count ? vars.items + vars.count : vars.items;
+    for (carried *c = vars.items; c != end; c++)
+        ir_put(p->module, &by_var, c->var, c);
+    for (carried *c = vars.items; c != end; c++)
+        if (!c->is_done)
+            count_readers(&by_var, c, c->next, 1);
+    for (carried *waiting = vars.items; waiting;) {
+        bool is_stuck = true;
+        waiting = NULL;
+        for (carried *c = vars.items; c != end; c++) {
+            if (c->is_done)
+                continue;
+            if (c->readers > 0) {
+                waiting = c;
+                continue;
             }
+            ir_assign(out, c->var, saved.entries.count ? ir_substitute(c->next, &saved) : c->next);
+            count_readers(&by_var, c, c->next, -1);
+            c->is_done = true;
+            is_stuck = false;
         }
-        if (left < before || !stuck)
-            continue;
-        ir_expr *saved = ir_let(out, stuck->var->name, stuck->var);
-        for (carried *c = vars.items; c < vars.items + vars.count; c++)
-            c->next = ir_replace(c->next, stuck->var, saved);
+        if (waiting && is_stuck) {
+            ir_put(p->module, &saved, waiting->var, ir_let(out, waiting->var->name, waiting->var));
+            waiting->readers = 0;
+        }
     }
 }
 

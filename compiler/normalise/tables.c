@@ -8,11 +8,6 @@ enum {
     MAX_UNROLLED = 256, /* statements */
 };
 
-typedef struct expansion {
-    normaliser *n;
-    bool changed;
-} expansion;
-
 static ir_stmt *copy_at(ir_list *out, ir_stmt *access, ir_array *array, ir_expr *offset)
 {
     ir_clone(out, ir_only(access), NULL);
@@ -40,7 +35,7 @@ static bool fills_table(ir_list list, ir_expr *counter)
 
 static void unroll_filling(void *context, ir_stmt *stmt, ir_list *out)
 {
-    expansion *e = context;
+    norm_edit *e = context;
     bool is_short = stmt->kind == IR_FOR && stmt->lower->op == IR_CONST && stmt->upper->op == IR_CONST &&
                     stmt->upper->value.u - stmt->lower->value.u <=
                         (uint64_t)MAX_UNROLLED / ir_flatten(ir_only(stmt)).count;
@@ -60,7 +55,7 @@ bool norm_unroll_table_loops(normaliser *n)
 {
     if (!fills_table(n->function->body, NULL))
         return false;
-    expansion e = {.n = n, .changed = norm_recognise_loops(n)};
+    norm_edit e = {.n = n, .changed = norm_recognise_loops(n)};
     if (!e.changed)
         norm_expand(&n->function->body, unroll_filling, &e);
     return e.changed;
@@ -68,7 +63,7 @@ bool norm_unroll_table_loops(normaliser *n)
 
 static void expand_table_access(void *context, ir_stmt *stmt, ir_list *out)
 {
-    expansion *e = context;
+    norm_edit *e = context;
     normaliser *n = e->n;
     ir_array *table = stmt->array;
     if (!indexes_table(stmt)) {
@@ -97,7 +92,7 @@ static void expand_table_access(void *context, ir_stmt *stmt, ir_list *out)
 
 bool norm_expand_pointer_tables(normaliser *n)
 {
-    expansion e = {.n = n};
+    norm_edit e = {.n = n};
     norm_expand(&n->function->body, expand_table_access, &e);
     return e.changed;
 }

@@ -75,6 +75,25 @@ SAMPLE(minimum_with_index, "!if ", "select(")
     return at * 100 + (int)least;
 }
 
+SAMPLE(index_of_the_maximum, "!i64(result)", "a = max(")
+{
+    int best = 0;
+    for (int i = 1; i < n; i++)
+        if (a[i] > a[best])
+            best = i;
+    return best;
+}
+
+SAMPLE(maximum_that_is_overwritten, "t.1 = i32 a[")
+{
+    int best = 0;
+    for (int i = 1; i < n; i++) {
+        best = a[i] <= a[best] ? best : i;
+        a[i] = m;
+    }
+    return best;
+}
+
 SAMPLE(store_between_loads, "!if ")
 {
     for (int i = 0; i < n; i++) {
