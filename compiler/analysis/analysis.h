@@ -19,6 +19,7 @@ typedef struct array_facts {
     ir_expr *before, *after; /* it may be accessed from -before up to after */
     span read, written;
     ir_expr *overwritten; /* bool: all of `written` is written */
+    ir_expr *row_pitch;   /* only for gathered rows, whose offsets and spans are in made-up addresses */
 } array_facts;
 
 typedef struct loop_facts {
@@ -26,6 +27,8 @@ typedef struct loop_facts {
     const char *obstacle;  /* if it isn't */
     reductions reductions; /* all the variables that pass between iterations, or out of the last */
     bins_list bins;        /* the arrays in which iterations may meet */
+    bool
+        may_go_outside; /* it ends the body of a loop that runs in order, and would be parallel around that */
 } loop_facts;
 
 typedef struct task_facts {
@@ -33,6 +36,7 @@ typedef struct task_facts {
     ir_map loops;     /* each FOR to its loop_facts */
     ir_map unproven;  /* the accesses that may leave their array */
     ir_map divisions; /* a statement to the ir_exprs in it that may divide by zero or overflow, inner first */
+    ir_map entries;   /* a load from a table's entries, proven in bounds, to its value if that is known */
 } task_facts;
 
 /* Rewrites each offset as i64 arithmetic on its leaves, which is what the proofs are about, and sets
@@ -43,6 +47,9 @@ task_facts analyse(const normal_task *task, precondition *known, bool strict_mat
 bool arrays_collide(precondition *known, const array_facts *a, const array_facts *b);
 /* As a condition: whether a span of `a` meets one of `b`. */
 ir_expr *spans_meet(const array_facts *a, span of_a, const array_facts *b, span of_b);
+
+/* Splits a made-up offset into the number of a gathered row, and a place near it. */
+void split_row_offset(ir_expr *offset, ir_expr **number, ir_expr **place);
 
 /* The words for an access, of `bytes` at `offset`, outside its array. */
 void describe_out_of_bounds(char *message, size_t capacity, const char *text, const char *array,

@@ -83,6 +83,9 @@ static void check_access(model *m, const model_access *access)
         ir_insert(stmt->module, &m->facts.unproven, stmt);
         touched = (span){ir_max(touched.begin, allowed.begin), ir_min(touched.end, allowed.end)};
     }
+    ir_expr *entry = is_proven ? entry_value(m, stmt) : NULL;
+    if (entry)
+        ir_put(stmt->module, &m->facts.entries, stmt, entry);
     if (stmt->kind != IR_STORE)
         widen(&facts->read, r.occupied, touched);
     if (stmt->kind != IR_LOAD)
@@ -116,7 +119,8 @@ bool arrays_collide(precondition *known, const array_facts *a, const array_facts
 void check_bounds(model *m)
 {
     IR_EACH (access, m->accesses)
-        check_access(m, &access);
+        if (!check_gathered_access(m, &access))
+            check_access(m, &access);
 
     const ir_entry *arrays = m->facts.arrays.entries.items;
     for (int i = 0; i < m->facts.arrays.entries.count; i++) {

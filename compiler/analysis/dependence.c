@@ -18,12 +18,10 @@ typedef struct question {
     ir_map loose;   /* both of each inner counter whose bounds depend on data */
 } question;
 
+/* A product counts as one leaf to the solver. That loses nothing if the inputs give its value. */
 static bool is_affine_term(const question *q, term t)
 {
-    for (int i = 0; i < t.degree && t.degree > 1; i++)
-        if (ir_uses_any(t.leaves[i], &q->varying))
-            return false;
-    return true;
+    return t.degree <= 1 || is_known(q->model->world.known, poly_monomial(q->model->world.module, t));
 }
 
 static bool is_affine(const question *q, polynomial p)
@@ -39,7 +37,7 @@ static ir_expr *find_stride(const question *q, polynomial p, polynomial *quotien
 {
     IR_EACH (t, p.terms) {
         for (int i = 0; i < t.degree && !is_affine_term(q, t); i++) {
-            if (!ir_uses_any(t.leaves[i], &q->varying))
+            if (is_known(q->model->world.known, t.leaves[i]))
                 continue;
             polynomial stride;
             poly_divide(p, poly_of(t.leaves[i]), &stride, remainder);
@@ -71,7 +69,7 @@ static closeness close_to(const question *q, ir_expr *a, int64_t lowest, int64_t
         return (closeness){set_between(s, low, a, high), set_nothing(s)};
     ir_expr *stride = find_stride(q, p, &rows, &remainder);
     if (!stride)
-        return (closeness){set_nothing(s), set_everything(s)};
+        return (closeness){set_nothing(s), set_between(s, low, a, high)};
 
     ir_expr *rest = poly_expr(remainder), *two_rows = ir_times(stride, 2);
     closeness result = {set_nothing(s), set_le(s, stride, ir_like(a, 0))};
@@ -169,6 +167,25 @@ static const char *explain(verdict found, const ir_stmt *a, const ir_stmt *b)
                      a->array != b->array ? ", as the arguments overlap" : "");
 }
 
+/* A load of one place that the loop leaves alone, such as starts[i] in out[starts[i] + j], is the same in
+ * every iteration. */
+static void exempt_steady_loads(question *q)
+{
+    ir_module *module = q->model->world.module;
+    const model_access *first = q->model->accesses.items + q->loop->first_access;
+    const model_access *end = q->model->accesses.items + q->loop->end_access;
+    ir_map written = {0};
+    for (const model_access *a = first; a < end; a++)
+        if (ir_writes_memory(a->stmt) || a->stmt->array->may_overlap)
+            ir_insert(module, &written, a->stmt->array);
+    for (const model_access *a = first; a < end; a++) {
+        if (ir_get(&written, a->stmt->array) || ir_uses_any(a->offset, &q->varying))
+            continue;
+        ir_put(module, &q->primes, a->result, NULL);
+        ir_put(module, &q->varying, a->result, NULL);
+    }
+}
+
 static question question_about(model *m, const model_loop *loop)
 {
     ir_module *module = m->world.module;
@@ -182,6 +199,7 @@ static question question_about(model *m, const model_loop *loop)
                 ir_insert(module, &q.loose, twins[k]);
         }
     }
+    exempt_steady_loads(&q);
     return q;
 }
 
@@ -245,4 +263,17 @@ const char *memory_obstacle(model *m, const model_loop *loop, loop_facts *facts)
         }
     }
     return NULL;
+}
+
+bool is_apart_throughout(model *m, const model_loop *outer, const model_loop *inner)
+{
+    /* The user has vouched for nothing of the kind. */
+    ir_stmt unmarked = *outer->stmt;
+    unmarked.mark = IR_UNMARKED;
+    model_loop both = *inner;
+    both.stmt = &unmarked;
+    both.first_version = outer->first_version;
+    both.end_version = outer->end_version;
+    loop_facts facts = {0};
+    return !memory_obstacle(m, &both, &facts) && !facts.bins.count;
 }

@@ -12,6 +12,7 @@ jit_sources += files(
   'precondition.c',
   'range.c',
   'reduction.c',
+  'rows.c',
   'scope.c',
   'solver.c',
   'update.c',

@@ -74,7 +74,7 @@ static void check_divisions(walk *w, ir_stmt *stmt, ir_expr *a, scope *s)
 static void add_access(walk *w, ir_stmt *stmt, scope *s)
 {
     ir_expr *after = ir_get(&w->sizes, stmt->array) ?: (void *)facts_of_array(w->model, stmt->array)->after;
-    model_access access = {stmt, s, scope_offset(s, versioned(w, stmt->offset)), after};
+    model_access access = {stmt, s, scope_offset(s, versioned(w, stmt->offset)), after, NULL};
     stmt->offset = ir_substitute(access.offset, &w->original);
     IR_PUSH(w->module, &w->model->accesses, access);
 }
@@ -92,7 +92,6 @@ static void size_variable_array(walk *w, ir_stmt *declaration, scope *s)
     array_facts *facts = facts_of_array(w->model, declaration->array);
     facts->after = ir_max(facts->after, most);
     ir_put(w->module, &w->sizes, declaration->array, ir_max(most, zero));
-    declaration->value = NULL;
 }
 
 static scope *walk_list(walk *w, ir_list list, scope *s);
@@ -166,6 +165,8 @@ static scope *walk_stmt(walk *w, ir_stmt *stmt, scope *s)
     default:
         if (stmt->var)
             renew(w, stmt->var);
+        if (stmt->var && ir_is_access(stmt))
+            w->model->accesses.items[w->model->accesses.count - 1].result = ir_get(&w->current, stmt->var);
         return stmt->kind == IR_EXIT ? scope_where(s, ir_bool(w->module, false)) : s;
     }
     renew_assigned(w, stmt->body);
@@ -185,6 +186,7 @@ void build_model(model *m)
         if (!in.array)
             continue;
         array_facts *facts = facts_of_array(m, in.array);
+        in.array->may_overlap = false;
         facts->address = in.value;
         facts->before = in.before;
         facts->after = in.after;

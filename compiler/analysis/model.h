@@ -12,7 +12,8 @@ typedef struct model_access {
     ir_stmt *stmt;
     scope *scope;
     ir_expr *offset;
-    ir_expr *after; /* of its array; for a VLA, as declared here */
+    ir_expr *after;  /* of its array; for a VLA, as declared here */
+    ir_expr *result; /* the version that it assigns, if any */
 } model_access;
 
 typedef struct model_loop {
@@ -41,8 +42,15 @@ void find_parallel_loops(model *m);
 /* The neutral element for a hull of spans. */
 span empty_span(ir_module *module);
 array_facts *facts_of_array(model *m, ir_array *array);
+/* What a load from a table's entries gives, or NULL if only the device can tell. */
+ir_expr *entry_value(const model *m, const ir_stmt *load);
+/* If the access is to gathered rows: does what check_bounds would, and returns true. */
+bool check_gathered_access(model *m, const model_access *access);
 /* NULL if no two iterations can touch one byte, with one of them writing, bins aside; otherwise why they may.
  */
 const char *memory_obstacle(model *m, const model_loop *loop, loop_facts *facts);
+/* Whether iterations of `inner` with different counters stay apart, even in different iterations of `outer`.
+ */
+bool is_apart_throughout(model *m, const model_loop *outer, const model_loop *inner);
 
 #endif

@@ -18,7 +18,7 @@ jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **c
         return status;
     }
     IR_EACH (in, task->inputs)
-        c->binding.peeks |= in.source == INPUT_MEMORY;
+        c->binding.peeks |= in.source == INPUT_MEMORY || in.source == INPUT_ROWS;
     *call = c;
     return JIT_OK;
 }
@@ -28,6 +28,7 @@ void jit_call_free(jit_call *call)
     if (!call)
         return;
     release_variant(call->task, call->variant);
+    gathering_free(call->gathering);
     free(call->values);
     free(call);
 }
@@ -61,11 +62,7 @@ static jit_status find_array(jit_call *call, int number, const jit_memory *memor
     uint64_t variable_bytes = in->source == INPUT_VARIABLE ? call->task->variables.items[in->index].bytes : 0;
     *array = (jit_array){0};
     if (pointer && !memory->find(memory->context, pointer, variable_bytes, array))
-        return jit_fail(
-            error, JIT_BAD_ARGUMENT,
-            "'%s' points into no known array: make it with tornado_array_new, or register it with "
-            "tornado_array_wrap",
-            in->name);
+        return jit_fail(error, JIT_BAD_ARGUMENT, "'%s' points " NO_KNOWN_ARRAY, in->name);
     values[INPUT_BEFORE].i = pointer ? pointer - array->start : 0;
     values[INPUT_AFTER].u = array->bytes - values[INPUT_BEFORE].u;
     return JIT_OK;
@@ -77,6 +74,8 @@ static jit_status read_inputs(jit_call *call, void *const *arguments, const jit_
     for (int i = 0; i < call->task->inputs.count; i++) {
         const input *in = &call->task->inputs.items[i];
         ir_value value, *kept = &call->inputs[i * VALUES_PER_INPUT + INPUT_VALUE];
+        if (in->source >= INPUT_ENTRIES)
+            continue;
         if (in->source == INPUT_PARAMETER)
             value = ir_value_read(in->value->type, (const char *)arguments[in->index] + in->offset);
         else if (in->source == INPUT_VARIABLE)
@@ -159,11 +158,14 @@ static bool is_same_slot(const jit_slot *a, const jit_slot *b)
 jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memory *memory,
                          bool arrays_changed, bool *changed, jit_error *error)
 {
-    bool was_bound = call->is_bound, has_new_inputs = !was_bound;
+    /* Gathering changes the inputs that it moves, so such a call starts afresh each time. */
+    bool was_bound = call->is_bound && !call->task->has_tables, has_new_inputs = !was_bound;
     call->is_bound = false;
     *changed = !was_bound;
     jit_status status =
         read_inputs(call, arguments, memory, arrays_changed || !was_bound, &has_new_inputs, error);
+    if (!status && call->task->has_tables)
+        status = gather_rows(call, memory, error);
     if (!status && has_new_inputs && !(call->variant && variant_admits(call->variant, call->inputs))) {
         status = change_variant(call, error);
         *changed = true;
@@ -180,5 +182,5 @@ jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memor
         *changed |= !is_same_slot(&slot, &call->slots[i]);
         call->slots[i] = slot;
     }
-    return JIT_OK;
+    return call->gathering ? add_gathered_slots(call, error) : JIT_OK;
 }

@@ -3,7 +3,11 @@
 #define TORNADO_DRIVER_CALL_H
 
 #include "compiler/driver/grid.h"
+#include "compiler/driver/rows.h"
 #include "compiler/driver/task.h"
+
+#define NO_KNOWN_ARRAY                                                                                       \
+    "into no known array: make it with tornado_array_new, or register it with tornado_array_wrap"
 
 struct jit_call {
     jit_task *task;
@@ -11,6 +15,7 @@ struct jit_call {
     ir_value *inputs;  /* VALUES_PER_INPUT for each, as last read */
     jit_array *arrays; /* of each pointer among them */
     int32_t grid[GRID_INPUTS];
+    gathering *gathering; /* NULL without tables of rows */
     bool is_bound;
 
     variant *variant;

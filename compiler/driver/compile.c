@@ -1,7 +1,14 @@
 #include "compiler/driver/compile.h"
 
 #include "compiler/driver/grid.h"
+#include "compiler/driver/rows.h"
 #include "compiler/ir/verify.h"
+#include "compiler/schedule/restructure.h"
+
+/* Entries, then one exchange for each loop of a batched product. */
+enum {
+    MAX_RESTRUCTURINGS = 4
+};
 
 static void collect_factors(ir_expr *a, ir_map *shaping)
 {
@@ -51,7 +58,8 @@ static void fix_sizes(compiled *c, const request *r)
     for (int i = 0; i < c->task.inputs.count; i++) {
         const input *in = &c->task.inputs.items[i];
         ir_expr *size = in->array ? in->after : in->value;
-        if (r->may_fix[i] && in->source != INPUT_GRID && ir_is_integer(size->type) && ir_get(&shaping, size))
+        if (r->may_fix[i] && in->source <= INPUT_MEMORY && ir_is_integer(size->type) &&
+            ir_get(&shaping, size))
             ir_put(function->module, &constants, size, pin(&c->known, size));
     }
     if (constants.entries.count) {
@@ -104,15 +112,26 @@ static void analyse_task(void *context)
     attempt *a = context;
     compiled *c = a->compiled;
     c->task = normalise(link_task(a->request->task, a->module), a->may_assume);
+    add_row_inputs(&c->task);
     add_grid_inputs(&c->task);
     learn_inputs(c, a->request);
     bool has_groups = c->task.context && set_grid_sizes(&c->task, &c->known);
     fix_sizes(c, a->request);
+    const jit_options *options = a->request->options;
+    /* The loops over a grid are not the task's, so normalisation must never see them. */
     if (c->task.context)
         a->grid = loop_over_grid(&c->task, &c->known, has_groups);
-    report_normal_form(c->task.function);
-    ir_verify(c->task.function, IR_NORMAL_FORM);
-    c->facts = analyse(&c->task, &c->known, a->request->options->strict_math);
+    for (int round = 0;; round++) {
+        report_normal_form(c->task.function);
+        ir_verify(c->task.function, IR_NORMAL_FORM);
+        c->facts = analyse(&c->task, &c->known, options->strict_math);
+        ir_list *body = &c->task.function->body;
+        if (c->task.context || round == MAX_RESTRUCTURINGS ||
+            !(compute_entries(*body, &c->facts) ||
+              (are_assumptions_true(c) && interchange_loops(body, &c->facts, options->target))))
+            break;
+        normalise_again(&c->task);
+    }
     a->is_right = are_assumptions_true(c);
 }
 

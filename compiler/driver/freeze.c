@@ -84,7 +84,7 @@ static void add_site(freezer *f, guard_site site)
         const array_facts *facts = ir_get(&f->from->facts.arrays, site.array);
         copy.text = ir_format(f->module, "%s", site.text ? site.text : "an access");
         copy.array = ir_format(f->module, "%s", site.array->name);
-        copy.before = copy_expr(f, facts->before);
+        copy.before = facts->row_pitch ? NULL : copy_expr(f, facts->before);
         copy.after = copy_expr(f, facts->after);
     }
     IR_PUSH(f->module, &f->to->sites, copy);

@@ -73,9 +73,14 @@ int report_loops(jit_task *task, const compiled *c, ir_list loops)
             warn_once(task, line_about(task, c, loop));
     }
     const ir_function *function = c->task.function;
-    if (!has_safe_loop && !sequential.count && !c->task.context)
-        warn_once(task, ir_format(function->module,
-                                  "tornado: %s:%d: task %s has no parallel loop, so it runs in order\n",
-                                  function->at.file, function->at.line, task->name));
-    return sequential.count;
+    const char *line =
+        ir_format(function->module, "tornado: %s:%d: task %s has no parallel loop, so it runs in order\n",
+                  function->at.file, function->at.line, task->name);
+    if (has_safe_loop || sequential.count || c->task.context)
+        return sequential.count;
+    if (explains)
+        fputs(line, stderr);
+    else
+        warn_once(task, line);
+    return 0;
 }

@@ -15,6 +15,9 @@ static jit_status describe_failure(const jit_call *call, const guard_status *fai
     if (!site->array)
         return jit_fail(error, JIT_ARITHMETIC, "%s: %s", site->place,
                         failure->offset ? "integer division overflows" : "integer division by zero");
+    if (!site->before)
+        return jit_fail(error, JIT_BOUNDS, "%s: %s is out of the bounds of its row, in '%s'", site->place,
+                        site->text, site->array);
     ir_value before = {0}, after = {0};
     ir_evaluate(site->before, call->values, &before);
     ir_evaluate(site->after, call->values, &after);
@@ -70,6 +73,8 @@ static void launch(machine *m, const host_step *step)
             int64_t offset =
                 input_number < 0 ? 0 : call->values[input_number * VALUES_PER_INPUT + INPUT_BEFORE].i;
             call->arguments[i] = (jit_argument){.slot = from->slot, .offset = offset};
+            if (input_number >= 0)
+                redirect_argument(call->gathering, input_number, &call->arguments[i]);
         } else {
             ir_value_write(from->value->type, evaluate(m, from->value), &call->scalars[i]);
             call->arguments[i] =
@@ -149,8 +154,10 @@ static bool run_steps(machine *m, host_steps steps)
 jit_status jit_call_run(jit_call *call, const jit_queue *queue, jit_error *error)
 {
     machine m = {.call = call, .queue = queue, .error = error};
+    if (!copy_rows_in(call, queue))
+        return JIT_CALLBACK_FAILED;
     run_steps(&m, call->variant->steps);
-    return m.status;
+    return m.status || copy_rows_out(call, queue) ? m.status : JIT_CALLBACK_FAILED;
 }
 
 jit_status jit_call_finish(jit_call *call, const jit_queue *queue, void *result, jit_error *error)

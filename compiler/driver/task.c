@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "compiler/driver/grid.h"
+#include "compiler/driver/rows.h"
 #include "compiler/ir/verify.h"
 
 jit_status jit_fail(jit_error *error, jit_status status, const char *format, ...)
@@ -162,7 +163,9 @@ static void load(void *context)
     task->name = source->name;
     task->signature = describe_function(source);
     normal_task normal = normalise(source, false);
+    add_row_inputs(&normal);
     add_grid_inputs(&normal);
+    task->has_tables = normal.tables.all.count;
     task->inputs = normal.inputs;
     task->has_context = normal.context;
 }

@@ -23,7 +23,7 @@ struct jit_task {
     IR_VECTOR(unit) units; /* the task's own comes first */
     IR_VECTOR(tornado_record_variable) variables;
     inputs inputs;
-    bool has_context;
+    bool has_context, has_tables;
 
     pthread_mutex_t lock; /* for what follows */
     family *families;

@@ -27,7 +27,7 @@ typedef struct variant_site {
     const char *place;        /* file:line */
     const char *text, *array; /* both NULL for a division */
     int bytes;
-    ir_expr *before, *after;
+    ir_expr *before, *after; /* `before` is NULL for gathered rows */
 } variant_site;
 
 typedef struct host_argument {

@@ -7,7 +7,9 @@
 
 enum {
     /* A larger file-scope variable is data, even if only a few elements are used. */
-    MAX_SETTINGS_BYTES = 256
+    MAX_SETTINGS_BYTES = 256,
+    /* Of a struct in a table. A larger step more likely goes over rows of pointers. */
+    MAX_TABLE_STRIDE = 1024
 };
 
 static input *add_input(normaliser *n, input in, ir_type type, int align)
@@ -16,7 +18,7 @@ static input *add_input(normaliser *n, input in, ir_type type, int align)
     for (int i = 0; i < all->count; i++) {
         input *old = &all->items[i];
         if (old->source == in.source && old->index == in.index && old->offset == in.offset &&
-            (old->array ? IR_PTR : old->value->type) == type)
+            old->stride == in.stride && (old->array ? IR_PTR : old->value->type) == type)
             return old;
     }
     in.value = ir_var(n->module, type == IR_PTR ? IR_I64 : type, in.name);
@@ -130,11 +132,54 @@ static void read_on_host(normaliser *n, ir_stmt *load)
     norm_become_assignment(load, load->var, value);
 }
 
+static bool is_in_known_array(const input *in)
+{
+    return in && in->source != INPUT_ENTRIES && in->source != INPUT_ROWS;
+}
+
+static void read_row(void *context, ir_stmt *stmt, ir_list *out)
+{
+    norm_edit *e = context;
+    normaliser *n = e->n;
+    ir_append(out, stmt);
+    const input *table =
+        stmt->kind == IR_LOAD && stmt->var->type == IR_PTR ? norm_input_of(n, stmt->array) : NULL;
+    if (!is_in_known_array(table))
+        return;
+    norm_linear place = {0};
+    norm_add_linear(n, &place, stmt->offset, 1);
+    int64_t stride = place.failed ? 0 : norm_linear_stride(&place), bytes = ir_bytes(IR_PTR);
+    input in = {.name = table->name,
+                .source = INPUT_ENTRIES,
+                .index = table - n->task->inputs.items,
+                .stride = bytes};
+    if (stride > 0 && stride % bytes == 0 && stride <= MAX_TABLE_STRIDE) {
+        in.stride = stride;
+        in.offset = (place.constant % stride + stride) % stride;
+    }
+    ir_expr *pointer = stmt->var;
+    stmt->var = ir_var(n->module, IR_I64, "row");
+    stmt->array = add_input(n, in, IR_PTR, (int)bytes)->array;
+    stmt->offset = ir_plus(stmt->offset, -in.offset);
+    in.source = INPUT_ROWS;
+    in.name = ir_format(n->module, "%s[]", in.name);
+    ir_assign(out, pointer, ir_binary(IR_OFFSET, value_of(n, add_input(n, in, IR_PTR, 1)), stmt->var));
+    e->changed = true;
+}
+
+bool norm_read_rows(normaliser *n)
+{
+    norm_edit e = {.n = n};
+    norm_expand(&n->function->body, read_row, &e);
+    return e.changed;
+}
+
 bool norm_read_pointers(normaliser *n)
 {
     bool changed = false;
     IR_EACH_NESTED (stmt, n->function->body)
-        if (is_fixed_load(stmt) && stmt->var->type == IR_PTR && norm_input_of(n, stmt->array)) {
+        if (is_fixed_load(stmt) && stmt->var->type == IR_PTR &&
+            is_in_known_array(norm_input_of(n, stmt->array))) {
             read_on_host(n, stmt);
             changed = true;
         }
@@ -216,6 +261,11 @@ static void collect_leaves(ir_expr *a, ir_map *used)
         collect_leaves(a->operands[i], used);
 }
 
+static bool has_parent(const input *in)
+{
+    return in->source == INPUT_MEMORY || in->source == INPUT_ENTRIES || in->source == INPUT_ROWS;
+}
+
 static void drop_unused(normaliser *n)
 {
     ir_map used = {0};
@@ -230,8 +280,10 @@ static void drop_unused(normaliser *n)
     for (int i = all->count - 1; i >= 0; i--) {
         const input *in = &all->items[i];
         places[i] |= ir_get(&used, in->array ? (const void *)in->array : in->value) != NULL;
-        if (places[i] && in->source == INPUT_MEMORY)
+        if (places[i] && has_parent(in))
             places[in->index] = true;
+        if (places[i] && in->source == INPUT_ROWS)
+            places[i - 1] = true;
     }
     ir_map is_field = {0};
     IR_EACH (entry, n->aggregates.entries)
@@ -242,7 +294,7 @@ static void drop_unused(normaliser *n)
         input in = all->items[i];
         if (!places[i] && !(in.source == INPUT_PARAMETER && in.array && !ir_get(&is_field, in.value)))
             continue;
-        if (in.source == INPUT_MEMORY)
+        if (has_parent(&in))
             in.index = places[in.index];
         places[i] = kept;
         all->items[kept++] = in;

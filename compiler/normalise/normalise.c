@@ -52,7 +52,7 @@ static bool follow_pointers(normaliser *n, bool is_stable)
     if (norm_split_arrays(n) || norm_read_pointers(n))
         return true;
     return moves_pointers(n) && (!is_stable || norm_unroll_table_loops(n) || norm_expand_pointer_tables(n) ||
-                                 norm_split_pointer_fields(n) || norm_choose_structs(n));
+                                 norm_split_pointer_fields(n) || norm_choose_structs(n) || norm_read_rows(n));
 }
 
 static bool simplify_loops(normaliser *n, bool is_stable)

@@ -28,6 +28,11 @@ typedef enum input_source {
     INPUT_VARIABLE,  /* a pointer to file-scope variable `index` */
     INPUT_MEMORY,    /* at `offset` from where the earlier input `index` points. The task doesn't write it. */
     INPUT_GRID,      /* number `index` of the grid. Only the driver adds these. */
+    /* A pair, for the pointers at `offset`, and every `stride` from there, behind the earlier input `index`.
+     * Each is replaced by an i64 entry, at the same stride, that holds an offset into the array of rows. */
+    INPUT_ENTRIES,
+    INPUT_ROWS,
+    INPUT_ROW_FACT, /* part of `tables`. Only the driver adds these. */
 } input_source;
 
 /* A value that the host reads before the task runs. */
@@ -35,7 +40,7 @@ typedef struct input {
     const char *name; /* as in C: "n", "m->data" */
     input_source source;
     int index;
-    int64_t offset;
+    int64_t offset, stride;
     ir_expr *value; /* a scalar; for a pointer, its host address as an i64 */
     /* For a pointer: the memory behind it, with offset 0 where it points, and the i64 numbers of bytes that
      * its known array has before and after that place. */
@@ -54,6 +59,40 @@ typedef struct array_pair {
 } array_pair;
 typedef IR_VECTOR(array_pair) array_pairs;
 
+typedef enum row_layout {
+    ROWS_IN_PLACE, /* in one array, `pitch` bytes apart */
+    ROWS_ALIKE, /* gathered; each in an array of its own, of one size, and `pitch` bytes apart in the scratch
+                 */
+    ROWS_APART, /* gathered; each in an array of its own */
+    ROWS_SCATTERED, /* gathered */
+} row_layout;
+
+/* Gathered arrays get made-up addresses, so far apart that an offset tells which of them it means. */
+#define GATHERED_ADDRESS ((int64_t)1 << 57)
+#define GATHERED_SPACING ((int64_t)1 << 36)
+enum {
+    MAX_GATHERED_ARRAYS = 1 << 20
+};
+
+/* Where one lies: bytes `begin` to `end` from its made-up address are as far from `base` in the scratch. */
+typedef struct directory_entry {
+    int64_t base, begin, end;
+} directory_entry;
+
+/* Its expressions are i64 inputs. */
+typedef struct row_table {
+    ir_array *entries, *rows;
+    int64_t stride;
+    ir_expr *layout, *pitch;
+    ir_expr *arrays; /* how many gathered arrays, from the one that `rows` points into, hold its rows */
+    ir_expr *before, *after; /* the bytes of the first row's array */
+} row_table;
+
+typedef struct row_tables {
+    IR_VECTOR(row_table) all;
+    ir_array *directory;
+} row_tables;
+
 typedef struct normal_task {
     ir_function *function;
     inputs inputs;
@@ -66,6 +105,7 @@ typedef struct normal_task {
      * one is accessed through the other. Empty unless `may_assume`. */
     array_pairs assumed_apart;
     bool may_assume;
+    row_tables tables; /* the driver fills these in */
 } normal_task;
 
 /* Limits, past which normalise fails with IR_UNSUPPORTED. */

@@ -49,6 +49,7 @@ bool norm_split_pointer_fields(normaliser *n);
 bool norm_unroll_table_loops(normaliser *n);
 bool norm_expand_pointer_tables(normaliser *n);
 bool norm_read_pointers(normaliser *n);
+bool norm_read_rows(normaliser *n);
 bool norm_choose_structs(normaliser *n);
 void norm_finish_inputs(normaliser *n);
 void norm_lower_pointers(normaliser *n);

@@ -141,8 +141,9 @@ static void refuse_pointer_in_memory(const normaliser *n, const ir_stmt *access)
                                    "bounds, and have a fixed size of at most %d bytes",
                                    NORMALISE_MAX_POINTER_TABLE));
     norm_unsupported(n, access,
-                     access->kind == IR_LOAD ? "a task can't load a pointer from a place that varies"
-                                             : "a task can't store a pointer in memory");
+                     access->kind == IR_LOAD
+                         ? "a task can't load a pointer from a row of a table, or from one of several tables"
+                         : "a task can't store a pointer in memory");
 }
 
 static void lower_assignment(lowering *l, const ir_stmt *stmt, ir_list *out)

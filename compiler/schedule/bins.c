@@ -107,7 +107,9 @@ bool can_copy_bins(scheduler *s, ir_list body, bins_list all)
     bool can =
         !s->target->gpu_schedules && (uint64_t)all.count * 2 * COPY_BYTES <= s->target->local_memory_bytes;
     IR_EACH (b, all) {
-        span written = ((array_facts *)ir_get(&s->facts->arrays, b.array))->written;
+        const array_facts *facts = ir_get(&s->facts->arrays, b.array);
+        span written = facts->written;
+        can &= !facts->row_pitch;
         IR_EACH_NESTED (stmt, body)
             if (stmt->array == b.array)
                 can &= ir_equals(poly_is_multiple(s->known, stmt->offset, ir_bytes(b.update.var->type)), 1);

@@ -143,7 +143,8 @@ static bool take_inner_loop(scheduler *s, nest *n, const ir_map *written)
     bool is_short = ir_equals(ir_lt(ir_sub(loop->upper, loop->lower), ir_like(loop->var, 16)), 1) &&
                     !ir_contains(loop->body, IR_FOR) && !ir_contains(loop->body, IR_LOOP);
     if (is_short && !s->target->gpu_schedules && !facts->reductions.count && !facts->bins.count)
-        ir_put(s->module, &s->program.loop_notes, loop, "short, so left whole for the C compiler to vectorise");
+        ir_put(s->module, &s->program.loop_notes, loop,
+               "short, so left whole for the C compiler to vectorise");
     bool is_conditional = list != &n->body;
     if (!box.lower || !box.upper || (!s->target->gpu_schedules && (!is_box || is_short)) ||
         (is_conditional && !is_box))

@@ -31,6 +31,9 @@ static bool fix_size(scheduler *s, ir_array *array)
 
 void size_private_arrays(scheduler *s)
 {
+    IR_EACH_NESTED (stmt, s->program.host->body)
+        if (stmt->kind == IR_DECLARE)
+            stmt->value = NULL;
     IR_EACH (entry, s->facts->arrays.entries) {
         array_facts *facts = entry.value;
         ir_array *array = facts->array;

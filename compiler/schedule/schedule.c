@@ -36,6 +36,7 @@ program schedule(const normal_task *task, task_facts *facts, precondition *known
 
     settle_empty_loops(&s, &host->body);
     size_private_arrays(&s);
+    locate_rows(&s, &host->body, task->tables.directory);
     insert_guards(&s, &host->body);
     if (task->context)
         launch_work_items(&s, &options->grid);

@@ -23,6 +23,7 @@ typedef struct scheduler {
 
 void settle_empty_loops(scheduler *s, ir_list *list);
 void size_private_arrays(scheduler *s);
+void locate_rows(scheduler *s, ir_list *list, ir_array *directory);
 void insert_guards(scheduler *s, ir_list *list);
 void launch_parallel_loops(scheduler *s, ir_list *list);
 void launch_work_items(scheduler *s, const grid_loops *loops); /* in its place, for a task with a context */

@@ -1,9 +1,6 @@
 /* A contraction on a CPU. A group takes one tile, and holds its points' variables in local memory. Slab by
  * slab, it packs the operands so that they stream from cache, and steps a block of points in vector
  * registers. */
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "compiler/schedule/contraction.h"
 #include "compiler/schedule/vectorise.h"
 
@@ -85,8 +82,6 @@ static bool choose_shape(tiling *t)
     t->depth = PANEL_BYTES / (t->block[COLUMNS] * column_bytes);
     t->depth = t->depth < 128 ? 128 : t->depth > 256 ? 256 : t->depth;
     int most[2] = {256, 512};
-    if (getenv("TUNE"))
-        sscanf(getenv("TUNE"), "%d,%d,%d", most, most + 1, &t->depth);
     for (; most[ROWS] >= 32; most[ROWS] /= 2, most[COLUMNS] /= 2) {
         for (int side = 0; side < 2; side++)
             t->most[side] = (most[side] + t->block[side] - 1) / t->block[side] * t->block[side];

@@ -1,9 +1,6 @@
 /* A contraction on a GPU. A work-group stages a slab of each operand in local memory, and each work-item
  * keeps a block of points in registers. There are two slabs, so that the next one arrives while this one is
  * used, and one barrier a slab is enough. */
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "compiler/schedule/contraction.h"
 #include "compiler/schedule/strip.h"
 
@@ -16,13 +13,13 @@ typedef struct shape {
 
 /* Largest first. */
 static const shape shapes[] = {
-    {{128, 128}, {8, 8}, 8, 2}, {{128, 64}, {8, 4}, 8, 2}, {{64, 64}, {4, 4}, 16, 0},
-    {{32, 32}, {2, 2}, 16, 0},  {{16, 16}, {2, 2}, 8, 0},
+    {{128, 128}, {8, 16}, 8, 2}, {{128, 128}, {8, 8}, 8, 0}, {{128, 64}, {8, 4}, 8, 2},
+    {{64, 64}, {4, 4}, 16, 0},   {{32, 32}, {2, 2}, 16, 0},  {{16, 16}, {2, 2}, 8, 0},
 };
 
 /* Bytes of registers for a work-item's points. */
 enum {
-    BLOCK_BYTES = 256
+    BLOCK_BYTES = 512
 };
 
 typedef struct operand {
@@ -73,10 +70,6 @@ static bool fits(const scheduler *s, const contraction *c, const shape *h)
 /* The largest that fits and leaves few compute units idle. */
 static const shape *choose_shape(scheduler *s, const contraction *c)
 {
-    static shape tuned;
-    if (getenv("TUNE") && sscanf(getenv("TUNE"), "%d,%d,%d,%d,%d,%d", tuned.tile, tuned.tile + 1, tuned.block,
-                                 tuned.block + 1, &tuned.depth, &tuned.resident) == 6)
-        return &tuned;
     const shape *chosen = NULL;
     for (const shape *h = shapes; h < shapes + sizeof shapes / sizeof *shapes; h++) {
         if (!fits(s, c, h))

@@ -167,12 +167,7 @@ TEST(a_table_of_rows_may_change)
     tornado_graph *g = tornado_graph_new("g");
     tornado_task(g, "t", bump_rows, rows, count, 8);
     tornado_plan *plan = plan_of(g);
-    tornado_status status = tornado_plan_execute(plan);
-    if (status == TORNADO_ERROR_UNSUPPORTED) {
-        tornado_plan_free(plan);
-        SKIP(tornado_error());
-    }
-    assert_ok(status);
+    assert_ok(tornado_plan_execute(plan));
     tornado_array_free(rows[3]);
     rows[3] = ints(8, 4);
     assert_ok(tornado_plan_execute(plan));

@@ -4,6 +4,7 @@ foreach name : [
   'maps',
   'products',
   'reductions',
+  'rows',
   'safety',
   'scalars',
   'variants',

@@ -112,12 +112,49 @@ TORNADO_TASK static void ikj(const float *a, const float *b, float *c, int m, in
                 c[i * n + j] += a[i * p + k] * b[k * n + j];
 }
 
+TORNADO_TASK static void zeroed_ikj(const float *a, const float *b, float *c, int m, int n, int p)
+{
+    for (int i = 0; i < m; i++) {
+        for (int column = 0; column < n; column++)
+            c[i * n + column] = 0;
+        for (int k = 0; k < p; k++) {
+            float scale = a[i * p + k];
+            for (int j = 0; j < n; j++)
+                c[i * n + j] += scale * b[k * n + j];
+        }
+    }
+}
+
+TORNADO_TASK static void kij(const float *a, const float *b, float *c, int m, int n, int p)
+{
+    for (int k = 0; k < p; k++)
+        for (int i = 0; i < m; i++)
+            for (int j = 0; j < n; j++)
+                c[i * n + j] += a[i * p + k] * b[k * n + j];
+}
+
+/* Each step reads what the one before wrote for a neighbour. */
+TORNADO_TASK static void skewed(const float *a, float *c, int n)
+{
+    for (int k = 0; k < n; k++)
+        for (TORNADO_PARALLEL int j = 0; j < n; j++)
+            c[2 * j + (k & 1)] += a[k] + c[2 * j + 3 - (k & 1)];
+}
+
+TEST(loops_are_only_exchanged_where_that_is_safe)
+{
+    float *a = random_array(float, 12), *c = random_array(float, 40);
+    assert_task(skewed, (a, c, 12), .parallel = "j", .in_order = "k");
+}
+
 TEST(accumulating_in_the_output)
 {
     float *a = random_array(float, (ROWS * DEPTH)), *b = random_array(float, (DEPTH * COLUMNS)),
           *c = random_array(float, (ROWS * COLUMNS));
     assert_task(in_memory, (a, b, c, ROWS, COLUMNS, DEPTH), TILED);
     assert_task(ikj, (a, b, c, ROWS, COLUMNS, DEPTH), TILED);
+    assert_task(zeroed_ikj, (a, b, c, ROWS, COLUMNS, DEPTH), TILED);
+    assert_task(kij, (a, b, c, ROWS, COLUMNS, DEPTH), TILED);
 }
 
 TORNADO_TASK static void batched(int count, int n, const float a[count][n][n], const float b[n][n],

@@ -16,7 +16,7 @@ typedef struct explanation {
     struct explanation *next;
     const tornado_device *device;
     const char *task;
-    char *text;
+    char text[];
 } explanation;
 
 static explanation *explanations;
@@ -56,27 +56,30 @@ void differential_begin(void)
         memcpy(array->before, array->memory, bytes_of(array));
 }
 
-/* Only the stream is replaced, so that a sanitizer's report still reaches the terminal. */
+/* Only the stream is replaced, so that a sanitizer's report still reaches the terminal. It stays open, since
+ * a library that loads meanwhile may keep it. */
 static tornado_status execute_and_listen(trial *t)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *terminal = stderr, *capture = open_memstream(&text, &length);
+    static char *all;
+    static size_t length;
+    static FILE *capture;
+    if (!capture)
+        capture = open_memstream(&all, &length);
     if (!capture)
         ck_abort_msg("out of memory");
+    FILE *terminal = stderr;
+    size_t start = length;
     stderr = capture;
     tornado_status status = tornado_plan_execute(t->plan);
     stderr = terminal;
-    fclose(capture);
-    if (shows_explanations && text)
-        fputs(text, stderr);
-    explanation *entry = text && length ? malloc(sizeof *entry) : NULL;
+    fflush(capture);
+    if (shows_explanations)
+        fputs(all + start, stderr);
+    explanation *entry = length > start ? malloc(sizeof *entry + length - start + 1) : NULL;
     if (entry) {
-        *entry = (explanation){explanations, t->device, t->call->task, text};
+        *entry = (explanation){explanations, t->device, t->call->task};
         explanations = entry;
-        t->said = text;
-    } else {
-        free(text);
+        t->said = memcpy(entry->text, all + start, length - start + 1);
     }
     return status;
 }

@@ -1,0 +1,15 @@
+/* Rewrites that need a task's facts and change them, so that the task is normalised and analysed again. */
+#ifndef TORNADO_SCHEDULE_RESTRUCTURE_H
+#define TORNADO_SCHEDULE_RESTRUCTURE_H
+
+#include "compiler/analysis/analysis.h"
+#include "compiler/target.h"
+
+/* Each returns whether it changed anything. */
+
+/* Replaces the loads of tables' entries whose values are known. */
+bool compute_entries(ir_list list, const task_facts *facts);
+/* Moves a loop that accumulates into a row of elements inside the loop over them. */
+bool interchange_loops(ir_list *list, const task_facts *facts, const jit_target *target);
+
+#endif
