@@ -58,6 +58,7 @@ char *trial_source(const bench_trial *trial, const char *before, const char *aft
 /* tornado.c, cpu_peers.c and gpu_peers.c */
 
 void measure_plan(bench_trial *trial, tornado_device *device);
+void measure_unguarded(bench_trial *trial, tornado_device *device);
 void measure_tornado_run(bench_trial *trial, tornado_device *default_device);
 void measure_openblas(bench_trial *trial, int threads);
 void measure_openmp(bench_trial *trial, int threads);

@@ -136,7 +136,11 @@ static void launch_loops(gpu_contender *self)
 void measure_direct_cuda(bench_trial *trial)
 {
     /* The peer gets the best of the usual shapes. */
-    static const unsigned blocks[][2] = {{32, 8}, {16, 16}, {256, 1}};
+    unsigned blocks[][2] = {{32, 8}, {16, 16}, {256, 1}};
+    const bench_problem *problem = &trial->problem;
+    int shapes = problem->workload->is_work_item ? 1 : COUNT_OF(blocks);
+    for (int axis = 0; axis < 2 && problem->workload->is_work_item; axis++)
+        blocks[0][axis] = problem->grid.local[axis];
     gpu_contender self = {.trial = trial, .enqueue = launch_loops, .block = blocks[0]};
     ptx_image image;
     if (!open_gpu(&self, "cuda") || !compile_loops(&self, &image))
@@ -150,8 +154,7 @@ void measure_direct_cuda(bench_trial *trial)
     bench_contender contender = {&self, run, fetch};
     trial_measure(trial, row, &contender);
     int best = 0;
-    for (int i = 1; i < COUNT_OF(blocks) && trial->problem.parallel[0] <= UINT16_MAX * (int)blocks[i][1];
-         i++) {
+    for (int i = 1; i < shapes && problem->parallel[0] <= UINT16_MAX * (int)blocks[i][1]; i++) {
         double host_time, device_time;
         self.block = blocks[i];
         if (trial_time(trial, &contender, &host_time, &device_time) && device_time < row->device_time) {

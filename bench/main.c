@@ -203,18 +203,21 @@ static void measure_all(bench_trial *trial, const device_list *devices)
 {
     /* tornado_run takes no device, and a process keeps its first default. */
     setenv("TORNADO_DEVICE", tornado_device_get_info(devices->items[0])->id, 0);
+    const bench_workload *workload = trial->problem.workload;
     bool any_gpu = false;
     int threads = 0;
     for (int i = 0; i < devices->count; i++) {
         tornado_device *device = devices->items[i];
         measure_plan(trial, device);
-        if (device == tornado_device_default() && !*left_out("tornado_run"))
+        if (device == tornado_device_default() && !*left_out("tornado_run") && !workload->is_work_item)
             measure_tornado_run(trial, device);
         any_gpu |= is_gpu(device);
         if (!is_gpu(device) && !threads)
             threads = (int)tornado_device_get_info(device)->compute_units;
     }
-    if (any_gpu && wants_peer("cuda"))
+    if (workload->has_guards && !*left_out("peers"))
+        measure_unguarded(trial, devices->items[0]);
+    if (any_gpu && wants_peer("cuda") && workload->loops)
         measure_direct_cuda(trial);
     if (any_gpu && wants_peer("cublas"))
         measure_cublas(trial);
@@ -222,7 +225,7 @@ static void measure_all(bench_trial *trial, const device_list *devices)
         trial_skip("cuda and cublas", "no GPU takes part");
     if (threads && wants_peer("openblas"))
         measure_openblas(trial, threads);
-    if (threads && wants_peer("openmp"))
+    if (threads && wants_peer("openmp") && workload->loops && !workload->is_work_item)
         measure_openmp(trial, threads);
 }
 

@@ -8,6 +8,10 @@ endif
 workloads = files(
   'workloads/matmul.c',
   'workloads/matmul_bt.c',
+  'workloads/matmul_tiled.c',
+  'workloads/saxpy.c',
+  'workloads/spmv.c',
+  'workloads/sum.c',
 )
 
 tornado_bench = executable(
@@ -22,7 +26,7 @@ tornado_bench = executable(
 test(
   'bench',
   tornado_bench,
-  args: ['--seconds', '0', 'matmul', '37', 'matmul_bt', '5x70x33'],
+  args: ['--seconds', '0', 'matmul', '37', 'matmul_bt', '5x70x33', 'matmul_tiled', '32', 'saxpy', '99', 'spmv', '50x3', 'sum', '99'],
   depends: plugins,
   timeout: 120,
 )

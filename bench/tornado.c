@@ -40,6 +40,10 @@ static tornado_plan *resident_plan(const bench_problem *problem)
     tornado_transfer_to_host(graph, TORNADO_UNDER_DEMAND, problem->output);
     tornado_snapshot *snapshot = tornado_graph_snapshot(graph);
     tornado_plan *plan = tornado_plan_new(snapshot);
+    char task[64];
+    snprintf(task, sizeof task, "bench.%s", problem->workload->name);
+    if (problem->workload->is_work_item)
+        tornado_plan_with_grid(plan, task, problem->grid);
     tornado_snapshot_free(snapshot);
     tornado_graph_free(graph);
     return plan;
@@ -55,10 +59,11 @@ static bench_row *add_row(bench_trial *trial, const char *kind, const tornado_de
     return row;
 }
 
-void measure_plan(bench_trial *trial, tornado_device *device)
+static void measure_resident(bench_trial *trial, bench_row *row, tornado_device *device, bool has_guards)
 {
-    tornado_contender self = {.trial = trial, .row = add_row(trial, "plan", device)};
-    self.plan = resident_plan(&trial->problem);
+    tornado_contender self = {trial, row, resident_plan(&trial->problem)};
+    if (!has_guards)
+        tornado_plan_without_guards(self.plan);
     tornado_plan_with_device(self.plan, device);
     bench_contender contender = {&self, execute_plan, fetch_output};
     /* The profiler costs host time, so the two clocks are read in separate runs. */
@@ -67,6 +72,20 @@ void measure_plan(bench_trial *trial, tornado_device *device)
         trial_time(trial, &contender, NULL, &self.row->device_time);
     }
     tornado_plan_free(self.plan);
+}
+
+void measure_plan(bench_trial *trial, tornado_device *device)
+{
+    measure_resident(trial, add_row(trial, "plan", device), device, true);
+}
+
+void measure_unguarded(bench_trial *trial, tornado_device *device)
+{
+    bench_row *row = add_row(trial, "", device);
+    snprintf(row->name, sizeof row->name, "unguarded");
+    snprintf(row->note, sizeof row->note, "the plan on %s, without guards",
+             tornado_device_get_info(device)->id);
+    measure_resident(trial, row, device, false);
 }
 
 static double call_tornado_run(void *context)

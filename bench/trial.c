@@ -41,6 +41,7 @@ double bench_clock(void)
 
 /* Problems */
 
+/* Of 4-byte elements. */
 static float *add_array(bench_problem *problem, size_t count)
 {
     if (count > INT32_MAX)
@@ -59,6 +60,11 @@ float *problem_add_input(bench_problem *problem, size_t count)
     for (size_t i = 0; i < count; i++)
         array[i] = (float)(2 * erand48(seed) - 1);
     return array;
+}
+
+int *problem_add_indices(bench_problem *problem, size_t count)
+{
+    return (void *)add_array(problem, count);
 }
 
 float *problem_add_output(bench_problem *problem, size_t count)

@@ -28,7 +28,8 @@ typedef struct bench_problem {
     double *expected; /* from malloc: the output, computed with more precision */
     double tolerance; /* absolute */
     double operations;
-    int parallel[2]; /* the extents of PARALLEL's outer and inner loops */
+    int parallel[2];   /* the extents of PARALLEL's outer and inner loops */
+    tornado_grid grid; /* for a task that is one work-item */
 } bench_problem;
 
 /* On `device`, at `size`, Tornado must be `ratio` times as fast as `peer`. */
@@ -60,8 +61,13 @@ typedef struct bench_workload {
     tornado_status (*call)(const bench_problem *problem, tornado_graph *graph);
 
     /* The same loops for direct CUDA and OpenMP, as "(parameters) { body }". The parameters are the arrays,
-     * the letters of `dimensions` are constants, and PARALLEL(i, j) stands for the two parallel loops. */
+     * the letters of `dimensions` are constants, and PARALLEL(i, j) stands for the two parallel loops.
+     * NULL leaves both peers out. */
     const char *loops;
+    /* If the workload is one work-item, `loops` is the same kernel in CUDA C. */
+    bool is_work_item;
+    /* Adds the peer "unguarded": the first device's plan, without its bounds guards. */
+    bool has_guards;
     /* Each may be NULL. `arrays` are device addresses. */
     void (*openblas)(const bench_problem *problem);
     unsigned (*cublas)(const bench_problem *problem, const bench_cublas *cublas, void *const *arrays);
@@ -83,6 +89,8 @@ void workload_register(const bench_workload *workload);
 /* Each adds an array: of seeded random numbers in [-1, 1), or the output, which starts as NaNs. */
 float *problem_add_input(bench_problem *problem, size_t count);
 float *problem_add_output(bench_problem *problem, size_t count);
+/* And one of zeros, to fill in. */
+int *problem_add_indices(bench_problem *problem, size_t count);
 
 /* Zeroed. The benchmark ends if there is no memory. */
 void *bench_allocate(size_t count, size_t element_bytes);

@@ -14,8 +14,10 @@ static ir_value narrowed(ir_type type, ir_value value)
 {
     if (type == IR_BOOL)
         return (ir_value){.u = value.u & 1};
-    if (type == IR_I64)
+    if (type == IR_I64 || type == IR_F64)
         return value;
+    if (type == IR_I32)
+        return (ir_value){.i = (int32_t)value.i};
     uint64_t memory;
     ir_value_write(type, value, &memory);
     return ir_value_read(type, &memory);
