@@ -20,6 +20,7 @@ subdir('front')
 subdir('normalise')
 subdir('emit')
 subdir('differential')
+subdir('random')
 subdir('core')
 
 foreach name, suite : suites

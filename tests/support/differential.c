@@ -158,7 +158,7 @@ static void check_results(const trial *t)
     if (t->call->has_value)
         check_value(t, result);
     int sequential = (int)tornado_result_metric(result, TORNADO_SEQUENTIAL_LOOPS);
-    if (sequential != t->expect->sequential)
+    if (sequential != t->expect->sequential && t->expect->sequential != ANY_LOOPS)
         fail_trial(t, "%d marked loops ran in order, not %d", sequential, t->expect->sequential);
 }
 

@@ -21,9 +21,13 @@
 #include "tests/support/devices.h"
 #include "tests/support/suite.h"
 
+enum {
+    ANY_LOOPS = -1
+};
+
 typedef struct expectation {
     double tolerance; /* for floats; see describe_difference */
-    int sequential;   /* marked loops that must run in order */
+    int sequential;   /* marked loops that must run in order, or ANY_LOOPS */
 
     /* What TORNADO_EXPLAIN must say. Where a call compiles nothing, what was said of the task before counts.
      */
