@@ -5,6 +5,7 @@ jit_sources += files(
   'cost.c',
   'elements.c',
   'empty_loops.c',
+  'gathers.c',
   'guard.c',
   'interchange.c',
   'map_cores.c',

@@ -145,6 +145,7 @@ void finish_kernels(scheduler *s)
     IR_EACH (launch, launches) {
         pass_variables(&c, launch);
         lower_guards(s, launch->callee);
+        batch_gathers(s, launch->callee);
         pass_arrays(launch, &launch->callee->body, &(ir_map){0});
     }
 }

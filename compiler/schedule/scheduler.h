@@ -52,6 +52,9 @@ void catch_failures(scheduler *s, ir_list *list, ir_list guarded);
 /* Makes failed guards report and end the work-item. */
 void lower_guards(scheduler *s, ir_function *kernel);
 
+/* Once its guards are lowered. */
+void batch_gathers(const scheduler *s, ir_function *kernel);
+
 /* About how many simple operations one pass through `list` takes, as an f64 expression of inputs. */
 ir_expr *estimate_work(scheduler *s, ir_list list);
 

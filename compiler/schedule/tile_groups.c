@@ -67,25 +67,17 @@ static bool fits(const scheduler *s, const contraction *c, const shape *h)
            items <= s->target->max_local_size[0];
 }
 
-/* The largest that fits and leaves few compute units idle. */
-static const shape *choose_shape(scheduler *s, const contraction *c)
+/* Whether its tiles are mostly full, and leave few compute units idle. */
+static ir_expr *suits(scheduler *s, const contraction *c, const shape *h)
 {
-    const shape *chosen = NULL;
-    for (const shape *h = shapes; h < shapes + sizeof shapes / sizeof *shapes; h++) {
-        if (!fits(s, c, h))
-            continue;
-        chosen = h;
-        ir_expr *tiles = count_points(s, c->batch, c->batch_count), *is_filled = ir_bool(s->module, true);
-        for (int side = 0; side < 2; side++) {
-            ir_expr *extent = ir_like(tiles, h->tile[side]);
-            tiles = ir_mul(tiles, divide_up(c->sides[side].count, extent));
-            is_filled = ir_and(is_filled, ir_lt(extent, ir_times(c->sides[side].count, 2)));
-        }
-        ir_expr *is_busy = ir_le(ir_like(tiles, 3 * (int64_t)s->target->compute_units), ir_times(tiles, 4));
-        if (guess(s->known, ir_substitute(ir_and(is_busy, is_filled), &s->typical), true))
-            break;
+    ir_expr *tiles = count_points(s, c->batch, c->batch_count), *is_filled = ir_bool(s->module, true);
+    for (int side = 0; side < 2; side++) {
+        ir_expr *extent = ir_like(tiles, h->tile[side]);
+        tiles = ir_mul(tiles, divide_up(c->sides[side].count, extent));
+        is_filled = ir_and(is_filled, ir_lt(extent, ir_times(c->sides[side].count, 2)));
     }
-    return chosen;
+    return ir_and(ir_le(ir_like(tiles, 3 * (int64_t)s->target->compute_units), ir_times(tiles, 4)),
+                  is_filled);
 }
 
 static ir_expr *i32(const tiling *t, int value)
@@ -330,11 +322,8 @@ static void add_operands(tiling *t, ir_list *list, int side)
     }
 }
 
-bool tile_for_work_groups(scheduler *s, const contraction *c, ir_list *host)
+static const char *emit_tiling(scheduler *s, const contraction *c, const shape *h, ir_list *host)
 {
-    const shape *h = choose_shape(s, c);
-    if (!h)
-        return false;
     tiling t = {
         .scheduler = s, .c = c, .shape = *h, .group_items = items_along(h, ROWS) * items_along(h, COLUMNS)};
     ir_expr *extents[] = {ir_i64(s->module, h->tile[ROWS]), ir_i64(s->module, h->tile[COLUMNS])};
@@ -359,8 +348,36 @@ bool tile_for_work_groups(scheduler *s, const contraction *c, ir_list *host)
     emit_depth(&t, list);
     emit_epilogue(&t, list);
 
-    note_contraction(s, c,
-                     ir_format(s->module, "%dx%d tiles, staged %d deep in local memory, %dx%d in registers",
-                               h->tile[ROWS], h->tile[COLUMNS], h->depth, h->block[ROWS], h->block[COLUMNS]));
-    return true;
+    return ir_format(s->module, "%dx%d tiles, staged %d deep in local memory, %dx%d in registers",
+                     h->tile[ROWS], h->tile[COLUMNS], h->depth, h->block[ROWS], h->block[COLUMNS]);
+}
+
+/* Takes the largest shape that suits. The variant for all sizes has a kernel for each square one, and the
+ * host picks among them. */
+bool tile_for_work_groups(scheduler *s, const contraction *c, ir_list *host)
+{
+    IR_VECTOR(const shape *) candidates = {0};
+    for (const shape *h = shapes; h < shapes + sizeof shapes / sizeof *shapes; h++) {
+        const shape *larger = candidates.count ? candidates.items[candidates.count - 1] : NULL;
+        bool is_close = larger && larger->tile[ROWS] == h->tile[ROWS] &&
+                        (s->known->is_last || larger->tile[COLUMNS] == h->tile[COLUMNS]);
+        if (fits(s, c, h) && !is_close)
+            IR_PUSH(s->module, &candidates, h);
+    }
+    const char *note = NULL;
+    for (int i = 0; i < candidates.count; i++) {
+        const shape *h = candidates.items[i];
+        ir_expr *is_chosen = i + 1 < candidates.count ? suits(s, c, h) : ir_bool(s->module, true);
+        if (s->known->is_last && is_chosen->op != IR_CONST) {
+            ir_stmt *choice = ir_if(host, is_chosen);
+            const char *how = emit_tiling(s, c, h, &choice->body);
+            note = note ? note : ir_format(s->module, "%s, or smaller ones", how);
+            host = &choice->otherwise;
+        } else if (guess(s->known, ir_substitute(is_chosen, &s->typical), true)) {
+            const char *how = emit_tiling(s, c, h, host);
+            note_contraction(s, c, note ? note : how);
+            return true;
+        }
+    }
+    return false;
 }

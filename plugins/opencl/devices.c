@@ -227,6 +227,7 @@ tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index
         .api = api,
         .id = id,
         .context = api->clCreateContext(properties, 1, &id, NULL, NULL, &result),
+        .max_buffer_bytes = QUERY(api, id, cl_ulong, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .rounds_correctly = QUERY(api, id, cl_device_fp_config, CL_DEVICE_SINGLE_FP_CONFIG) &
                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
     };

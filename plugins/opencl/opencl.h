@@ -48,6 +48,7 @@ struct tornado_pl_device {
     const opencl_api *api;
     cl_device_id id;
     cl_context context;
+    uint64_t max_buffer_bytes;
     bool rounds_correctly; /* can, if asked to, in fp32 division and square root */
 };
 

@@ -43,6 +43,9 @@ static tornado_pl_status buffer_alloc(tornado_pl_device *device, uint64_t bytes,
                                       tornado_pl_buffer **out, tornado_pl_error *error)
 {
     (void)bank;
+    /* NVIDIA's driver allocates at first use, and accepts any size until then. */
+    if (bytes > device->max_buffer_bytes)
+        return opencl_check(CL_MEM_OBJECT_ALLOCATION_FAILURE, "clCreateBuffer", error);
     tornado_pl_buffer *buffer = malloc(sizeof *buffer);
     if (!buffer)
         return pl_out_of_memory(error);

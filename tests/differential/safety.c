@@ -78,17 +78,17 @@ TORNADO_TASK static void sparse_product(const int *starts, const int *columns, c
 
 TEST(guards_that_leave_their_loop_still_catch_every_fault)
 {
-    int *starts = random_array(int, 41), *columns = random_between(int, 200, 0, 29);
-    float *values = random_array(float, 200), *x = random_array(float, 30), *y = random_array(float, 40);
+    int *starts = random_array(int, 41), *columns = random_between(int, 800, 0, 29);
+    float *values = random_array(float, 800), *x = random_array(float, 30), *y = random_array(float, 40);
     for (int i = 0; i <= 40; i++)
-        starts[i] = i * i / 8;
+        starts[i] = i * i / 2;
     assert_task(sparse_product, (starts, columns, values, x, y, 40), .parallel = "i");
-    columns[100] = 30;
+    columns[700] = 30;
     assert_task_fails(sparse_product, (starts, columns, values, x, y, 40), CAUGHT,
                       .error = "index 30 of 'x'");
-    columns[100] = 0;
+    columns[700] = 0;
     starts[40]++;
-    assert_task_fails(sparse_product, (starts, columns, values, x, y, 40), CAUGHT, .error = "index 200 of");
+    assert_task_fails(sparse_product, (starts, columns, values, x, y, 40), CAUGHT, .error = "index 800 of");
     starts[40] = -5;
     assert_task(sparse_product, (starts, columns, values, x, y, 40));
 }

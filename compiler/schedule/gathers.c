@@ -1,0 +1,72 @@
+/* A work-item that walks its own stretch of memory, and loads more through what it finds there, waits on each
+ * load, and its cache lines are evicted before it has used them. It does far better with many steps in
+ * flight, for which it needs more registers than a compiler grants by itself. */
+#include "compiler/schedule/nest.h"
+
+enum {
+    STEPS_IN_FLIGHT = 16,
+    MAX_STEP_STATEMENTS = 24,
+    RESIDENT_ITEMS = 1024
+};
+
+static bool is_short_gather(const ir_stmt *loop)
+{
+    if (loop->kind != IR_FOR || loop->hint != IR_NO_HINT || !ir_equals(loop->step, 1) ||
+        ir_sub(loop->upper, loop->lower)->op == IR_CONST)
+        return false;
+    ir_list all = ir_flatten(loop->body);
+    ir_map assigned = ir_assigned_vars(loop->body);
+    bool gathers = false;
+    IR_EACH (stmt, all) {
+        if (stmt->kind != IR_ASSIGN && stmt->kind != IR_LOAD && stmt->kind != IR_IF)
+            return false;
+        gathers |=
+            stmt->kind == IR_LOAD && stmt->array->space == IR_GLOBAL && ir_uses_any(stmt->offset, &assigned);
+    }
+    return gathers && all.count <= MAX_STEP_STATEMENTS;
+}
+
+/* Appends a loop for the whole batches of steps, and leaves the rest to `loop`. */
+static void peel_batches(ir_list *list, ir_stmt *loop)
+{
+    ir_type type = loop->var->type, bits = ir_integer_type(ir_bytes(type), false);
+    ir_expr *steps = ir_sub(ir_cast(bits, loop->upper), ir_cast(bits, loop->lower));
+    ir_expr *rest = ir_cast(type, ir_and(steps, ir_like(steps, STEPS_IN_FLIGHT - 1)));
+    ir_expr *end = ir_let(list, "batches_end",
+                          ir_select(ir_lt(loop->lower, loop->upper), ir_sub(loop->upper, rest), loop->lower));
+    ir_stmt *batches = ir_for(list, ir_var(loop->module, type, "batch"), loop->lower, end);
+    batches->step = ir_like(end, STEPS_IN_FLIGHT);
+    batches->hint = IR_NO_UNROLL;
+    for (int step = 0; step < STEPS_IN_FLIGHT; step++) {
+        ir_map counter = {0};
+        bind_counter(&counter, loop->var, ir_plus(ir_cast(IR_I64, batches->var), step));
+        ir_clone(&batches->body, loop->body, &counter);
+    }
+    loop->lower = end;
+}
+
+static bool batch_within(ir_list *list)
+{
+    ir_list batched = {0};
+    bool found = false;
+    IR_EACH (stmt, *list) {
+        if (is_short_gather(stmt)) {
+            peel_batches(&batched, stmt);
+            found = true;
+        } else {
+            found |= batch_within(&stmt->body);
+            found |= batch_within(&stmt->otherwise);
+        }
+        ir_append(&batched, stmt);
+    }
+    *list = batched;
+    return found;
+}
+
+void batch_gathers(const scheduler *s, ir_function *kernel)
+{
+    int items = kernel->local_size[0];
+    if (s->target->gpu_schedules && items >= 64 && !kernel->min_resident_groups &&
+        batch_within(&kernel->body))
+        kernel->min_resident_groups = items < RESIDENT_ITEMS ? RESIDENT_ITEMS / items : 1;
+}
