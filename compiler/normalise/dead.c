@@ -26,21 +26,20 @@ static bool is_overwritten(normaliser *n, ir_list list, int at)
 typedef struct node {
     ir_stmt *stmt;
     struct node *parent, *next_assignment, *next_pending;
-    bool is_live;
+
 } node;
 
 typedef struct marker {
     normaliser *n;
-    IR_VECTOR(node *) nodes; /* in the order of the text */
     ir_map assignments;
+    ir_map live; /* statements */
     node *pending;
-    int swept;
+
 } marker;
 
 static void mark(marker *m, node *live)
 {
-    for (; live && !live->is_live; live = live->parent) {
-        live->is_live = true;
+    for (; live && ir_insert(m->n->module, &m->live, live->stmt); live = live->parent) {
         live->next_pending = m->pending;
         m->pending = live;
     }
@@ -63,7 +62,6 @@ static void survey(marker *m, ir_list list, node *parent)
         ir_stmt *stmt = list.items[i];
         node *self = IR_NEW(stmt->module, node);
         *self = (node){.stmt = stmt, .parent = parent};
-        IR_PUSH(stmt->module, &m->nodes, self);
         if (stmt->var) {
             self->next_assignment = ir_get(&m->assignments, stmt->var);
             ir_put(stmt->module, &m->assignments, stmt->var, self);
@@ -80,7 +78,7 @@ static void sweep(marker *m, ir_list *list)
 {
     int kept = 0;
     IR_EACH (stmt, *list) {
-        if (m->nodes.items[m->swept++]->is_live)
+        if (ir_get(&m->live, stmt))
             list->items[kept++] = stmt;
         sweep(m, &stmt->body);
         sweep(m, &stmt->otherwise);

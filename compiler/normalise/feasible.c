@@ -122,17 +122,17 @@ static ir_expr *evaluate(search *s, const state *at, ir_expr *a, ir_expr **quest
     ir_expr *value = a->op == IR_CONST ? a : recall(at, a), *operands[3];
     if (value || !(ir_is_integer(a->type) || a->type == IR_BOOL) || a->count > 3)
         return value;
-    if (a->type == IR_BOOL && (value = recall(at, ir_not(a))))
-        return ir_not(value);
+    if (a->type == IR_BOOL && recall(at, ir_not(a)))
+        return ir_not(recall(at, ir_not(a)));
     int known = 0;
     while (known < a->count && (operands[known] = evaluate(s, at, a->operands[known], question))) {
         if (a->op == IR_SELECT)
             return evaluate(s, at, a->operands[operands[0]->value.u ? 1 : 2], question);
         known++;
     }
-    if (a->count && known == a->count && (value = ir_rebuild(a, operands))->op == IR_CONST)
-        return value;
-    value = NULL;
+    ir_expr *folded = known == a->count ? ir_rebuild(a, operands) : a;
+    if (folded->op == IR_CONST)
+        return folded;
     if (*question || evaluate_residue(s, at, a, question, &value))
         return value;
     norm_interval range = norm_range(s->n, a);

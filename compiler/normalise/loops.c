@@ -221,24 +221,32 @@ static void make_for(norm_loop *loop, counted_loop *c, ir_list *out)
     ir_extend(out, leaving);
 }
 
+static bool rewrite_loop(norm_loop loop, ir_list *out)
+{
+    if (loop.stmt->kind == IR_FOR) {
+        ir_append(out, loop.stmt);
+        return norm_close_inductions(&loop, out);
+    }
+    counted_loop c;
+    bool has_hoisted = hoist_bounds(&loop, out), counts = find_count(&loop, &c);
+    if (counts)
+        make_for(&loop, &c, out);
+    else
+        ir_append(out, loop.stmt);
+    return has_hoisted || counts;
+}
+
 static void recognise(norm_edit *r, ir_list *list)
 {
     ir_list out = {0};
     ir_map starts = {0};
     IR_EACH (stmt, *list) {
-        counted_loop c;
-        norm_loop loop = norm_is_loop(stmt) ? norm_study_loop(r->n, stmt, &starts) : (norm_loop){0};
         if (stmt->kind == IR_ASSIGN)
             ir_put(stmt->module, &starts, stmt->var, stmt->value);
-        if (stmt->kind == IR_LOOP)
-            r->changed |= hoist_bounds(&loop, &out);
-        if (stmt->kind == IR_LOOP && find_count(&loop, &c)) {
-            make_for(&loop, &c, &out);
-            r->changed = true;
-        } else {
+        if (norm_is_loop(stmt))
+            r->changed |= rewrite_loop(norm_study_loop(r->n, stmt, &starts), &out);
+        else
             ir_append(&out, stmt);
-            r->changed |= stmt->kind == IR_FOR && norm_close_inductions(&loop, &out);
-        }
         /* Outer loops go first, so that inner ones know the range of their counters. */
         recognise(r, &stmt->body);
         recognise(r, &stmt->otherwise);

@@ -47,9 +47,9 @@ static parts parts_of_target(lowering *l, ir_array *array, ir_expr *offset)
         address = ir_i64(module, -((int64_t)(l->addresses.entries.count + 1) << 40));
         ir_put(module, &l->addresses, array, address);
     }
-    ir_expr *room = in ? in->after : array ? ir_get(&l->sizes, array) : zero;
+    ir_expr *room = in ? in->after : ir_get(&l->sizes, array);
     if (!room)
-        room = ir_i64(module, array->bytes);
+        room = ir_i64(module, array ? array->bytes : 0);
     return (parts){{selector_of(l->n, array, offset), zero, ir_add(address, offset), ir_sub(room, offset)}};
 }
 
@@ -121,14 +121,14 @@ static ir_expr *lower(lowering *l, ir_expr *a)
         parts p = parts_of(l, a->type == IR_PTR ? a : a->operands[0]);
         return a->type == IR_PTR ? ir_add(p.of[HOST_ADDRESS], p.of[MOVED]) : ir_sub(p.of[ROOM], p.of[MOVED]);
     }
+    if (a->op == IR_DISTANCE)
+        return ir_sub(lower(l, a->operands[0]), lower(l, a->operands[1]));
     ir_expr *operands[a->count + 1];
     bool changed = false;
     for (int i = 0; i < a->count; i++) {
         operands[i] = lower(l, a->operands[i]);
         changed |= operands[i] != a->operands[i];
     }
-    if (a->op == IR_DISTANCE)
-        return ir_sub(operands[0], operands[1]);
     return changed ? ir_rebuild(a, operands) : a;
 }
 

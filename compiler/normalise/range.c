@@ -81,9 +81,19 @@ static norm_interval product(norm_interval a, norm_interval b)
                            greatest(greatest(corners[0], corners[1]), greatest(corners[2], corners[3]))};
 }
 
+static norm_interval shift_range(ir_expr *a, norm_interval x, norm_interval y)
+{
+    if (y.low < 0 || y.high >= (wide)8 * ir_bytes(ir_element(a->type)))
+        return a->op == IR_SHL ? unbounded : hull(x, (norm_interval){0, 0});
+    unsigned fewest = (uint64_t)y.low % 64, most = (uint64_t)y.high % 64;
+    if (a->op == IR_SHL)
+        return product(x, (norm_interval){(wide)1 << fewest, (wide)1 << most});
+    return hull((norm_interval){x.low >> fewest, x.high >> fewest},
+                (norm_interval){x.low >> most, x.high >> most});
+}
+
 static norm_interval binary_range(ir_expr *a, norm_interval x, norm_interval y)
 {
-    bool is_shift = y.low >= 0 && y.high < (wide)8 * ir_bytes(ir_element(a->type));
     switch (a->op) {
     case IR_ADD:
         return (norm_interval){x.low + y.low, x.high + y.high};
@@ -92,12 +102,8 @@ static norm_interval binary_range(ir_expr *a, norm_interval x, norm_interval y)
     case IR_MUL:
         return product(x, y);
     case IR_SHL:
-        return is_shift ? product(x, (norm_interval){(wide)1 << y.low, (wide)1 << y.high}) : unbounded;
     case IR_SHR:
-        if (!is_shift)
-            return hull(x, (norm_interval){0, 0});
-        return hull((norm_interval){x.low >> y.low, x.high >> y.low},
-                    (norm_interval){x.low >> y.high, x.high >> y.high});
+        return shift_range(a, x, y);
     case IR_DIV:
         if (y.low <= 0)
             return y.low == 0 ? hull(x, (norm_interval){0, 0}) : unbounded;

@@ -166,7 +166,7 @@ static ir_expr *without_float_operations(norm_values *v, ir_expr *a, ir_list *ou
         return a;
     if (ir_is_float(a->type))
         return assigned(v, a, NULL, out);
-    ir_expr *operands[a->count + 1];
+    ir_expr *operands[(unsigned)a->count + 1];
     for (int i = 0; i < a->count; i++)
         operands[i] = without_float_operations(v, a->operands[i], out);
     return ir_rebuild(a, operands);

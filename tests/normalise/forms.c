@@ -33,9 +33,9 @@ void tornado_record_unregister(const tornado_record *record)
     (void)record;
 }
 
-void tornado_record_capture(const void *const *arguments)
+void tornado_record_capture(const void *const *values)
 {
-    (void)arguments;
+    (void)values;
 }
 
 size_t tornado_array_bytes_left(const void *pointer)
@@ -225,7 +225,7 @@ IR_TEST(file_scope_variables_are_inputs_unless_written)
     memory got = random_memory(3), expected = got;
     table = got.a;
     table_length = calls = 6;
-    run(&task, RECORD(from_file_scope), &got, NULL, NULL);
+    run(&task, RECORD(from_file_scope), &got, (void *[]){NULL}, NULL);
     ck_assert_int_eq(calls--, 7);
     table = expected.a;
     from_file_scope();

@@ -117,6 +117,8 @@ static void call_statement(machine *m, const ir_stmt *stmt)
     ir_value *arguments = ir_alloc(m->module, (stmt->arguments.count + 1) * sizeof *arguments);
     for (int i = 0; i < stmt->arguments.count; i++)
         arguments[i] = evaluate(m, stmt->arguments.items[i]);
+    if (stmt->callee->imported && !m->find)
+        ck_abort_msg("the normal form holds a call");
     ir_value result = stmt->callee->imported
                           ? interpret(m->module, m->find(m->record->imports[stmt->callee->import_index]),
                                       m->find, arguments)
@@ -198,6 +200,8 @@ ir_value interpret(ir_module *module, const tornado_record *record, record_finde
 
 static void read_input(machine *m, input in, void *const *arguments, const known_array *arrays)
 {
+    if (!arguments)
+        ck_abort_msg("the arguments are missing");
     const char *from = in.source == INPUT_PARAMETER ? arguments[in.index] : NULL;
     if (in.source == INPUT_MEMORY)
         from = ir_get(&m->memory, m->task->inputs.items[in.index].array);

@@ -2,7 +2,7 @@
 
 int *table, table_length, calls;
 
-TORNADO_TASK void by_pointer(const matrix *in, matrix *out, const int *ignored, int unread)
+TORNADO_TASK void by_pointer(const matrix *in, matrix *out, SPARE const int *ignored, SPARE int unread)
 {
     matrix copy = *in;
     for (int i = 0; i < in->rows; i++)

@@ -76,7 +76,7 @@ SAMPLE(until_equal, COUNTED)
 {
     for (int i = -2; i != n; i++)
         a[i + 2] = i;
-    for (size_t i = 0; i != (size_t)(m + 2); ++i)
+    for (size_t i = 0; i != (size_t)m + 2; ++i)
         b[i] += 2;
     for (int i = 2 * n; i != -4; i -= 2)
         b[i + 4]--;
@@ -108,6 +108,7 @@ SAMPLE(unsigned_counters, COUNTED)
         b[i - 1] *= 2;
     for (size_t i = 0; i < count; i += 3)
         b[i] -= 5;
+    // NOLINTNEXTLINE(clang-diagnostic-sign-compare): that is the case
     for (int i = 0; i < sizeof(int[2]); i++)
         a[i]++;
     return 0;
@@ -118,6 +119,7 @@ SAMPLE(narrow_counters, "for ")
     int total = 0;
     for (unsigned char i = 250; i != (unsigned char)(n + 2); i++)
         total += i;
+    // NOLINTNEXTLINE(bugprone-too-small-loop-variable): it is meant to wrap
     for (unsigned char i = 0; i < 243 + m; i += 7)
         total += a[i];
     for (signed char i = 100; i > -116 - n; i -= 5)

@@ -121,7 +121,7 @@ SAMPLE(compares_pointers, "!NULL")
 SAMPLE(only_null, "NULL[")
 {
     int *none = NULL;
-    return n > 100 ? none[m] : 0;
+    return n > 100 ? none[m] : 0; // NOLINT(clang-analyzer-core.NullDereference): that is the case
 }
 
 SAMPLE(stores_a_pointer, "?pointers.c:", "?can't store a pointer")

@@ -15,6 +15,7 @@ enum {
  * part of the message with which the task is refused. */
 void add_sample(tornado_function function, const char *const *shape);
 
+#define SPARE __attribute__((unused))
 #define SAMPLE(name, ...)                                                                                    \
     TORNADO_TASK static int name(int *a, int *b, int n, int m);                                              \
     __attribute__((constructor)) static void add_##name(void)                                                \
@@ -22,7 +23,7 @@ void add_sample(tornado_function function, const char *const *shape);
         static const char *const shape[] = {__VA_ARGS__, NULL};                                              \
         add_sample((tornado_function)name, shape);                                                           \
     }                                                                                                        \
-    TORNADO_TASK static int name(int *a, int *b, int n, int m)
+    TORNADO_TASK static int name(SPARE int *a, SPARE int *b, SPARE int n, SPARE int m)
 
 #define COUNTED "!loop {", "!exit"
 
