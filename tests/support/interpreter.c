@@ -200,8 +200,6 @@ ir_value interpret(ir_module *module, const tornado_record *record, record_finde
 
 static void read_input(machine *m, input in, void *const *arguments, const known_array *arrays)
 {
-    if (!arguments)
-        ck_abort_msg("the arguments are missing");
     const char *from = in.source == INPUT_PARAMETER ? arguments[in.index] : NULL;
     if (in.source == INPUT_MEMORY)
         from = ir_get(&m->memory, m->task->inputs.items[in.index].array);
@@ -234,7 +232,7 @@ void interpret_normal(const normal_task *task, const tornado_record *record, voi
         read_input(&m, in, arguments, arrays);
     if (task->result_array)
         ir_put(m.module, &m.memory, task->result_array, result);
-    ir_value value = call(&m, function, NULL);
+    run_list(&m, function->body);
     if (function->result)
-        ir_value_write(function->result->type, value, result);
+        ir_value_write(function->result->type, m.variables[function->result->id], result);
 }

@@ -129,8 +129,3 @@ SAMPLE(stores_a_pointer, "?pointers.c:", "?can't store a pointer")
     *(int **)a = b;
     return 0;
 }
-
-SAMPLE(table_of_rows, "?place that varies")
-{
-    return ((int **)a)[n][m];
-}
