@@ -62,10 +62,10 @@ static void run_many(c_function *f, transfer t, ir_expr *count)
     c_switch_list(f, outer);
 }
 
-static void run_as_integers(c_function *f, transfer t, int64_t begin, int64_t end, int unit)
+static void run_as(c_function *f, transfer t, int64_t begin, int64_t end, ir_type unit)
 {
-    c_type *integer = c_number_type(f, ir_integer_type(unit, false));
-    run_many(f, part(f, t, integer, ir_i64(f->module, begin)), ir_i64(f->module, (end - begin) / unit));
+    run_many(f, part(f, t, c_number_type(f, unit), ir_i64(f->module, begin)),
+             ir_i64(f->module, (end - begin) / ir_bytes(unit)));
 }
 
 static const char *member_text(c_function *f, const char *whole, const char *name)
@@ -79,10 +79,10 @@ static void run_struct(c_function *f, transfer t)
     IR_EACH (field, c_fields_of(f, t.to.type)) {
         int64_t begin = field.bit_offset / 8;
         if (t.has_padding && done < begin)
-            run_as_integers(f, t, done, begin, 1);
+            run_as(f, t, done, begin, IR_U8);
         if (field.bit_width) {
             int64_t end = (field.bit_offset + field.bit_width + 7) / 8;
-            run_as_integers(f, t, begin > done ? begin : done, end, 1);
+            run_as(f, t, begin > done ? begin : done, end, IR_U8);
             done = end;
         } else if (field.type->bytes) {
             transfer member = part(f, t, field.type, ir_i64(f->module, begin));
@@ -95,10 +95,33 @@ static void run_struct(c_function *f, transfer t)
         }
     }
     if (t.has_padding)
-        run_as_integers(f, t, done, c_constant_size(f, t.to.type), 1);
+        run_as(f, t, done, c_constant_size(f, t.to.type), IR_U8);
 }
 
-/* Any member may be the live one, so all bytes count. Only pointers can't travel as integers. */
+static bool is_plain_number(c_type *type)
+{
+    return type->kind == C_NUMBER && type->scalar != IR_BOOL;
+}
+
+/* The type of all the numbers in it, or IR_VOID if it holds anything else. */
+static ir_type sole_number(c_function *f, c_type *type)
+{
+    if (type->kind == C_ARRAY || type->kind == C_VECTOR)
+        return sole_number(f, type->element);
+    if (type->kind != C_STRUCT && type->kind != C_UNION)
+        return is_plain_number(type) ? type->scalar : IR_VOID;
+    ir_type common = IR_VOID;
+    IR_EACH (field, c_fields_of(f, type)) {
+        ir_type own = field.bit_width ? IR_VOID : sole_number(f, field.type);
+        if (!own || (common && own != common))
+            return IR_VOID;
+        common = own;
+    }
+    return common;
+}
+
+/* Any member may be the live one, so all bytes count. They travel as integers, unless they are pointers, or
+ * all members agree on their type, as in a vector with both names and indices for its lanes. */
 static void run_untyped(c_function *f, transfer t)
 {
     c_type *type = t.to.type;
@@ -110,7 +133,10 @@ static void run_untyped(c_function *f, transfer t)
                 return;
             }
     int64_t bytes = c_constant_size(f, type), units = bytes | type->align | 8;
-    run_as_integers(f, t, 0, bytes, (int)(units & -units));
+    ir_type number = sole_number(f, type);
+    if (!number || bytes % ir_bytes(number))
+        number = ir_integer_type((int)(units & -units), false);
+    run_as(f, t, 0, bytes, number);
 }
 
 static void fill_scalar(c_function *f, c_place to, ir_expr *byte)
@@ -212,11 +238,6 @@ static c_place pointee(c_function *f, c_value pointer, ir_expr *bytes)
     }
     return (c_place){
         .type = is_sized ? type : c_number_type(f, IR_U8), .address = pointer.expr, .text = pointer.text};
-}
-
-static bool is_plain_number(c_type *type)
-{
-    return type->kind == C_NUMBER && type->scalar != IR_BOOL;
 }
 
 void c_memcpy(c_function *f, c_value to, c_value from, ir_expr *bytes, bool may_overlap)
