@@ -101,7 +101,16 @@ static int probe_generic(c_function *f, CXCursor cursor, c_cursors operands)
     return (int)chosen;
 }
 
-/* libclang doesn't say which branch is chosen, but mostly only one has the result's type. */
+static bool name_the_same(c_function *f, CXCursor a, CXCursor b)
+{
+    a = c_bare(f->source, a);
+    b = c_bare(f->source, b);
+    return a.kind == CXCursor_DeclRefExpr && b.kind == CXCursor_DeclRefExpr &&
+           clang_equalCursors(clang_getCursorReferenced(a), clang_getCursorReferenced(b));
+}
+
+/* libclang doesn't say which branch is chosen, and asking costs another parse. But mostly those that have the
+ * result's type are all alike. */
 static CXCursor generic_choice(c_function *f, CXCursor cursor)
 {
     c_cursors operands = c_operands(f->source, cursor);
@@ -109,8 +118,8 @@ static CXCursor generic_choice(c_function *f, CXCursor cursor)
     int chosen = 0, candidates = 0;
     for (int i = 1; i < operands.count; i++)
         if (clang_equalTypes(type, clang_getCanonicalType(clang_getCursorType(operands.items[i])))) {
+            candidates += !chosen || !name_the_same(f, operands.items[chosen], operands.items[i]);
             chosen = i;
-            candidates++;
         }
     return operands.items[candidates == 1 ? chosen : probe_generic(f, cursor, operands)];
 }
