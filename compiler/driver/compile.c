@@ -117,6 +117,8 @@ static void analyse_task(void *context)
     learn_inputs(c, a->request);
     bool has_groups = c->task.context && set_grid_sizes(&c->task, &c->known);
     fix_sizes(c, a->request);
+    if (!c->task.context && privatise_arrays(c->task.function->body, &c->known))
+        normalise_again(&c->task);
     const jit_options *options = a->request->options;
     /* The loops over a grid are not the task's, so normalisation must never see them. */
     if (c->task.context)

@@ -16,6 +16,7 @@ jit_sources += files(
   'parameters.c',
   'partials.c',
   'private_arrays.c',
+  'privatise.c',
   'relay.c',
   'rows.c',
   'schedule.c',

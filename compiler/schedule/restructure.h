@@ -12,4 +12,7 @@ bool compute_entries(ir_list list, const task_facts *facts);
 /* Moves a loop that accumulates into a row of elements inside the loop over them. */
 bool interchange_loops(ir_list *list, const task_facts *facts, const jit_target *target);
 
+/* Needs no analysis. Declares a local array inside each loop that only uses it as a temporary. */
+bool privatise_arrays(ir_list body, precondition *known);
+
 #endif
