@@ -1,20 +1,36 @@
-foreach name : [
-  'dependences',
-  'host_loops',
-  'maps',
-  'products',
-  'reductions',
-  'rows',
-  'safety',
-  'scalars',
-  'variants',
-  'work_items',
-]
+# A suite is NAME.c and its `more` files, and has every run but those that it `omits`.
+differential_suites = {
+  'aggregates': {'more': ['aggregates_helpers.c']},
+  'applications': {},
+  'arithmetic': {'omits': ['oclgrind']},
+  'dependences': {},
+  'directives': {'more': ['one_thread.c']},
+  'host_loops': {},
+  'huge': {'omits': ['opencl', 'opencl-own', 'oclgrind']},
+  # Oclgrind runs the switch in `jumps` wrongly once its optimiser has been over it.
+  'loop_forms': {'env': {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable'}},
+  'maps': {},
+  'products': {},
+  'reductions': {},
+  'rows': {},
+  'safety': {},
+  'scalars': {},
+  'types': {'omits': ['oclgrind']},
+  'variants': {},
+  'work_items': {},
+}
+
+foreach name, suite : differential_suites
+  runs = []
+  foreach run : device_runs.keys()
+    runs += run in suite.get('omits', []) ? [] : run
+  endforeach
   suites += {
     'differential-' + name: {
-      'sources': tornado_gen.process(name + '.c'),
+      'sources': tornado_gen.process(name + '.c', suite.get('more', [])),
       'dependencies': differential_dep,
-      'runs': device_runs.keys(),
+      'env': suite.get('env', {}),
+      'runs': runs,
     },
   }
 endforeach

@@ -1,4 +1,5 @@
-/* Reductions, however they are spelt. Each must run in parallel and give the sequential answer. */
+/* Reductions, however they are spelt. Each must run in parallel and give the sequential answer. Stands for
+ * TornadoVM's reductions. */
 #include <limits.h>
 #include <math.h>
 

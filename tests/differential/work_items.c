@@ -1,5 +1,5 @@
 /* Tasks that are written as one work-item. A direct call has no group, so each has a plain loop to compare
- * with. */
+ * with. Stands for TornadoVM's kernelcontext packages, grid and atomics. */
 #include "tests/support/differential.h"
 
 TORNADO_TASK static void positions(tornado_context *ctx, int *out, int width, int height)
@@ -269,4 +269,60 @@ TEST(impossible_grids)
     for (int i = 0; i < COUNT_OF(cases); i++)
         assert_task_fails(tally, (TORNADO_CONTEXT, keys, bins), .grid = cases[i].grid,
                           .status = cases[i].status, .error = cases[i].error);
+}
+
+TORNADO_TASK static void number(long *x, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        x[i] = i;
+}
+
+TORNADO_TASK static long add_up(const long *x, int n)
+{
+    long sum = 0;
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        sum += x[i];
+    return sum;
+}
+
+static void check_total(tornado_plan *plan)
+{
+    long total = 0;
+    tornado_plan_with_grid(plan, "mixed.groups", (tornado_grid){.global = {640}, .local = {64}});
+    assert_executes(plan);
+    tornado_result_value(tornado_plan_result(plan), "mixed.total", &total);
+    ck_assert_int_eq(total, 639 * 640 / 2);
+}
+
+TEST(loop_tasks_and_kernel_tasks_share_a_graph)
+{
+    long *x = random_array(long, 640), *sums = random_array(long, 10);
+    tornado_graph *graph = tornado_graph_new("mixed");
+    tornado_task(graph, "number", number, x, 640);
+    tornado_task(graph, "groups", tree_sum, TORNADO_CONTEXT, x, sums);
+    tornado_task(graph, "total", add_up, sums, 10);
+    use_on_each_device(graph, check_total);
+}
+
+/* Columns are swizzled, as they are to avoid bank conflicts. */
+TORNADO_TASK static void transpose_tiles(tornado_context *ctx, const _Float16 *in, _Float16 *out)
+{
+    TORNADO_LOCAL _Float16 tile[8 * 8];
+    int x = ctx->local_id[0], y = ctx->local_id[1];
+    tile[y * 8 + (x ^ y)] = in[ctx->global_id[1] * ctx->global_size[0] + ctx->global_id[0]];
+    tornado_barrier(ctx);
+    out[(ctx->group_id[0] * 8 + y) * ctx->global_size[1] + ctx->group_id[1] * 8 + x] = tile[x * 8 + (x ^ y)];
+}
+
+static void transpose(const _Float16 *in, _Float16 *out, int rows, int columns)
+{
+    for (int i = 0; i < rows * columns; i++)
+        out[i % columns * rows + i / columns] = in[i];
+}
+
+TEST(swizzled_local_memory)
+{
+    _Float16 *in = random_array(_Float16, 16 * 24), *out = random_array(_Float16, 16 * 24);
+    assert_task_equals(transpose(in, out, 16, 24), transpose_tiles, (TORNADO_CONTEXT, in, out),
+                       .grid = {.global = {24, 16}, .local = {8, 8}});
 }

@@ -209,3 +209,26 @@ void differential_compare(const comparison *call, const expectation *expect)
     for (test_array *array = test_arrays(); array; array = array->next)
         memcpy(array->memory, array->expected, bytes_of(array));
 }
+
+void use_on_each_device(tornado_graph *graph, void (*use)(tornado_plan *plan))
+{
+    tornado_snapshot *snapshot = tornado_graph_snapshot(graph);
+    for (int i = 0; i < test_devices()->count; i++) {
+        tornado_device *device = test_devices()->items[i];
+        if (strcmp(tornado_device_get_info(device)->backend, "nvrtc") == 0)
+            continue;
+        tornado_plan *plan = tornado_plan_new(snapshot);
+        tornado_plan_with_device(plan, device);
+        use(plan);
+        tornado_plan_free(plan);
+    }
+    tornado_snapshot_free(snapshot);
+    tornado_graph_free(graph);
+}
+
+void assert_executes(tornado_plan *plan)
+{
+    tornado_status status = execute_and_listen(&(trial){.plan = plan, .call = &(comparison){.task = ""}});
+    ck_assert_msg(status == TORNADO_OK, "%s", tornado_error());
+    ck_assert_uint_eq(tornado_result_metric(tornado_plan_result(plan), TORNADO_SEQUENTIAL_LOOPS), 0);
+}

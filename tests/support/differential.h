@@ -65,6 +65,12 @@ typedef struct expectation {
                              &(expectation){__VA_ARGS__});                                                   \
     } while (0)
 
+/* For what one call can't show: gives `use` a plan of the graph on each test device that can run it. Frees
+ * the graph. */
+void use_on_each_device(tornado_graph *graph, void (*use)(tornado_plan *plan));
+/* Also that no marked loop ran in order. */
+void assert_executes(tornado_plan *plan);
+
 /* Behind the macros */
 
 typedef struct comparison {
