@@ -130,6 +130,30 @@ tornado_status array_find_listed(const void *const *pointers, size_t index, arra
                 index + 1, pointers[index]);
 }
 
+tornado_status array_find_range(const elements *range, array **found, uint64_t *begin, uint64_t *end)
+{
+    array *a = array_find(range->pointer);
+    if (!a) {
+        fail(TORNADO_ERROR_ARRAY, "%p is no known array; use tornado_array_new or tornado_array_wrap",
+             range->pointer);
+        return TORNADO_ERROR_ARRAY;
+    }
+    size_t offset = (const char *)range->pointer - a->start, first = range->first;
+    size_t length = range->element_bytes ? (a->bytes - offset) / range->element_bytes : 0;
+    size_t rest = first < length ? length - first : 0;
+    size_t count = range->count == TORNADO_TO_END ? rest : range->count;
+    if (range->element_bytes == 0 || first > length || count > rest) {
+        array_release(a);
+        fail(TORNADO_ERROR_BOUNDS, "%td elements from element %td don't fit in the array, which has %zu",
+             (ptrdiff_t)count, (ptrdiff_t)first, length);
+        return TORNADO_ERROR_BOUNDS;
+    }
+    *found = a;
+    *begin = offset + first * range->element_bytes;
+    *end = *begin + count * range->element_bytes;
+    return TORNADO_OK;
+}
+
 tornado_status array_for_variable(const void *address, size_t bytes, array **found)
 {
     array *a = overlapping(address, bytes);

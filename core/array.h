@@ -18,6 +18,12 @@ typedef struct array {
     atomic_size_t references;
 } array;
 
+/* A range as the user gives it: it starts at pointer[first], and `count` may be TORNADO_TO_END. */
+typedef struct elements {
+    const void *pointer;
+    size_t element_bytes, first, count;
+} elements;
+
 /* Takes over `allocation`, even on failure. */
 tornado_status array_register(void *start, size_t bytes, void *allocation);
 
@@ -25,6 +31,8 @@ tornado_status array_register(void *start, size_t bytes, void *allocation);
 array *array_find(const void *pointer);
 /* Likewise, for item `index` of a list that the user gave. */
 tornado_status array_find_listed(const void *const *pointers, size_t index, array **found);
+/* Likewise, with the range's bytes from the array's start. It must lie in the array. */
+tornado_status array_find_range(const elements *range, array **found, uint64_t *begin, uint64_t *end);
 /* A reference to the known array that holds a file-scope variable, or else to a new implicit one. */
 tornado_status array_for_variable(const void *address, size_t bytes, array **found);
 

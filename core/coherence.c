@@ -205,14 +205,37 @@ void coherence_roll_back(resident *r)
         r->held = false;
 }
 
-tornado_status coherence_deliver(resident *r, workspace *w)
+tornado_status coherence_deliver(resident *r, workspace *w, jit_range range)
 {
-    tornado_status status = download(r, w, whole(r), MARK_PRODUCED);
+    tornado_status status = download(r, w, range, MARK_PRODUCED);
     if (status != TORNADO_OK) {
         workspace_abandon(w);
         return status;
     }
     TRY(workspace_wait(w));
-    spans_clear(&r->spans, MARK_NEWER);
-    return TORNADO_OK;
+    return spans_mark(&r->spans, range, MARK_NEWER, 0);
+}
+
+static tornado_status take_now(resident *r, lane *l, jit_range range)
+{
+    place start;
+    TRY(resident_copy_place(r, l, &start));
+    TRY(lane_upload(l, place_at(start, range.begin), r->array->start + range.begin, range.end - range.begin));
+    TRY(workspace_wait(l->workspace));
+    return spans_mark(&r->spans, range, 0, MARK_VALID(l->index));
+}
+
+tornado_status coherence_refresh(resident *r, workspace *w, jit_range range)
+{
+    if (range_is_empty(range))
+        return TORNADO_OK;
+    uint64_t lanes = spans_run(&r->spans, range, MARKS_VALID).marks ?: spans_union(&r->spans) & MARKS_VALID;
+    TRY(spans_mark(&r->spans, range, UINT64_MAX, 0));
+    /* Any other array is taken from the host when it is next needed. */
+    if (!r->held || !lanes)
+        return TORNADO_OK;
+    tornado_status status = take_now(r, w->lanes[__builtin_ctzll(lanes)], range);
+    if (status != TORNADO_OK)
+        workspace_abandon(w);
+    return status;
 }

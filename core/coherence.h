@@ -33,6 +33,8 @@ void coherence_commit(resident *r);
 void coherence_roll_back(resident *r);
 
 /* Between executions: brings what tasks have left on devices to the host, and waits. */
-tornado_status coherence_deliver(resident *r, workspace *w);
+tornado_status coherence_deliver(resident *r, workspace *w, jit_range range);
+/* Between executions: the host's bytes replace the plan's. */
+tornado_status coherence_refresh(resident *r, workspace *w, jit_range range);
 
 #endif

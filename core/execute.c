@@ -2,6 +2,7 @@
  * Then commands are queued without waiting, as far as a change of device, a late step, or the end. */
 #include "core/coherence.h"
 #include "core/error.h"
+#include "core/links.h"
 #include "core/plan.h"
 
 enum {
@@ -38,7 +39,7 @@ static const step *find_user(const tornado_plan *plan, const resident *r, const 
     return NULL;
 }
 
-static tornado_status blame_array(const tornado_plan *plan, const resident *r, tornado_status status)
+tornado_status plan_blame_array(const tornado_plan *plan, const resident *r, tornado_status status)
 {
     if (status == TORNADO_OK)
         return status;
@@ -124,7 +125,7 @@ static tornado_status hold_arrays(tornado_plan *plan, const plan_graph *graph)
             continue;
         if (!r->now.first_user)
             TRY(lane_of_graph(plan, graph, &r->now.first_user));
-        TRY(blame_array(plan, r, coherence_hold(r, r->now.first_user)));
+        TRY(plan_blame_array(plan, r, coherence_hold(r, r->now.first_user)));
     }
     return TORNADO_OK;
 }
@@ -137,6 +138,20 @@ static tornado_status finish_steps(step **unfinished, const step *end)
     return TORNADO_OK;
 }
 
+static tornado_status copy_mappings(tornado_plan *plan, const plan_graph *graph, step **unfinished)
+{
+    for (size_t i = 0; i < plan->mapping_count; i++) {
+        const mapping *m = &plan->mappings[i];
+        if (!mapping_is_due(plan, m, graph))
+            continue;
+        lane *l;
+        TRY(finish_steps(unfinished, graph->steps));
+        TRY(lane_of_graph(plan, graph, &l));
+        TRY(plan_blame_array(plan, m->to, mapping_copy(m, l)));
+    }
+    return TORNADO_OK;
+}
+
 /* Nothing that a step wrote leaves its device, or shapes another step, before its guards have been checked.
  */
 static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, step **unfinished)
@@ -144,6 +159,7 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
     for (size_t i = 0; i < graph->transfer_count; i++)
         if (graph->transfers[i].to_host && graph->transfers[i].mode == TORNADO_UNDER_DEMAND)
             graph->transfers[i].resident->now.deferred_by = graph;
+    TRY(copy_mappings(plan, graph, unfinished));
 
     for (step *s = graph->steps; s < graph->steps_end; s++) {
         if (s->late || s->lane != (*unfinished)->lane || lane_shares_host_memory(s->lane))
@@ -165,6 +181,7 @@ static tornado_status run(tornado_plan *plan)
 {
     residents *all = &plan->residents;
     plan->context.running = plan->context.writes_unknown = false;
+    TRY(links_announce(plan));
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
         TRY(bind_step(plan, s));
     if (plan->context.rebound)
@@ -179,7 +196,7 @@ static tornado_status run(tornado_plan *plan)
     TRY(finish_steps(&unfinished, end_of_selected(plan)));
 
     for (size_t i = 0; i < all->count; i++)
-        TRY(blame_array(plan, all->items[i], coherence_give_back(all->items[i], all->workspace)));
+        TRY(plan_blame_array(plan, all->items[i], coherence_give_back(all->items[i], all->workspace)));
     return workspace_wait(all->workspace);
 }
 
@@ -234,6 +251,7 @@ tornado_status plan_execute(tornado_plan *plan)
     if (status == TORNADO_OK) {
         for (size_t i = 0; i < all->count; i++)
             coherence_commit(all->items[i]);
+        links_commit(plan);
     } else {
         roll_back(plan);
         report_damage(plan, status);

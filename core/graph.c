@@ -8,7 +8,6 @@
 #include "core/error.h"
 
 struct tornado_graph {
-    char *name;
     tornado_snapshot contents;
     size_t node_capacity, transfer_capacity;
     void *names; /* a tsearch tree of the nodes */
@@ -62,8 +61,8 @@ tornado_graph *tornado_graph_new_(const char *name, const char *where)
 {
     tornado_graph *graph = calloc(1, sizeof *graph);
     if (graph)
-        graph->name = strdup(name ? name : "");
-    if (!graph || !graph->name) {
+        graph->contents.name = strdup(name ? name : "");
+    if (!graph || !graph->contents.name) {
         free(graph);
         fail_out_of_memory();
         return NULL;
@@ -87,7 +86,7 @@ static tornado_status add_task(tornado_graph *graph, const char *name, task *t, 
     tornado_snapshot *contents = &graph->contents;
     node *n;
     TRY(RESERVE(contents->nodes, graph->node_capacity, contents->node_count + 1));
-    TRY(node_new(graph->name, name, where, t, values, &n));
+    TRY(node_new(graph->contents.name, name, where, t, values, &n));
 
     node **entry = tsearch(n, &graph->names, compare_names);
     if (entry && *entry == n) {
@@ -107,19 +106,31 @@ tornado_status graph_add_task(tornado_graph *graph, const char *name, task *t, c
     return graph_keep(graph, add_task(graph, name, t, values, where), where);
 }
 
-static tornado_status add_transfers(tornado_graph *graph, bool to_host, tornado_transfer_mode mode,
-                                    const void *const *arrays, size_t count)
+/* Gives the copy a reference and a name of its own. It needs destroying even after a failure. */
+static bool copy_transfer(transfer *to, const transfer *from)
+{
+    *to = *from;
+    array_retain(to->array);
+    to->producer = from->producer ? strdup(from->producer) : NULL;
+    return to->producer || !from->producer;
+}
+
+/* Adds one like `model` for each array. */
+static tornado_status add_transfers(tornado_graph *graph, transfer model, const void *const *arrays,
+                                    size_t count)
 {
     if (!graph)
         return fail_null("graph", NULL);
-    if ((unsigned)mode > TORNADO_UNDER_DEMAND)
-        return fail(TORNADO_ERROR_ARGUMENT, "%d is no transfer mode", (int)mode);
+    if ((unsigned)model.mode > TORNADO_UNDER_DEMAND)
+        return fail(TORNADO_ERROR_ARGUMENT, "%d is no transfer mode", (int)model.mode);
     tornado_snapshot *contents = &graph->contents;
     TRY(RESERVE(contents->transfers, graph->transfer_capacity, contents->transfer_count + count));
     for (size_t i = 0; i < count; i++) {
-        array *a;
-        TRY(array_find_listed(arrays, i, &a));
-        contents->transfers[contents->transfer_count++] = (transfer){a, to_host, mode};
+        TRY(array_find_listed(arrays, i, &model.array));
+        bool copied = copy_transfer(&contents->transfers[contents->transfer_count++], &model);
+        array_release(model.array);
+        if (!copied)
+            return fail_out_of_memory();
     }
     return TORNADO_OK;
 }
@@ -127,21 +138,32 @@ static tornado_status add_transfers(tornado_graph *graph, bool to_host, tornado_
 tornado_status tornado_transfer_to_device_(tornado_graph *graph, tornado_transfer_mode mode,
                                            const void *const *arrays, size_t count, const char *where)
 {
-    return graph_keep(graph, add_transfers(graph, false, mode, arrays, count), where);
+    return graph_keep(graph, add_transfers(graph, (transfer){.mode = mode}, arrays, count), where);
 }
 
 tornado_status tornado_transfer_to_host_(tornado_graph *graph, tornado_transfer_mode mode,
                                          const void *const *arrays, size_t count, const char *where)
 {
-    return graph_keep(graph, add_transfers(graph, true, mode, arrays, count), where);
+    return graph_keep(graph, add_transfers(graph, (transfer){.to_host = true, .mode = mode}, arrays, count),
+                      where);
+}
+
+tornado_status tornado_consume_(tornado_graph *graph, const char *producer, const void *const *arrays,
+                                size_t count, const char *where)
+{
+    transfer model = {.mode = TORNADO_UNDER_DEMAND, .consumed = true, .producer = (char *)producer};
+    return graph_keep(graph, add_transfers(graph, model, arrays, count), where);
 }
 
 static void destroy_contents(tornado_snapshot *contents)
 {
     for (size_t i = 0; i < contents->node_count; i++)
         node_release(contents->nodes[i]);
-    for (size_t i = 0; i < contents->transfer_count; i++)
+    for (size_t i = 0; i < contents->transfer_count; i++) {
         array_release(contents->transfers[i].array);
+        free(contents->transfers[i].producer);
+    }
+    free(contents->name);
     free(contents->nodes);
     free(contents->transfers);
     free(contents->error.message);
@@ -151,14 +173,14 @@ static bool copy_contents(tornado_snapshot *to, const tornado_snapshot *from)
 {
     to->nodes = calloc(from->node_count + 1, sizeof *to->nodes);
     to->transfers = calloc(from->transfer_count + 1, sizeof *to->transfers);
-    if (!to->nodes || !to->transfers)
+    to->name = strdup(from->name);
+    if (!to->name || !to->nodes || !to->transfers)
         return false;
     for (size_t i = 0; i < from->node_count; i++)
         to->nodes[to->node_count++] = node_retain(from->nodes[i]);
-    for (size_t i = 0; i < from->transfer_count; i++) {
-        to->transfers[to->transfer_count++] = from->transfers[i];
-        array_retain(from->transfers[i].array);
-    }
+    for (size_t i = 0; i < from->transfer_count; i++)
+        if (!copy_transfer(&to->transfers[to->transfer_count++], &from->transfers[i]))
+            return false;
     first_error_keep(&to->error, first_error_raise(&from->error), NULL);
     return true;
 }
@@ -184,7 +206,6 @@ void tornado_graph_free(tornado_graph *graph)
     for (size_t i = 0; i < graph->contents.node_count; i++)
         tdelete(graph->contents.nodes[i], &graph->names, compare_names);
     destroy_contents(&graph->contents);
-    free(graph->name);
     free(graph);
 }
 

@@ -21,9 +21,12 @@ typedef struct transfer {
     array *array;
     bool to_host;
     tornado_transfer_mode mode;
+    bool consumed;
+    char *producer; /* the name of the graph that it is consumed from, or NULL */
 } transfer;
 
 struct tornado_snapshot {
+    char *name; /* the graph's; may be NULL */
     node **nodes;
     size_t node_count;
     transfer *transfers;

@@ -11,6 +11,7 @@ core_sources = files(
   'execute.c',
   'graph.c',
   'lane.c',
+  'links.c',
   'plan.c',
   'pool.c',
   'program.c',

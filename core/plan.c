@@ -23,7 +23,8 @@ static tornado_status add_graph(tornado_plan *plan, const tornado_snapshot *snap
     }
 
     graph->transfers = calloc(snapshot->transfer_count + 1, sizeof *graph->transfers);
-    if (!graph->transfers)
+    graph->name = strdup(snapshot->name ? snapshot->name : "");
+    if (!graph->transfers || !graph->name)
         return fail_out_of_memory();
     for (size_t i = 0; i < snapshot->transfer_count; i++) {
         const transfer *t = &snapshot->transfers[i];
@@ -32,7 +33,11 @@ static tornado_status add_graph(tornado_plan *plan, const tornado_snapshot *snap
         r->users++;
         r->named = true;
         graph->names_outputs |= t->to_host;
-        graph->transfers[graph->transfer_count++] = (plan_transfer){r, t->to_host, t->mode};
+        char *producer = t->producer ? strdup(t->producer) : NULL;
+        if (t->producer && !producer)
+            return fail_out_of_memory();
+        graph->transfers[graph->transfer_count++] =
+            (plan_transfer){r, t->to_host, t->mode, t->consumed, producer};
     }
     return TORNADO_OK;
 }
@@ -83,6 +88,14 @@ tornado_plan *tornado_plan_new_(const tornado_snapshot *const *snapshots, size_t
     return plan_new(snapshots, count, NULL, where);
 }
 
+static void destroy_graph(plan_graph *graph)
+{
+    for (size_t i = 0; i < graph->transfer_count; i++)
+        free(graph->transfers[i].producer);
+    free(graph->transfers);
+    free(graph->name);
+}
+
 void tornado_plan_free(tornado_plan *plan)
 {
     if (!plan)
@@ -95,13 +108,30 @@ void tornado_plan_free(tornado_plan *plan)
     if (plan->own_workspace)
         workspace_destroy(plan->own_workspace);
     for (size_t i = 0; i < plan->graph_count; i++)
-        free(plan->graphs[i].transfers);
+        destroy_graph(&plan->graphs[i]);
+    free(plan->mappings);
     free(plan->own_workspace);
     free(plan->graphs);
     free(plan->steps);
     free(plan->by_name);
     free(plan->error.message);
     free(plan);
+}
+
+tornado_status plan_enter(tornado_plan *plan, const char *where)
+{
+    if (plan)
+        return TORNADO_OK;
+    fail_null("plan", where);
+    return TORNADO_ERROR_ARGUMENT;
+}
+
+tornado_status plan_check_graph(const tornado_plan *plan, int index)
+{
+    if (index >= 0 && (size_t)index < plan->graph_count)
+        return TORNADO_OK;
+    return fail(TORNADO_ERROR_ARGUMENT, "there is no graph %d: the plan has %zu, numbered from 0", index,
+                plan->graph_count);
 }
 
 tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step ***begin, step ***end)
@@ -138,8 +168,7 @@ static tornado_status change_steps(tornado_plan *plan, const char *name,
                                    tornado_status (*change)(step *s, const void *setting),
                                    const void *setting, const char *where)
 {
-    if (!plan)
-        return fail_null("plan", where);
+    TRY(plan_enter(plan, where));
     step **s, **end;
     tornado_status status = plan_find_steps(plan, name, &s, &end);
     for (; status == TORNADO_OK && s < end; s++) {
@@ -171,8 +200,7 @@ static tornado_status set_device(step *s, const void *device)
 
 tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *device, const char *where)
 {
-    if (!plan)
-        return fail_null("plan", where);
+    TRY(plan_enter(plan, where));
     TRY(keep(plan, check_device(device), where));
     for (plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++) {
         graph->device = device;
@@ -252,19 +280,15 @@ static tornado_status select_graphs(tornado_plan *plan, size_t first, size_t cou
 
 tornado_status tornado_plan_with_graph_(tornado_plan *plan, int index, const char *where)
 {
-    if (!plan)
-        return fail_null("plan", where);
-    if (index >= 0 && (size_t)index < plan->graph_count)
-        return select_graphs(plan, index, 1);
-    return keep(plan,
-                fail(TORNADO_ERROR_ARGUMENT, "there is no graph %d: the plan has %zu, numbered from 0", index,
-                     plan->graph_count),
-                where);
+    TRY(plan_enter(plan, where));
+    TRY(keep(plan, plan_check_graph(plan, index), where));
+    return select_graphs(plan, index, 1);
 }
 
 tornado_status tornado_plan_with_all_graphs(tornado_plan *plan)
 {
-    return plan ? select_graphs(plan, 0, plan->graph_count) : fail_null("plan", __func__);
+    TRY(plan_enter(plan, __func__));
+    return select_graphs(plan, 0, plan->graph_count);
 }
 
 static tornado_status turn_on(tornado_plan *plan, bool *compiler_option)
@@ -277,18 +301,19 @@ static tornado_status turn_on(tornado_plan *plan, bool *compiler_option)
 
 tornado_status tornado_plan_with_strict_math(tornado_plan *plan)
 {
-    return plan ? turn_on(plan, &plan->context.strict_math) : fail_null("plan", __func__);
+    TRY(plan_enter(plan, __func__));
+    return turn_on(plan, &plan->context.strict_math);
 }
 
 tornado_status tornado_plan_without_guards(tornado_plan *plan)
 {
-    return plan ? turn_on(plan, &plan->context.no_guards) : fail_null("plan", __func__);
+    TRY(plan_enter(plan, __func__));
+    return turn_on(plan, &plan->context.no_guards);
 }
 
 tornado_status tornado_plan_with_profiler_(tornado_plan *plan, tornado_profiler_mode mode, const char *where)
 {
-    if (!plan)
-        return fail_null("plan", where);
+    TRY(plan_enter(plan, where));
     if ((unsigned)mode > TORNADO_PROFILER_CONSOLE)
         return keep(plan, fail(TORNADO_ERROR_ARGUMENT, "%d is no profiler mode", (int)mode), where);
     plan->profiler = mode;

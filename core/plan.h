@@ -10,20 +10,29 @@ typedef struct plan_transfer {
     resident *resident;
     bool to_host;
     tornado_transfer_mode mode;
+    bool consumed;
+    char *producer; /* or NULL */
 } plan_transfer;
 
 typedef struct plan_graph {
+    char *name;
     step *steps, *steps_end; /* within the plan's */
     plan_transfer *transfers;
     size_t transfer_count;
     tornado_device *device; /* for arrays that none of its tasks uses; NULL for the default */
     bool names_outputs;
+    bool has_run;
 } plan_graph;
 
 /* Consecutive graphs. */
 typedef struct selection {
     plan_graph *begin, *end;
 } selection;
+
+static inline bool selection_has(selection graphs, const plan_graph *graph)
+{
+    return graph >= graphs.begin && graph < graphs.end;
+}
 
 struct tornado_result {
     tornado_plan *plan; /* NULL before the first execution */
@@ -41,6 +50,8 @@ struct tornado_plan {
     step **by_name;
     size_t step_count;
     residents residents;
+    struct mapping *mappings;
+    size_t mapping_count, mapping_capacity;
     step_context context;
     tornado_profiler_mode profiler;
     tornado_result result;
@@ -50,6 +61,12 @@ struct tornado_plan {
 /* With a `shared` workspace, or else one of its own. Errors in the snapshots are kept in the plan. */
 tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, workspace *shared,
                        const char *where);
+
+/* Starts each public function that takes a plan, which may be NULL. */
+tornado_status plan_enter(tornado_plan *plan, const char *where);
+tornado_status plan_check_graph(const tornado_plan *plan, int index);
+/* On failure, puts the array's name, as a selected task knows it, before the current message. */
+tornado_status plan_blame_array(const tornado_plan *plan, const resident *r, tornado_status status);
 
 /* Gives the part of `by_name` that has this name, which is never empty on success. */
 tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step ***begin, step ***end);

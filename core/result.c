@@ -68,11 +68,12 @@ static tornado_status deliver(tornado_result *result, const void *const *pointer
         array *a;
         TRY(array_find_listed(pointers, i, &a));
         resident *r = residents_find(all, a);
+        jit_range whole = {0, a->bytes};
         array_release(a);
         if (!r)
             return fail(TORNADO_ERROR_NO_DATA, "array %zu of the list isn't one that the plan has used",
                         i + 1);
-        tornado_status status = coherence_deliver(r, all->workspace);
+        tornado_status status = coherence_deliver(r, all->workspace, whole);
         if (status != TORNADO_OK)
             return fail_within(status, "array %zu of the list", i + 1);
     }
@@ -86,6 +87,48 @@ tornado_status tornado_result_transfer_to_host_(tornado_result *result, const vo
     return status == TORNADO_OK ? status : fail_within(status, "%s", where);
 }
 
+/* Gives NULL for an array that the plan knows nothing of. */
+static tornado_status find_range(const tornado_plan *plan, const elements *wanted, resident **r,
+                                 jit_range *range)
+{
+    array *a;
+    TRY(array_find_range(wanted, &a, &range->begin, &range->end));
+    *r = residents_find(&plan->residents, a);
+    array_release(a);
+    return TORNADO_OK;
+}
+
+static tornado_status deliver_range(tornado_result *result, const elements *wanted)
+{
+    resident *r;
+    jit_range range;
+    TRY(check_success(result));
+    TRY(find_range(result->plan, wanted, &r, &range));
+    if (!r)
+        return fail(TORNADO_ERROR_NO_DATA, "the array isn't one that the plan has used");
+    return coherence_deliver(r, result->plan->residents.workspace, range);
+}
+
+tornado_status tornado_result_transfer_range_(tornado_result *result, const void *pointer,
+                                              size_t element_bytes, size_t first, size_t count,
+                                              const char *where)
+{
+    tornado_status status = deliver_range(result, &(elements){pointer, element_bytes, first, count});
+    return status == TORNADO_OK ? status : fail_within(status, "%s", where);
+}
+
+tornado_status tornado_plan_transfer_range_(tornado_plan *plan, const void *pointer, size_t element_bytes,
+                                            size_t first, size_t count, const char *where)
+{
+    resident *r;
+    jit_range range;
+    TRY(plan_enter(plan, where));
+    tornado_status status = find_range(plan, &(elements){pointer, element_bytes, first, count}, &r, &range);
+    if (status == TORNADO_OK && r)
+        status = coherence_refresh(r, plan->residents.workspace, range);
+    return status == TORNADO_OK ? status : fail_within(status, "%s", where);
+}
+
 /* Of the steps with that name, the last one that ran. */
 static tornado_status find_step_that_ran(const tornado_result *result, const char *name, const step **found)
 {
@@ -94,7 +137,7 @@ static tornado_status find_step_that_ran(const tornado_result *result, const cha
     while (end-- > begin) {
         const plan_graph *graph = &result->plan->graphs[(*end)->graph];
         *found = *end;
-        if (graph >= result->graphs.begin && graph < result->graphs.end)
+        if (selection_has(result->graphs, graph))
             return TORNADO_OK;
     }
     fail(TORNADO_ERROR_NO_DATA, "\"%s\" wasn't in the graph that was executed last", name);

@@ -8,6 +8,9 @@
 #include <tornado/macros.h>
 #include <tornado/status.h>
 
+/* As the `count` of a ranged transfer: all the elements that remain. */
+#define TORNADO_TO_END ((size_t)-1 / 2)
+
 /* T *tornado_array_new(T, count): zeroed, and aligned to 128 bytes. `count` may be 0. */
 #define tornado_array_new(T, count) ((__typeof__(T) *)tornado_array_new_(count, sizeof(T)))
 

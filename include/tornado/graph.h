@@ -54,6 +54,17 @@ typedef enum tornado_transfer_mode {
 #define tornado_transfer_to_host(graph, mode, ...)                                                           \
     tornado_transfer_to_host_(graph, mode, TORNADO_POINTERS_(__VA_ARGS__), TORNADO_HERE_)
 
+/* tornado_status tornado_persist_on_device(graph, arrays...) */
+#define tornado_persist_on_device(graph, ...)                                                                \
+    tornado_transfer_to_host(graph, TORNADO_UNDER_DEMAND, __VA_ARGS__)
+
+/* tornado_status tornado_consume_from_device(graph, arrays...)
+ * The graph takes these arrays as other graphs of the plan left them, and fails to execute until one that
+ * uses each has run. The second form names that graph. */
+#define tornado_consume_from_device(graph, ...) tornado_consume_from_graph(graph, NULL, __VA_ARGS__)
+#define tornado_consume_from_graph(graph, producer, ...)                                                     \
+    tornado_consume_(graph, producer, TORNADO_POINTERS_(__VA_ARGS__), TORNADO_HERE_)
+
 /* Later changes to the graph don't reach the snapshot. NULL for a null graph, or without memory. */
 TORNADO_API tornado_snapshot *tornado_graph_snapshot(const tornado_graph *graph);
 
@@ -90,6 +101,8 @@ TORNADO_API tornado_status tornado_transfer_to_device_(tornado_graph *graph, tor
 TORNADO_API tornado_status tornado_transfer_to_host_(tornado_graph *graph, tornado_transfer_mode mode,
                                                      const void *const *arrays, size_t count,
                                                      const char *where);
+TORNADO_API tornado_status tornado_consume_(tornado_graph *graph, const char *producer,
+                                            const void *const *arrays, size_t count, const char *where);
 
 #ifdef __cplusplus
 }

@@ -9,6 +9,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <tornado/array.h>
 #include <tornado/device.h>
 #include <tornado/graph.h>
 #include <tornado/macros.h>
@@ -71,6 +72,18 @@ TORNADO_API tornado_status tornado_plan_without_guards(tornado_plan *plan);
 
 #define tornado_plan_with_profiler(plan, mode) tornado_plan_with_profiler_(plan, mode, TORNADO_HERE_)
 
+/* tornado_status tornado_plan_transfer_range_to_device(plan, const T *array, first, count)
+ * The host's elements replace the plan's, whatever the array's mode. A failure isn't kept. */
+#define tornado_plan_transfer_range_to_device(plan, array, first, count)                                     \
+    tornado_plan_transfer_range_(plan, array, TORNADO_ELEMENT_BYTES_(array), first, count, TORNADO_HERE_)
+
+/* tornado_status tornado_plan_map_on_device_memory_region(plan, T *to, const T *from, first, from_graph,
+ * to_graph) The next run of graph `to_graph`, and each that follows a run of `from_graph`, starts by filling
+ * `to` with the elements of `from` from `first` on, on its device. Writes to `to` don't reach `from`. */
+#define tornado_plan_map_on_device_memory_region(plan, to, from, first, from_graph, to_graph)                \
+    tornado_plan_map_(plan, to, TORNADO_ELEMENT_BYTES_(to), from, TORNADO_ELEMENT_BYTES_(from), first,       \
+                      from_graph, to_graph, TORNADO_HERE_)
+
 /* Behind the macros */
 
 TORNADO_API tornado_plan *tornado_plan_new_(const tornado_snapshot *const *snapshots, size_t count,
@@ -84,6 +97,12 @@ TORNADO_API tornado_status tornado_plan_with_grid_(tornado_plan *plan, const cha
                                                    const char *where);
 TORNADO_API tornado_status tornado_plan_with_profiler_(tornado_plan *plan, tornado_profiler_mode mode,
                                                        const char *where);
+TORNADO_API tornado_status tornado_plan_transfer_range_(tornado_plan *plan, const void *pointer,
+                                                        size_t element_bytes, size_t first, size_t count,
+                                                        const char *where);
+TORNADO_API tornado_status tornado_plan_map_(tornado_plan *plan, const void *to, size_t to_element_bytes,
+                                             const void *from, size_t from_element_bytes, size_t first,
+                                             int from_graph, int to_graph, const char *where);
 /* A long double holds every 64-bit integer exactly. */
 TORNADO_API tornado_status tornado_plan_set_integer_(tornado_plan *plan, const char *task, int index,
                                                      long double value, const char *where);

@@ -39,6 +39,11 @@ TORNADO_API uint64_t tornado_result_metric(const tornado_result *result, tornado
 #define tornado_result_transfer_to_host(result, ...)                                                         \
     tornado_result_transfer_to_host_(result, TORNADO_POINTERS_(__VA_ARGS__), TORNADO_HERE_)
 
+/* tornado_status tornado_result_transfer_range_to_host(result, T *array, first, count)
+ * Likewise for `count` elements, from array[first]. */
+#define tornado_result_transfer_range_to_host(result, array, first, count)                                   \
+    tornado_result_transfer_range_(result, array, TORNADO_ELEMENT_BYTES_(array), first, count, TORNADO_HERE_)
+
 /* tornado_status tornado_result_value(result, "graph.task", T *out), where the task returns a T. */
 #define tornado_result_value(result, task, out)                                                              \
     tornado_result_value_(result, task, out, TORNADO_ELEMENT_BYTES_(out),                                    \
@@ -48,6 +53,9 @@ TORNADO_API uint64_t tornado_result_metric(const tornado_result *result, tornado
 
 TORNADO_API tornado_status tornado_result_transfer_to_host_(tornado_result *result, const void *const *arrays,
                                                             size_t count, const char *where);
+TORNADO_API tornado_status tornado_result_transfer_range_(tornado_result *result, const void *pointer,
+                                                          size_t element_bytes, size_t first, size_t count,
+                                                          const char *where);
 TORNADO_API tornado_status tornado_result_value_(const tornado_result *result, const char *task, void *out,
                                                  size_t bytes, int is_float, const char *where);
 

@@ -54,6 +54,14 @@ tornado_plan *plan_of_list(tornado_graph **graphs)
     return plan;
 }
 
+tornado_graph *counter(int *x)
+{
+    tornado_graph *g = tornado_graph_new("counter");
+    tornado_task(g, "t", bump, x, N);
+    tornado_transfer_to_host(g, TORNADO_UNDER_DEMAND, x);
+    return g;
+}
+
 void execute_graph(tornado_plan *plan, int index)
 {
     tornado_plan_with_graph(plan, index);

@@ -29,7 +29,10 @@ int *ints(int count, int value);
 /* Frees the graphs, and their snapshots. */
 #define plan_of(...) plan_of_list((tornado_graph *[]){__VA_ARGS__, NULL})
 tornado_plan *plan_of_list(tornado_graph **graphs);
+/* x stays on the device, and each execution adds 1 to it. */
+tornado_graph *counter(int *x);
 void execute_graph(tornado_plan *plan, int index);
+#define ask(plan, ...) tornado_result_transfer_to_host(tornado_plan_result(plan), __VA_ARGS__)
 
 /* The device that isn't the default, among "remote:0" and "remote:1". */
 tornado_device *other_device(void);

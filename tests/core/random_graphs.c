@@ -209,10 +209,26 @@ static void ask_for(model *m, model_array *a)
 {
     if (!memchr(a->newer, true, LENGTH) && !(a->named && memchr(a->produced, true, LENGTH)))
         return;
-    assert_ok(tornado_result_transfer_to_host(tornado_plan_result(m->plan), a->real));
-    for (int i = 0; i < LENGTH; i++) {
+    bool all = pick(m, 2);
+    int first = all ? 0 : pick(m, LENGTH), end = all ? LENGTH : first + pick(m, LENGTH - first + 1);
+    if (all)
+        assert_ok(ask(m->plan, a->real));
+    else
+        assert_ok(
+            tornado_result_transfer_range_to_host(tornado_plan_result(m->plan), a->real, first, end - first));
+    for (int i = first; i < end; i++) {
         a->host[i] = a->produced[i] ? a->content[i] : a->host[i];
         a->newer[i] = false;
+    }
+}
+
+static void upload(model *m, model_array *a)
+{
+    int first = pick(m, LENGTH), end = first + pick(m, LENGTH - first + 1);
+    assert_ok(tornado_plan_transfer_range_to_device(m->plan, a->real, first, end - first));
+    for (int i = first; i < end; i++) {
+        a->content[i] = a->host[i];
+        a->newer[i] = a->produced[i] = false;
     }
 }
 
@@ -227,7 +243,7 @@ static void select_graphs(model *m)
 static void act(model *m)
 {
     model_array *a = &m->arrays[pick(m, ARRAYS)];
-    int choice = pick(m, 12);
+    int choice = pick(m, 13);
     if (choice < 5) {
         model_execute(m);
         assert_ok(tornado_plan_execute(m->plan));
@@ -240,6 +256,8 @@ static void act(model *m)
         ask_for(m, a);
     } else if (choice == 10) {
         select_graphs(m);
+    } else if (choice == 11) {
+        upload(m, a);
     } else {
         tornado_plan_with_device(m->plan, any_device(m));
     }

@@ -1,17 +1,6 @@
 /* Transfer modes, scratch, and content that crosses graphs and devices. */
 #include "tests/core/fixture.h"
 
-#define ask(plan, ...) tornado_result_transfer_to_host(tornado_plan_result(plan), __VA_ARGS__)
-
-/* x stays on the device, and each execution adds 1 to it. */
-static tornado_graph *counter(int *x)
-{
-    tornado_graph *g = tornado_graph_new("counter");
-    tornado_task(g, "t", bump, x, N);
-    tornado_transfer_to_host(g, TORNADO_UNDER_DEMAND, x);
-    return g;
-}
-
 TEST(first_execution_takes_the_whole_array_once)
 {
     int *in = ints(2 * N, 1), *out = ints(N, 0);
