@@ -333,11 +333,11 @@ TORNADO_TASK static void reused_rows(const int *x, int *y, int n, int filled, in
 
 TEST(it_is_private_only_for_sizes_that_fill_what_is_read)
 {
-    int *x = random_array(int, N), *y = random_array(int, N);
-    assert_task(reused_rows, (x, y, N, 6, 6), .parallel = "i j");
-    assert_task(reused_rows, (x, y, N, 6, 7), .parallel = "j", .sequential = 1);
-    assert_task(reused_rows, (x, y, N, 9, 7), .parallel = "i j");
-    assert_task(reused_rows, (x, y, N, 5, 7), .parallel = "j", .sequential = 1);
+    int n = test_size(N, 20), *x = random_array(int, n), *y = random_array(int, n);
+    assert_task(reused_rows, (x, y, n, 6, 6), .parallel = "i j");
+    assert_task(reused_rows, (x, y, n, 6, 7), .parallel = "j", .sequential = 1);
+    assert_task(reused_rows, (x, y, n, 9, 7), .parallel = "i j");
+    assert_task(reused_rows, (x, y, n, 5, 7), .parallel = "j", .sequential = 1);
 }
 
 TORNADO_TASK static int kept_rows(const int *x, int *y, int n)
