@@ -220,6 +220,13 @@ static int64_t positive_operand(scope *s, ir_expr *a)
     return value > 0 && value < (int64_t)1 << 48 ? pin(known, a->operands[1])->value.i : 0;
 }
 
+/* `leaf` is `a` with its lowest bit flipped: the other of two buffers, or of a pair of elements. */
+static isl_set *partner_set(scope *s, ir_expr *leaf, ir_expr *a, ir_map *unknowns)
+{
+    ir_expr *is_even = ir_eq(ir_and(a, ir_like(a, 1)), ir_like(a, 0)), *wide = ir_cast(IR_I64, a);
+    return choice_set(s, leaf, is_even, (ir_expr *[]){ir_plus(wide, 1), ir_plus(wide, -1)}, unknowns);
+}
+
 static isl_set *leaf_set(scope *s, ir_expr *leaf, ir_map *unknowns)
 {
     solver *isl = s->world->solver;
@@ -233,6 +240,9 @@ static isl_set *leaf_set(scope *s, ir_expr *leaf, ir_map *unknowns)
     if (a->op == IR_MIN || a->op == IR_MAX)
         return choice_set(s, leaf, ir_lt(a->operands[a->op == IR_MAX], a->operands[a->op == IR_MIN]),
                           a->operands, unknowns);
+
+    if (a->op == IR_XOR && ir_equals(a->operands[1], 1))
+        return partner_set(s, leaf, a->operands[0], unknowns);
 
     bool divides = a->op == IR_DIV || a->op == IR_REM || a->op == IR_SHR || a->op == IR_AND;
     int64_t by = divides ? positive_operand(s, a) : 0;

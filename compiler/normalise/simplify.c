@@ -68,6 +68,28 @@ static ir_expr *simpler_cast(normaliser *n, ir_expr *a)
     return a;
 }
 
+/* As many low bits as its form shows to be zero. */
+static int zero_bits(ir_expr *a)
+{
+    ir_expr *const *x = a->operands;
+    if (a->op == IR_CONST)
+        return a->value.u ? __builtin_ctzll(a->value.u) : 64;
+    if (a->op == IR_SHL && x[1]->op == IR_CONST && x[1]->value.u < 8 * (uint64_t)ir_bytes(a->type))
+        return zero_bits(x[0]) + (int)x[1]->value.i;
+    if (a->op != IR_MUL && a->op != IR_ADD)
+        return norm_is_integer_cast(a) ? zero_bits(x[0]) : 0;
+    int first = zero_bits(x[0]), second = zero_bits(x[1]);
+    return a->op == IR_MUL ? first + second : first < second ? first : second;
+}
+
+/* Whether `low` only has bits below those of `high`, as in (row << 4) | column. */
+static bool fits_below(normaliser *n, ir_expr *low, ir_expr *high)
+{
+    norm_interval range = norm_range(n, low);
+    int bits = range.low >= 0 && range.high <= INT32_MAX ? zero_bits(high) : 0;
+    return bits && (bits > 31 || !(range.high >> bits));
+}
+
 static ir_expr *simpler_integer(normaliser *n, ir_expr *a)
 {
     norm_interval range = norm_range(n, a);
@@ -76,6 +98,8 @@ static ir_expr *simpler_integer(normaliser *n, ir_expr *a)
     ir_expr *const *x = a->operands;
     if (a->op == IR_CAST)
         return simpler_cast(n, a);
+    if (a->op == IR_OR && (fits_below(n, x[1], x[0]) || fits_below(n, x[0], x[1])))
+        return ir_add(x[0], x[1]);
     if (a->op == IR_MIN || a->op == IR_MAX) {
         if (norm_range(n, x[0]).high <= norm_range(n, x[1]).low)
             return x[a->op == IR_MAX];
