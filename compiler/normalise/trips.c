@@ -111,6 +111,9 @@ static void count_strides(const norm_loop *loop, chase c, norm_trips *trips)
         trips->upper = ir_div(length, stride);
     else
         trips->upper = ir_div(ir_add(length, ir_plus(stride, -1)), stride);
+    /* This changes no count, but shows that the counter needs no more bits than the length does. */
+    if (!by)
+        trips->upper = ir_min(trips->upper, length);
 }
 
 /* A counter that goes up by 1 keeps the bounds that it was given. */
