@@ -187,6 +187,23 @@ TEST(butterflies_that_the_user_vouches_for)
     assert_task(walsh_hadamard, (x, 256), .parallel = "block");
 }
 
+TORNADO_TASK static void butterflies(int *x, int n)
+{
+    for (int half = 1; half < n; half *= 2)
+        for (TORNADO_PARALLEL int block = 0; block < n; block += 2 * half)
+            for (TORNADO_PARALLEL int k = 0; k < half; k++) {
+                int a = x[block + k], b = x[block + k + half];
+                x[block + k] = a + b;
+                x[block + k + half] = a - b;
+            }
+}
+
+TEST(butterflies_whose_stride_doubles)
+{
+    int *x = random_array(int, 256);
+    assert_task(butterflies, (x, 256), .parallel = "block k");
+}
+
 TORNADO_TASK static void convolve(const float *in, const float *filters, float *out, int channels, int height,
                                   int width, int size)
 {

@@ -366,3 +366,24 @@ TEST(an_array_that_carries_values_is_shared)
     int *x = random_array(int, N), *y = random_array(int, N);
     assert_task(kept_rows, (x, y, N), .in_order = "a b c", .sequential = 3);
 }
+
+TORNADO_TASK static void bit_indices(const int *in, int *out, int *buffers, int steps, int n)
+{
+    for (TORNADO_PARALLEL int a = 0; a < n; a++)
+        out[a ^ 1] = in[a];
+    for (TORNADO_PARALLEL int b = 0; b < n >> 3; b++)
+        for (int k = 0; k < 8; k++)
+            out[b << 3 | k] += k;
+    for (TORNADO_PARALLEL int c = 0; c < n >> 3; c++)
+        for (int k = 0; k < 9; k++)
+            out[c << 3 | k] = out[c << 3 | k] / 2 + k;
+    for (int t = 0, current = 0; t < steps; t++, current ^= 1)
+        for (TORNADO_PARALLEL int d = 1; d < n; d++)
+            buffers[(current ^ 1) * n + d] = buffers[current * n + d - 1] + t;
+}
+
+TEST(indices_made_of_bits)
+{
+    int *in = random_array(int, N), *out = random_array(int, N), *buffers = random_array(int, 2 * N);
+    assert_task(bit_indices, (in, out, buffers, 3, N), .parallel = "a b d", .in_order = "c", .sequential = 1);
+}

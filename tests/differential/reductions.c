@@ -238,3 +238,65 @@ TEST(bins_whose_old_values_are_used_stay_in_order)
         *ranks = random_array(int, 2000);
     assert_task(rank, (key, counts, ranks, 2000), .sequential = 1, .explains = "counts[key[i]]");
 }
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): types and statements */
+#define EVERY_OPERATOR(T, i, out, ...)                                                                       \
+    {                                                                                                        \
+        T sum = 3, product = 3, least = 100, most = 1, bits[3] = {127, 64, 5};                               \
+        for (TORNADO_PARALLEL int i = 0; i < n; i++) {                                                       \
+            T value = (T)x[i];                                                                               \
+            sum += i % 64 ? 0 : value;                                                                       \
+            product *= i % 400 ? 1 : 2;                                                                      \
+            least = value < least ? value : least;                                                           \
+            most = most > value ? most : value;                                                              \
+            __VA_ARGS__;                                                                                     \
+        }                                                                                                    \
+        T results[] = {sum, product, least, most, bits[0], bits[1], bits[2]};                                \
+        for (int k = 0; k < 7; k++)                                                                          \
+            out[k] = (double)results[k];                                                                     \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define BITWISE bits[0] &= value | 6, bits[1] |= value & 9, bits[2] ^= value
+
+/* The types that the tests above leave out. */
+TORNADO_TASK static void every_operator(const int *x, double (*out)[7], int n){
+    EVERY_OPERATOR(int8_t, a, out[0], BITWISE) /* NOLINT(bugprone-signed-char-misuse): a number */
+    EVERY_OPERATOR(uint16_t, b, out[1], BITWISE) EVERY_OPERATOR(int64_t, c, out[2], BITWISE)
+        EVERY_OPERATOR(uint64_t, d, out[3], BITWISE) EVERY_OPERATOR(_Float16, e, out[4], )
+            EVERY_OPERATOR(double, f, out[5], )}
+
+TEST(every_operator_on_other_types)
+{
+    int *x = random_array(int, 1500);
+    void *out = random_array(double, 6 * 7);
+    assert_task(every_operator, (x, out, 1500), .parallel = "a b c d e f");
+    assert_task(every_operator, (x, out, 0));
+}
+
+TORNADO_TASK static void into_locals(const int *x, int *out, int n)
+{
+    int lowest_at = 0, counts[8] = {0};
+    bool all = true, any = false;
+    struct candidate {
+        int value, at;
+    } best = {-99, -1};
+    for (TORNADO_PARALLEL int i = 0; i < n; i++) {
+        struct candidate own = {x[i], i};
+        if (own.value > best.value)
+            best = own;
+        if (x[i] < x[lowest_at])
+            lowest_at = i;
+        all &= x[i] > -17;
+        any = any || x[i] == 3;
+    }
+    for (TORNADO_PARALLEL int j = 0; j < n; j++)
+        counts[x[j] & 7]++;
+    memcpy(out, counts, sizeof counts);
+    out[8] = lowest_at, out[9] = best.at, out[10] = all + 2 * any;
+}
+
+TEST(into_structs_flags_indices_and_local_arrays)
+{
+    int *x = random_array(int, 1500), *out = random_array(int, 11);
+    assert_task(into_locals, (x, out, 1500), .parallel = "i j");
+}
