@@ -77,7 +77,8 @@ static bool play_access(rehearsal *r, const ir_stmt *access, bool *written)
 /* For what may not run, or not to its end. Returns what it would have marked, or NULL. */
 static bool *play_aside(rehearsal *r, ir_list list, const bool *written)
 {
-    if ((r->copied_bytes += r->bytes) > MAX_COPIED_BYTES)
+    r->copied_bytes += r->bytes;
+    if (r->copied_bytes > MAX_COPIED_BYTES)
         return NULL;
     bool *copy = memcpy(ir_alloc(r->module, r->bytes), written, r->bytes);
     return play(r, list, copy) ? copy : NULL;

@@ -10,6 +10,9 @@ SUITE_SETUP(check_size)
 {
     if (test_size(0, 1))
         suite_skip("TORNADO_TEST_SMALL is set");
+    const tornado_device_info *first = tornado_device_get_info(test_devices()->items[0]);
+    if (strcmp(first->backend, "opencl") == 0 && first->kind != TORNADO_DEVICE_GPU)
+        suite_skip("OpenCL is too slow for this without a GPU");
 }
 
 TORNADO_TASK static uint64_t sum_of_counters(int64_t n)

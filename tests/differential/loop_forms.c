@@ -185,6 +185,7 @@ TORNADO_TASK static void jumps(const int *x, int (*out)[6], int n)
         while (value /= 10);
         out[i][1] = digits;
         out[i][2] = first_above(x, i, n, 12);
+        /* NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): their order is what is tested */
         out[i][3] = (x[i] > 0 && ++calls) || (x[i] < -8 && (calls += 10, x[i] & 1)) || !(calls -= 100);
         out[i][4] = calls + ((x[i] > 0) ^ (i % 2 == 0)) + ((x[i] > 3) & (i > 9));
         for (a = 0; a < 5; a++)

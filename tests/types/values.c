@@ -111,7 +111,8 @@ TEST(vectors)
     tornado_int16 all = tornado_int16_of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16);
     ck_assert(tornado_int16_sum(all) == 136 && all.high.high.z == 15 && all.s[9] == 10);
     tornado_matrix4x4_float turn = {{{{0, -1, 0, 9}}, {{1, 0, 0, 9}}, {{0, 0, 2, 9}}, {{9, 9, 9, 9}}}};
-    assert_lanes(tornado_rotate(turn, tornado_float3_of(1, 2, 3)), -2, 1, 6);
+    tornado_float3 turned = tornado_rotate(turn, tornado_float3_of(1, 2, 3));
+    ck_assert(turned.x == -2 && turned.y == 1 && turned.z == 6);
 }
 
 TEST(matrices)
@@ -122,7 +123,7 @@ TEST(matrices)
     ck_assert(tornado_matrix2d_int_get(a, 1, 0) == 4 && tornado_matrix2d_int_row(a, 1) == a.data + 3);
     tornado_matrix2d_int_transpose(b, a);
     tornado_matrix2d_int_multiply(c, a, b);
-    ck_assert_mem_eq(c.data, ((int[]){14, 32, 32, 77}), 4 * sizeof(int));
+    ck_assert(c.data[0] == 14 && c.data[1] == 32 && c.data[2] == 32 && c.data[3] == 77);
     tornado_matrix2d_int_diag(line, b);
     ck_assert(line[0] == 1 && line[1] == 5);
     tornado_matrix2d_int_column(line, a, 2);

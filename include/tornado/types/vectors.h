@@ -118,7 +118,7 @@ typedef struct tornado_matrix8x8_float {
 /* The upper left 3 by 3 of `m`, times `v`. */
 TORNADO_INLINE_ tornado_float3 tornado_rotate(tornado_matrix4x4_float m, tornado_float3 v)
 {
-#define TORNADO_ROW_TIMES_(v, i) m.row[i].x *(v).x + m.row[i].y *(v).y + m.row[i].z *(v).z
+#define TORNADO_ROW_TIMES_(v, i) (m.row[i].x * (v).x + m.row[i].y * (v).y + m.row[i].z * (v).z)
     return tornado_float3_of(TORNADO_LANES_3_(TORNADO_ROW_TIMES_, v));
 #undef TORNADO_ROW_TIMES_
 }
