@@ -151,8 +151,26 @@ static isl_set *comparison_set(scope *s, ir_expr *condition, ir_map *unknowns)
     return isl_set_intersect(set, unequal);
 }
 
+/* i < min(a, b) is two constraints, where a leaf for the minimum would split the set in two. */
+static ir_expr *without_extremes(ir_expr *condition)
+{
+    for (int side = 0; side < 2 && (condition->op == IR_LT || condition->op == IR_LE); side++) {
+        ir_expr *extreme = condition->operands[side], *parts[2];
+        if (extreme->op != (side ? IR_MIN : IR_MAX))
+            continue;
+        for (int i = 0; i < 2; i++)
+            parts[i] = ir_binary(condition->op, side ? condition->operands[0] : extreme->operands[i],
+                                 side ? extreme->operands[i] : condition->operands[1]);
+        return ir_and(parts[0], parts[1]);
+    }
+    return condition;
+}
+
 static isl_set *condition_set(scope *s, ir_expr *condition, ir_map *unknowns)
 {
+    condition = without_extremes(condition);
+    if (condition->op == IR_CONST)
+        return (condition->value.u ? set_everything : set_nothing)(s->world->solver);
     bool is_negated = condition->op == IR_NOT;
     ir_expr *inner = is_negated ? condition->operands[0] : condition;
     if (ir_ops[inner->op].form == IR_COMPARISON && ir_is_integer(inner->operands[0]->type))

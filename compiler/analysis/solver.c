@@ -139,7 +139,7 @@ static isl_set *compared(solver *s, ir_expr *a, ir_expr *b, bool is_equality)
     IR_EACH (t, terms) {
         isl_val *value = isl_val_int_from_si(s->isl, t.coefficient);
         int position = 0;
-        while (t.degree && leaves.entries.items[position].key != t.leaves[0])
+        while (position < leaves.entries.count && leaves.entries.items[position].key != t.leaves[0])
             position++;
         sum = t.degree ? isl_aff_add_coefficient_val(sum, isl_dim_param, position, value)
                        : isl_aff_add_constant_val(sum, value);
@@ -228,7 +228,11 @@ ir_expr *set_occupancy(solver *s, isl_set *set)
 
 answer set_is_occupied(solver *s, isl_set *set)
 {
-    ir_expr *occupied = set_occupancy(s, set);
+    ir_expr *occupied = set_occupancy(s, isl_set_copy(set));
+    /* What is too hard for all arguments may be easy for these. */
+    if (!occupied || !is_known(s->known, occupied))
+        occupied = set_occupancy(s, set_pin(s, isl_set_copy(set)));
+    isl_set_free(set);
     if (!occupied || !is_known(s->known, occupied))
         return UNKNOWN;
     return holds(s->known, occupied) ? YES : NO;

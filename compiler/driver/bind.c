@@ -170,7 +170,7 @@ jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memor
         status = change_variant(call, error);
         *changed = true;
     }
-    if (status)
+    if (status || !call->variant)
         return status;
     call->is_bound = true;
     if (!has_new_inputs)

@@ -68,6 +68,14 @@ static void fix_sizes(compiled *c, const request *r)
     }
 }
 
+/* With a test gone, an outer loop may keep a location in a variable too, and gain a test of its own. */
+static void settle(compiled *c)
+{
+    for (int round = 0; round < MAX_RESTRUCTURINGS && settle_loop_tests(&c->task.function->body, &c->known);
+         round++)
+        normalise_again(&c->task);
+}
+
 static bool are_assumptions_true(compiled *c)
 {
     IR_EACH (pair, c->task.assumed_apart)
@@ -117,6 +125,7 @@ static void analyse_task(void *context)
     learn_inputs(c, a->request);
     bool has_groups = c->task.context && set_grid_sizes(&c->task, &c->known);
     fix_sizes(c, a->request);
+    settle(c);
     if (!c->task.context && privatise_arrays(c->task.function->body, &c->known))
         normalise_again(&c->task);
     const jit_options *options = a->request->options;
@@ -133,6 +142,7 @@ static void analyse_task(void *context)
               (are_assumptions_true(c) && interchange_loops(body, &c->facts, options->target))))
             break;
         normalise_again(&c->task);
+        settle(c);
     }
     a->is_right = are_assumptions_true(c);
 }

@@ -61,7 +61,14 @@ int report_loops(jit_task *task, const compiled *c, ir_list loops)
 {
     bool explains = is_switched_on("TORNADO_EXPLAIN"), has_safe_loop = false;
     ir_list sequential = {0};
+    ir_list counted = {0};
+    IR_EACH (loop, loops)
+        if (loop->kind == IR_FOR && loop->text)
+            ir_append(&counted, loop);
     IR_EACH (loop, loops) {
+        /* A copy for a counter that wraps, which next to no task ever takes. */
+        if (loop->kind == IR_LOOP && is_among(loop, counted))
+            continue;
         bool is_let_down = loop->mark != IR_UNMARKED && obstacle_of(c, loop) && !c->task.context;
         has_safe_loop |= !obstacle_of(c, loop);
         if (explains)

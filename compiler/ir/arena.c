@@ -129,15 +129,17 @@ void ir_put(ir_module *module, ir_map *map, const void *key, const void *value)
     if (2 * map->entries.count >= map->bucket_count) {
         map->bucket_count = map->bucket_count ? 2 * map->bucket_count : 8;
         map->buckets = ir_alloc(module, map->bucket_count * sizeof(int));
-        for (int i = 0; i < map->entries.count; i++)
-            *bucket_of(map, map->entries.items[i].key) = i + 1;
+        int position = 0;
+        IR_EACH (entry, map->entries)
+            *bucket_of(map, entry.key) = ++position;
     }
     int *bucket = bucket_of(map, key);
     if (!*bucket) {
         IR_PUSH(module, &map->entries, (ir_entry){.key = (void *)key});
         *bucket = map->entries.count;
     }
-    map->entries.items[*bucket - 1].value = (void *)value;
+    map->entries.items[*bucket - 1].value =
+        (void *)value; /* NOLINT(*NullDereference): a bucket implies its entry */
 }
 
 bool ir_insert(ir_module *module, ir_map *set, const void *key)

@@ -29,7 +29,9 @@ enum {
     IR_SCALAR_COUNT,
 };
 
-enum { IR_MAX_LANES = 64 };
+enum {
+    IR_MAX_LANES = 64
+};
 
 /* One lane gives the scalar. */
 ir_type ir_vector_of(ir_type element, int lanes);

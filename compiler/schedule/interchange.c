@@ -45,7 +45,7 @@ static bool pays(const interchanger *x, ir_stmt *outer, const ir_stmt *inner, co
         is_straight &= stmt->kind != IR_IF && stmt->kind != IR_LOOP && stmt->kind != IR_BLOCK;
     }
     const ir_stmt *other = is_plainly_parallel(x, last_of(inner->body)) ? last_of(inner->body) : around;
-    return x->target->gpu_schedules || (is_straight && is_plainly_parallel(x, other) &&
+    return x->target->gpu_schedules || (is_straight && other && is_plainly_parallel(x, other) &&
                                         shares_a_load(outer, inner) && shares_a_load(outer, other));
 }
 

@@ -99,7 +99,7 @@ static void emit_reducing(scheduler *s, const mapping *m, const partials *p, ir_
 
     for (int lane = 1; lane < m->lanes; lane++)
         merge_state(p, body, p->state, states[lane]);
-    merge_work_items(p, body, m->group_items);
+    merge_work_items(s->module, p, body, m->group_items);
     ir_stmt *is_first = ir_if(body, ir_eq(ir_position(s->module, IR_LOCAL_ID, 0), ir_like(groups, 0)));
     end_partials(s, p, &is_first->body, host, groups, most_groups);
 }

@@ -18,10 +18,9 @@ static bool guards_access(const scheduler *s, const ir_stmt *failure)
     return s->program.sites.items[failure->other->value.u - 1].array != NULL;
 }
 
-static bool check_ends(const scheduler *s, const ir_stmt *loop, ir_stmt *guard, const ir_map *assigned,
-                       ir_list *ahead)
+static bool check_ends(const ir_stmt *loop, ir_stmt *guard, const ir_map *assigned, ir_list *ahead)
 {
-    ir_expr *offset = failure_of(s, guard)->value, *stride = poly_stride(offset, loop->var);
+    ir_expr *offset = guard->body.items[0]->value, *stride = poly_stride(offset, loop->var);
     if (ir_uses_any(guard->condition, assigned) || ir_may_trap(offset) || !ir_equals(loop->step, 1) ||
         !stride || stride->op != IR_CONST || stride->value.i > longest_stride ||
         stride->value.i < -longest_stride)
@@ -44,7 +43,7 @@ static bool check_ends(const scheduler *s, const ir_stmt *loop, ir_stmt *guard, 
 static void defer(const scheduler *s, ir_stmt *guard, ir_stmt *load, ir_list *before, ir_list *body,
                   ir_list *behind)
 {
-    ir_stmt *failure = failure_of(s, guard);
+    ir_stmt *failure = guard->body.items[0];
     ir_expr *has_failed = ir_var(s->module, IR_BOOL, "strayed"), *offset = ir_var(s->module, IR_I64, "stray");
     ir_assign(before, has_failed, ir_like(has_failed, 0));
     ir_assign(before, offset, ir_like(offset, 0));
@@ -70,11 +69,12 @@ static void move_out_of_loop(const scheduler *s, ir_stmt *loop, ir_list *list)
     }
     ir_list ahead = {0}, body = {0}, behind = {0};
     for (int i = 0; i < loop->body.count; i++) {
-        ir_stmt *stmt = loop->body.items[i],
-                *next = i + 1 < loop->body.count ? loop->body.items[i + 1] : NULL;
-        bool is_movable = next && failure_of(s, stmt) && guards_access(s, failure_of(s, stmt)) &&
-                          next->offset == failure_of(s, stmt)->value && ir_is_access(next);
-        if (is_movable && check_ends(s, loop, stmt, &assigned, &ahead))
+        ir_stmt *stmt = loop->body.items[i];
+        const ir_stmt *next = i + 1 < loop->body.count ? loop->body.items[i + 1] : stmt,
+                      *failure = failure_of(s, stmt);
+        bool is_movable =
+            failure && guards_access(s, failure) && ir_is_access(next) && next->offset == failure->value;
+        if (is_movable && check_ends(loop, stmt, &assigned, &ahead))
             continue;
         if (is_movable && only_loads)
             defer(s, stmt, loop->body.items[i++ + 1], list, &body, &behind);

@@ -97,8 +97,8 @@ static ir_expr *extreme_bound(const nest *n, ir_expr *bound, ir_op op)
             continue;
         if (varying++ || !is_monotone(bound, a->counter))
             return NULL;
-        ir_expr *first = ir_cast(a->counter->type, a->lower),
-                *last = ir_cast(a->counter->type, ir_plus(axis_upper(a), -1));
+        ir_type type = a->loop->lower->type;
+        ir_expr *first = ir_cast(type, a->lower), *last = ir_cast(type, ir_plus(axis_upper(a), -1));
         bound = ir_binary(op, ir_replace(bound, a->counter, first), ir_replace(bound, a->counter, last));
     }
     return bound;

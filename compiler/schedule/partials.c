@@ -123,9 +123,8 @@ void merge_state(const partials *p, ir_list *list, ir_exprs state, ir_exprs othe
                       merged(&p->reductions.items[i], p->initial.items[i], state.items[i], other.items[i]));
 }
 
-void merge_work_items(const partials *p, ir_list *list, int group_items)
+void merge_work_items(ir_module *module, const partials *p, ir_list *list, int group_items)
 {
-    ir_module *module = p->state.items[0]->module;
     ir_expr *item = ir_let(list, "item", ir_cast(IR_I32, ir_position(module, IR_LOCAL_ID, 0)));
     ir_arrays shared = new_arrays_for(p->state, list, IR_LOCAL, group_items);
     store_elements(list, p->state, shared, item);
@@ -139,6 +138,12 @@ void merge_work_items(const partials *p, ir_list *list, int group_items)
     }
 }
 
+static void assign_all(ir_list *list, ir_exprs vars, ir_exprs values)
+{
+    for (int i = 0; i < vars.count && i < values.count; i++)
+        ir_assign(list, vars.items[i], values.items[i]);
+}
+
 void end_partials(scheduler *s, const partials *p, ir_list *in_group, ir_list *host, ir_expr *groups,
                   int64_t most_groups)
 {
@@ -150,11 +155,10 @@ void end_partials(scheduler *s, const partials *p, ir_list *in_group, ir_list *h
 
     ir_exprs total = copy_state(p), other = copy_state(p);
     clear_state(p, host, total);
-    for (int i = 0; i < p->reductions.count; i++)
-        ir_assign(host, total.items[i], p->initial.items[i]);
+    assign_all(host, total, p->initial);
     ir_stmt *each = counted_loop(host, "group", groups, IR_NO_HINT);
     load_elements(&each->body, other, results, each->var);
     merge_state(p, &each->body, total, other);
-    for (int i = 0; i < p->reductions.count; i++)
-        ir_assign(host, p->state.items[i], total.items[i]);
+    total.count = p->reductions.count;
+    assign_all(host, p->state, total);
 }

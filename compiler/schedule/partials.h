@@ -22,7 +22,7 @@ void clear_state(const partials *p, ir_list *list, ir_exprs state);
 /* Makes `state` the result of its own points and those of `other`. */
 void merge_state(const partials *p, ir_list *list, ir_exprs state, ir_exprs other);
 /* Leaves the whole group's result in the state of its first work-item. All of them must get here. */
-void merge_work_items(const partials *p, ir_list *list, int group_items);
+void merge_work_items(ir_module *module, const partials *p, ir_list *list, int group_items);
 /* `in_group` stores the state as its group's, and `host` gets the code that combines all the groups'. */
 void end_partials(scheduler *s, const partials *p, ir_list *in_group, ir_list *host, ir_expr *groups,
                   int64_t most_groups);

@@ -1,4 +1,4 @@
-/* Rewrites that need a task's facts and change them, so that the task is normalised and analysed again. */
+/* Rewrites that need a task's arguments or facts, after which it is normalised and analysed again. */
 #ifndef TORNADO_SCHEDULE_RESTRUCTURE_H
 #define TORNADO_SCHEDULE_RESTRUCTURE_H
 
@@ -7,6 +7,8 @@
 
 /* Each returns whether it changed anything. */
 
+/* Drops the tests around loops that the arguments decide. */
+bool settle_loop_tests(ir_list *list, precondition *known);
 /* Replaces the loads of tables' entries whose values are known. */
 bool compute_entries(ir_list list, const task_facts *facts);
 /* Moves a loop that accumulates into a row of elements inside the loop over them. */

@@ -34,7 +34,6 @@ program schedule(const normal_task *task, task_facts *facts, precondition *known
             IR_PUSH(s.module, &s.program.scratches,
                     (scratch){.array = own_arrays[i], .bytes = ir_i64(s.module, own_arrays[i]->bytes)});
 
-    settle_empty_loops(&s, &host->body);
     size_private_arrays(&s);
     locate_rows(&s, &host->body, task->tables.directory);
     insert_guards(&s, &host->body);

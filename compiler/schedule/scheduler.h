@@ -21,7 +21,6 @@ typedef struct scheduler {
     ir_map large_arrays;   /* private ones that no stack should hold */
 } scheduler;
 
-void settle_empty_loops(scheduler *s, ir_list *list);
 void size_private_arrays(scheduler *s);
 void locate_rows(scheduler *s, ir_list *list, ir_array *directory);
 void insert_guards(scheduler *s, ir_list *list);

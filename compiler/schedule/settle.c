@@ -1,0 +1,48 @@
+/* Normalisation leaves tests around some loops: that the loop runs at all, or that its counter can't wrap,
+ * with a loop that doesn't count for when it can. The arguments decide most of them, and then the loop's
+ * place in its nest is plain to see. Tests that the user wrote stay, so that a flag causes no compilation. */
+#include "compiler/schedule/restructure.h"
+
+static bool is_test_for_empty(const ir_stmt *branch)
+{
+    IR_EACH (stmt, branch->body)
+        if (stmt->kind == IR_FOR && branch->condition == ir_lt(stmt->lower, stmt->upper))
+            return true;
+    return false;
+}
+
+static bool chooses_between_copies(const ir_stmt *branch)
+{
+    IR_EACH_NESTED (first, branch->body) {
+        if (first->kind != IR_FOR && first->kind != IR_LOOP)
+            continue;
+        IR_EACH_NESTED (second, branch->otherwise)
+            if ((second->kind == IR_FOR || second->kind == IR_LOOP) && second->at.line == first->at.line &&
+                second->text == first->text && second->at.file == first->at.file)
+                return true;
+        return false;
+    }
+    return false;
+}
+
+bool settle_loop_tests(ir_list *list, precondition *known)
+{
+    ir_list settled = {0};
+    bool changed = false;
+    IR_EACH (stmt, *list) {
+        bool is_decided = stmt->kind == IR_IF && is_known(known, stmt->condition) &&
+                          (chooses_between_copies(stmt) || is_test_for_empty(stmt));
+        if (is_decided) {
+            ir_list taken = holds(known, stmt->condition) ? stmt->body : stmt->otherwise;
+            settle_loop_tests(&taken, known);
+            ir_extend(&settled, taken);
+            changed = true;
+            continue;
+        }
+        changed |= settle_loop_tests(&stmt->body, known);
+        changed |= settle_loop_tests(&stmt->otherwise, known);
+        ir_append(&settled, stmt);
+    }
+    *list = settled;
+    return changed;
+}
