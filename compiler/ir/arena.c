@@ -138,8 +138,7 @@ void ir_put(ir_module *module, ir_map *map, const void *key, const void *value)
         IR_PUSH(module, &map->entries, (ir_entry){.key = (void *)key});
         *bucket = map->entries.count;
     }
-    map->entries.items[*bucket - 1].value =
-        (void *)value; /* NOLINT(*NullDereference): a bucket implies its entry */
+    map->entries.items[*bucket - 1].value = (void *)value;
 }
 
 bool ir_insert(ir_module *module, ir_map *set, const void *key)

@@ -120,7 +120,7 @@ static void unwind(exposure *state, int height)
 
 static void arrive(exposure *state, meeting *place)
 {
-    for (int i = place->base; state->stack.items && i < state->stack.count && !place->reached; i++)
+    for (int i = place->base; i < state->stack.count && !place->reached; i++)
         IR_PUSH(state->stack.items[i]->module, &place->common, state->stack.items[i]);
     place->reached = true;
     int kept = 0;
