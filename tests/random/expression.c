@@ -53,14 +53,35 @@ void reach(array *a, value subscript)
                                   greatest(a->reach[c].high, subscript.in[c].high)};
 }
 
+static const char *place_of(array *a, value subscript)
+{
+    if (a->is_table) {
+        value row =
+            fit(p.scope.depth && !is_wild() ? p.scope.counters[0].value : any_counter(), (range){0, 150});
+        EACH_CALL (c)
+            a->rows[c] = greatest(a->rows[c], runs[c] ? row.in[c].high + 1 : 0);
+        subscript =
+            fit(p.scope.depth > 1 && !is_wild() ? p.scope.counters[1].value : subscript, (range){-20, 150});
+        reach(a, subscript);
+        return text("%s[%s][%s]", a->name, row.text, subscript.text);
+    }
+    if (a == p.scope.row_of) {
+        subscript =
+            plus(cast(I32, p.scope.counters[p.scope.depth - 1].value), is_wild() ? between(-1, 1) : 0);
+        reach(a, binary(cast(I64, p.scope.row_start), "+", subscript));
+        return text("%s[%s]", p.scope.row, subscript.text);
+    }
+    reach(a, subscript);
+    return chance(92) ? text("%s[%s]", a->name, subscript.text)
+                      : text("(*(%s + %s))", a->name, operand(subscript));
+}
+
 value element(array *a, value subscript)
 {
     subscript = as_integer(subscript);
     if (!is_within(subscript, (range){-MAX_SUBSCRIPT, MAX_SUBSCRIPT}))
         subscript = fit(subscript, (range){-100, ONE_OF(int, 7, 100, 255, 1000)});
-    reach(a, subscript);
-    const char *place = chance(92) ? text("%s[%s]", a->name, subscript.text)
-                                   : text("(*(%s + %s))", a->name, operand(subscript));
+    const char *place = place_of(a, subscript);
     if (!a->is_cells)
         return atom(place, a->type, a->holds);
     static const char *const members[] = {[I8] = "sign", [U8] = "tag", [I16] = "level", [U32] = "count"};
@@ -92,7 +113,7 @@ array *array_to_write(void)
         a->layout = between(0, 29);
     }
     a->is_written = true;
-    return a;
+    return p.last_written = a;
 }
 
 /* Each point of the first `rank` loops gets an element of its own, unless the arguments or a cast forbid. */
@@ -145,7 +166,7 @@ value own_subscript(const array *a)
 value any_subscript(void)
 {
     value i = any_counter();
-    switch (between(0, 15)) {
+    switch (p.is_tame && chance(90) ? ONE_OF(int, 0, 6, 7, 9, 10, 12, 12, 12) : between(0, 15)) {
     case 0:
         return plus(i, between(-3, 3));
     case 1:
@@ -178,6 +199,8 @@ value any_subscript(void)
 static value load(void)
 {
     array *a = &p.arrays[between(0, p.array_count - 1)];
+    if (p.is_tame && chance(30))
+        a = p.last_written ?: a;
     if (a->is_written)
         return element(a, own_subscript(a));
     a = array_to_read();
@@ -212,6 +235,11 @@ value assume_of_counter(bool outcome)
 
 value condition(void)
 {
+    if (p.is_tame && p.scope.depth && chance(50)) {
+        value i = any_counter(), other = chance(50) ? any_counter() : any_size();
+        return binary(plus(i, between(-2, 2)), ONE_OF(const char *, "<", ">=", "==", "!="),
+                      chance(70) ? other : constant());
+    }
     if (chance(20))
         return binary(condition(), chance(50) ? "&&" : "||", condition());
     if (chance(20))
@@ -252,7 +280,7 @@ value expression(int depth)
         int kind = between(p.in_helper ? 5 : 0, 9);
         return kind < 5 ? load() : kind < 8 ? any_variable() : kind < 9 ? any_counter() : constant();
     }
-    int kind = between(0, 19);
+    int kind = p.is_tame && chance(70) ? 19 : between(0, 19);
     if (kind == 0 && !p.in_helper)
         return guarded_load();
     value a = expression(depth - 1);

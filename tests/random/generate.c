@@ -21,17 +21,18 @@ static int random_size(int most)
     if (chance(12))
         return between(0, 3);
     int power = 4 << between(0, 10);
-    return power < most && chance(50) ? power + between(-1, 1) : between(4, chance(50) ? most : 24);
+    return power < most && chance(50) ? power + between(-1, 1) : between(4, chance(65) ? most : 24);
 }
 
 static void choose_scalars(void)
 {
     p.dimensions = ONE_OF(int, 1, 1, 2, 2, 3);
+    static const int shapes[][3] = {{9000, 4, 4}, {150, 150, 4}, {44, 44, 44}, {140, 140, 35}, {70, 36, 270}};
+    const int *most = shapes[p.dimensions - 1 + (p.dimensions == 3 ? between(0, 2) : 0)];
     int values[CALLS];
     for (int i = 0; i < 3; i++) {
         EACH_CALL (c)
-            values[c] =
-                c && chance(20) ? values[c - 1] : random_size((int[]){9000, 150, 44}[p.dimensions - 1]);
+            values[c] = c && chance(20) ? values[c - 1] : random_size(most[i]);
         if (i < p.dimensions)
             p.sizes[i] =
                 parameter((const char *[]){"n", "m", "l"}[i], chance(70) ? I32 : between(I16, U64), values);
@@ -63,6 +64,8 @@ static void choose_arrays(void)
         add_array(text("%c", 'a' + i), chance(55) ? usual : random_type(), i < inputs);
     if (chance(15))
         add_array("cells", U32, false)->is_cells = true;
+    if (chance(15))
+        add_array("table", usual, false)->is_table = true;
     for (array *a = p.arrays + inputs; a < p.arrays + inputs + outputs; a++) {
         array *other = &p.arrays[between(0, (int)(a - p.arrays) - 1)];
         if (other->type != a->type)
@@ -99,7 +102,7 @@ static void write_helper(int seed)
 
 static const char *element_type(const array *a)
 {
-    return a->is_cells ? "struct cell" : type_name(a->type);
+    return a->is_cells ? "struct cell" : text("%s%s", type_name(a->type), a->is_table ? " *" : "");
 }
 
 static void write_task(int seed, int scalar_count)
@@ -111,10 +114,16 @@ static void write_task(int seed, int scalar_count)
         value v = p.scope.variables[i].value;
         parameters = text("%s%s%s %s", parameters, i ? ", " : "", type_name(v.type), v.text);
     }
+    if (chance(12)) {
+        type t = random_type();
+        p.global = text("global_%d", seed);
+        line("static %s %s;\n", type_name(t), p.global);
+        add_variable(atom(p.global, t, held(t)))->is_mutable = true;
+    }
     line("TORNADO_TASK static %s task_%d(%s)\n{", p.has_result ? "long" : "void", seed, parameters);
     scope outer = enter();
     p.indent++;
-    for (int count = ONE_OF(int, 1, 1, 1, 2, 2, 3); count--;)
+    for (int count = ONE_OF(int, 1, 1, 2, 2, 3); count--;)
         nest();
     if (p.has_result) {
         value result = as_integer(p.scope.variables[p.scope.variable_count - 1].length
@@ -134,7 +143,9 @@ static void allocate(const array *a, range reached, int c)
 {
     int spare = chance(25) ? between(1, 9) : 0, before = (int)-reached.low + (chance(50) ? spare : 0);
     int count = before + (int)reached.high + 1 + spare;
-    const char *T = element_type(a), *made;
+    int rows = (int)a->rows[c], pitch = chance(60) ? count : between(0, count);
+    count += a->is_table ? rows * pitch : 0;
+    const char *T = a->is_table ? type_name(a->type) : element_type(a), *made;
     bool is_full = a->holds.high == limits(a->type).high && !is_float(a->type);
     if (a->is_permutation)
         made = text("random_permutation(%d)", (int)p.sizes[0].in[c].low), before = 0;
@@ -144,7 +155,13 @@ static void allocate(const array *a, range reached, int c)
         made = text("%s(%s, %d, -16, 16)", has_strict_math ? "random_between" : "random_whole", T, count);
     else
         made = text("random_array(%s, %d)", T, count);
-    line("%s *%s = %s%s;", T, a->name, made, before ? text(" + %d", before) : "");
+    made = before ? text("%s + %d", made, before) : made;
+    if (a->is_table)
+        made = text("table_of(%s, %d, %d, %s)", made, rows, pitch, ONE_OF(const char *, "true", "false"));
+    line("%s *%s = %s;", element_type(a), a->name, made);
+    if (has_strict_math && is_float(a->type) && !a->is_table && reached.high >= 0 && chance(20))
+        line("%s[%d] = %s;", a->name, chance(30) ? 0 : between(0, (int)reached.high),
+             ONE_OF(const char *, "NAN", "NAN", "-INFINITY"));
 }
 
 static void write_call(int seed, int scalar_count, int c)
@@ -174,6 +191,8 @@ static void write_call(int seed, int scalar_count, int c)
     }
     for (int i = 0; i < scalar_count; i++)
         arguments = text("%s%s%d", arguments, i ? ", " : "", (int)p.scope.variables[i].value.in[c].low);
+    if (p.global)
+        line("%s = %d;", p.global, between(0, 9));
     line("assert_random_task(task_%d, (%s), %s);", seed, arguments, has_strict_math ? "true" : "false");
     close_block(&outer);
 }
@@ -182,7 +201,8 @@ static void write_program(int seed)
 {
     begin_program(seed);
     p = (program){.body = stdout, .has_result = chance(40)};
-    has_strict_math = chance(25);
+    p.is_tame = chance(50);
+    has_strict_math = chance(20);
     EACH_CALL (c)
         runs[c] = 1;
     choose_scalars();
@@ -194,6 +214,8 @@ static void write_program(int seed)
     write_task(seed, scalar_count);
     line("\nTEST(seed_%d)\n{", seed);
     p.indent++;
+    if (p.global)
+        line("watch(&%s, 1);", p.global);
     EACH_CALL (c)
         write_call(seed, scalar_count, c);
     p.indent--;

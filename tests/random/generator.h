@@ -11,7 +11,7 @@ enum {
     MAX_ARRAYS = 12,
     MAX_DEPTH = 8,
     MAX_VARIABLES = 64,
-    MAX_RUNS = 300000,
+    MAX_RUNS = 700000,
     MAX_SUBSCRIPT = 200000
 };
 
@@ -19,7 +19,9 @@ typedef struct array {
     const char *name;
     type type;
     bool is_const;
-    bool is_cells;       /* of `struct cell`; `type` is that of the member in use */
+    bool is_cells; /* of `struct cell`; `type` is that of the member in use */
+    bool is_table; /* of pointers to rows; `reach` is each row's */
+    wide rows[CALLS];
     bool is_permutation; /* of 0 to n - 1 */
     range holds;
     range reach[CALLS]; /* the subscripts used; it starts as {0, -1} */
@@ -52,6 +54,7 @@ typedef struct variable {
     bool is_total;   /* loops only apply `update` to it, unless they are wild */
     update update;
     int spelling;
+    wide lives[CALLS]; /* `runs` at its declaration */
 } variable;
 
 typedef struct counter {
@@ -66,6 +69,9 @@ typedef struct scope {
     counter counters[MAX_DEPTH];
     int depth;
     bool may_break, may_continue;
+    const array *row_of; /* `row` points `row_start` elements into it */
+    const char *row;
+    value row_start;
     const char *exit; /* a label after the nest */
     wide runs[CALLS];
 } scope;
@@ -75,8 +81,12 @@ typedef struct program {
     int indent, names;
     array arrays[MAX_ARRAYS];
     int array_count;
+    array *last_written;
     value sizes[3], offset, stride; /* parameters */
     int dimensions;
+    bool is_tame;       /* short and affine, so that one dependence decides a loop */
+    const char *global; /* a file-scope variable */
+    const wide *lives;  /* of the variable being updated, if it is local */
     const char *helper;
     bool in_helper, has_result;
     int wildness;           /* the percentage of choices in this nest that invite a dependence */
@@ -129,7 +139,7 @@ array *array_to_write(void);
 void statements(int count, int nesting);
 void store(value v);
 void apply_update(value place, update how, int spelling, value v);
-void update_total(const variable *total);
+void update_total(const variable *total, value v);
 
 /* loop.c */
 

@@ -165,6 +165,22 @@ static open_loop begin_loop(bounds b, const char *mark, bool is_plain)
         begin_body(&l, text("for (;; %s)", up), atom(i, t, limits(t)), &b);
         line("if (%s >= %s) break;", i, upper);
         return l;
+    } else if (form == 11 && !is_plain && t >= I32 && chance(50)) {
+        /* The body moves the counter, or the bound. */
+        line("long %s_end = %s;", i, upper);
+        begin_body(&l, text("for (%s%s %s = %s; (long)%s < %s_end; %s)", mark, T, i, lower, i, i, up),
+                   atom(i, t, limits(t)), &b);
+        l.advance = text("if (%s) %s%s;", condition().text, i, chance(50) ? "++" : "_end--");
+        return l;
+    } else if (form == 12 && b.step == 1) {
+        array *a = &p.arrays[0];
+        reach(a, b.lower);
+        reach(a, b.upper);
+        head = text("for (%sconst %s *%s_at = %s + %s; %s_at %s %s + %s; %s_at++)", mark, type_name(a->type),
+                    i, a->name, operand(b.lower), i, is_ordered ? "!=" : "<", a->name, upper, i);
+        begin_body(&l, head, atom(i, t, limits(t)), &b);
+        line("%s %s = %s_at - %s;", T, i, i, a->name);
+        return l;
     } else {
         head = text("for (%s%s %s = %s; %s < %s; %s)", mark, T, i, lower, i, upper, up);
     }
@@ -213,6 +229,8 @@ static void use_total(const variable *total)
 static void walk(const bounds *b, int levels)
 {
     array *a = chance(60) ? array_to_write() : array_to_read();
+    if (a->is_table)
+        return;
     int step = ONE_OF(int, 1, 1, 1, 2, -1, 3);
     value start = p.scope.depth ? binary(binary(any_counter(), "*", b->extent), "*", number(step)) : p.offset;
     start = fit(cast(I64, start), (range){-MAX_SUBSCRIPT, MAX_SUBSCRIPT});
@@ -255,6 +273,19 @@ static void walk(const bounds *b, int levels)
         store(atom(is_pointer ? text("(%s - %s)", k, a->name) : text("(long)%s", k), I64, stored(I32)));
 }
 
+static void point_at_row(void)
+{
+    array *a = &p.arrays[between(0, p.array_count - 1)];
+    if (a->is_table || a->is_permutation)
+        return;
+    value start = binary(cast(I64, any_counter()), "*", cast(I64, p.sizes[p.scope.depth % p.dimensions]));
+    p.scope.row_start = fit(start, (range){-1000, MAX_SUBSCRIPT});
+    reach(a, p.scope.row_start);
+    p.scope.row_of = a;
+    p.scope.row = fresh("row");
+    line("__auto_type %s = %s + %s;", p.scope.row, a->name, operand(p.scope.row_start));
+}
+
 void loop(int levels)
 {
     bounds b = random_bounds();
@@ -266,13 +297,15 @@ void loop(int levels)
         totals[i] = declare_total();
     open_loop l = begin_loop(b, random_mark(), false);
     bool is_perfect = levels > 1 && chance(50);
+    if (levels > 1 && chance(25))
+        point_at_row();
     statements(is_perfect ? 0 : between(0, 2), 2);
     if (levels > 1)
         loop(levels - 1);
     if (levels > 1 && chance(12))
         loop(1);
     for (int i = 0; i < total_count; i++)
-        update_total(&totals[i]);
+        update_total(&totals[i], expression(between(0, 2)));
     if (levels == 1 && !total_count)
         store(expression(2));
     statements(is_perfect ? 0 : between(0, 1), 1);
@@ -307,8 +340,12 @@ static void product(void)
     const counter *k = &p.scope.counters[p.scope.depth - 1];
     value term = binary(matrix_element(k - 2, k), ONE_OF(const char *, "*", "*", "*", "+", "-", "^"),
                         matrix_element(k - 1, k));
-    apply_update(total.value, chance(70) ? ADD : EXTREME, total.spelling,
-                 chance(15) ? binary(term, "+", expression(0)) : term);
+    term = chance(15) ? binary(term, "+", expression(0)) : term;
+    total.update = chance(70) ? ADD : EXTREME;
+    if (is_in_place)
+        apply_update(total.value, total.update, total.spelling, term);
+    else
+        update_total(&total, term);
     end_loop(&inner);
     if (!is_in_place) {
         value place = element(out, own_subscript(out));
@@ -324,7 +361,8 @@ static void product(void)
 static bool scatter(void)
 {
     array *order = &p.arrays[p.array_count - 1], *out = array_to_write();
-    if (!order->is_permutation || out->is_overlapped || (out->twin && out->twin->is_overlapped))
+    if (!order->is_permutation || out->is_table || out->is_overlapped ||
+        (out->twin && out->twin->is_overlapped))
         return false;
     p.wildness = 0;
     open_loop l = {0};
@@ -342,7 +380,8 @@ static bool scatter(void)
 
 static void start_nest(void)
 {
-    p.wildness = ONE_OF(int, 0, 0, 0, 0, 5, 15, 40);
+    p.wildness = p.is_tame ? ONE_OF(int, 0, 10, 25) : ONE_OF(int, 0, 0, 0, 0, 5, 15, 40);
+    p.last_written = NULL;
     for (int i = 0; i < p.array_count; i++)
         p.arrays[i].is_read = p.arrays[i].is_written = false;
 }

@@ -41,6 +41,16 @@ static inline int whole_part(double x)
         made_;                                                                                               \
     })
 
+/* Pointers to `count` rows, `pitch` elements apart. */
+#define table_of(first, count, pitch, is_reversed)                                                           \
+    ({                                                                                                       \
+        __auto_type start_ = (first);                                                                        \
+        __typeof__(start_) *rows_ = random_array(__typeof__(start_), count);                                 \
+        for (int row_ = 0; row_ < (count); row_++)                                                           \
+            rows_[(is_reversed) ? (count) - 1 - row_ : row_] = start_ + row_ * (pitch);                      \
+        rows_;                                                                                               \
+    })
+
 /* For checking the generator itself with sanitizers. */
 #ifdef DIRECT_CALLS_ONLY
 #define assert_random_task(task, arguments, is_strict) task arguments

@@ -58,6 +58,7 @@ variable *add_variable(value v)
     p.scope.variable_count += p.scope.variable_count < MAX_VARIABLES;
     variable *added = &p.scope.variables[p.scope.variable_count - 1];
     *added = (variable){.value = v, .depth = p.scope.depth};
+    memcpy(added->lives, runs, sizeof runs);
     return added;
 }
 

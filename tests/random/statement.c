@@ -14,7 +14,7 @@ static value term_for(type t, value v)
         return t < I32 || (t == U32 && v.type == I64) ? fit(v, held(I32)) : v;
     wide most = 1;
     EACH_CALL (c)
-        most = greatest(most, runs[c]);
+        most = greatest(most, p.lives && runs[c] ? runs[c] / p.lives[c] : runs[c]);
     wide share = (held(t).high - stored(t).high - p.spent[t]) / 2 / most;
     v = fit(v, (range){-share, share});
     p.spent[t] += magnitude(v) * most;
@@ -80,9 +80,9 @@ void apply_update(value place, update how, int spelling, value v)
         add(place, spelling, v);
 }
 
-void update_total(const variable *total)
+void update_total(const variable *total, value v)
 {
-    value v = expression(between(0, 2));
+    p.lives = total->lives;
     if (is_wild())
         apply_update(total->value, between(0, UPDATE_COUNT - 1), between(0, 99), v);
     else if (total->update == BEST)
@@ -90,6 +90,7 @@ void update_total(const variable *total)
                   text("%s_at = %s;", total->value.text, storable(I32, any_counter()).text));
     else
         apply_update(total->value, total->update, total->spelling, v);
+    p.lives = NULL;
 }
 
 void store(value v)
@@ -138,7 +139,7 @@ static bool change_variable(void)
     for (int tries = 0; tries < 8 && p.scope.variable_count; tries++) {
         variable v = p.scope.variables[between(0, p.scope.variable_count - 1)];
         if (v.is_total) {
-            update_total(&v);
+            update_total(&v, expression(1));
             return true;
         }
         if (!v.is_mutable || (v.depth == 0 && p.scope.depth > 0 && !p.in_helper && !is_wild()))
@@ -217,6 +218,27 @@ static void shrink_until_done(void)
     add_variable(atom(steps, I32, (range){0, 32}));
 }
 
+static void copy_elements(void)
+{
+    array *to = array_to_write(), *from = array_to_read();
+    if (to->is_table || from->is_table)
+        return;
+    value count =
+        chance(60) ? number(between(1, 4)) : fit(p.scope.depth ? p.stride : p.sizes[0], (range){0, 9000});
+    value places[] = {own_subscript(to), any_subscript()};
+    const char *pointers[2];
+    bool copies = from->type == to->type && from->is_cells == to->is_cells;
+    for (int i = 0; i <= copies; i++) {
+        array *a = i ? from : to;
+        value first = fit(cast(I64, places[i]), (range){-100, 9000});
+        reach(a, first);
+        reach(a, plus(binary(first, "+", cast(I64, count)), -1));
+        pointers[i] = text("%s + %s", a->name, operand(first));
+    }
+    line("%s(%s, %s, %s * sizeof *%s);", copies ? "memmove" : "memset", pointers[0],
+         copies ? pointers[1] : "0", operand(count), to->name);
+}
+
 static void statement(int nesting)
 {
     int kind = between(nesting > 0 ? 0 : 7, 19);
@@ -236,6 +258,8 @@ static void statement(int nesting)
         line("w ^= %s;", as_integer(expression(1)).text);
     else if (kind == 14)
         update_bins();
+    else if (kind == 15 && chance(30))
+        copy_elements();
     else
         store(expression(between(0, 3)));
 }
@@ -243,5 +267,6 @@ static void statement(int nesting)
 void statements(int count, int nesting)
 {
     while (count--)
-        statement(nesting);
+        if (!p.is_tame || chance(35))
+            statement(nesting);
 }
