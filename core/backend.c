@@ -121,25 +121,41 @@ const backend *backend_at(size_t position)
     return found;
 }
 
-static const backend *open_named(const char *name)
+static backend *find_named(const char *name)
 {
     /* A file that was refused counts only if no plugin has the name. */
     backend *match = NULL;
     for (backend *entry = backends; entry; entry = entry->next)
         if (strcasecmp(entry->name, name) == 0 && (!match || entry->plugin.name))
             match = entry;
+    if (!match)
+        fail_with_listing("no back end has that name");
+    return match;
+}
+
+static const backend *open_named(const char *name)
+{
+    backend *match = find_named(name);
     if (match && has_devices(match))
         return match;
     if (match)
         fail(TORNADO_ERROR_NO_DEVICE, "the %s back end is absent: %s", match->name, match->reason);
-    else
-        fail_with_listing("no back end has that name");
     return NULL;
 }
 
 const backend *backend_named(const char *name)
 {
     const backend *found = lock_and_discover() ? open_named(name) : NULL;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+const backend *backend_installed(const char *name)
+{
+    char word[sizeof backends->name] = "", extra;
+    if (sscanf(name, "%255s %c", word, &extra) != 1)
+        word[0] = '\0';
+    const backend *found = lock_and_discover() ? find_named(word) : NULL;
     pthread_mutex_unlock(&lock);
     return found;
 }

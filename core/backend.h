@@ -27,5 +27,7 @@ void backend_refuse(backend *entry, const char *format, ...) __attribute__((form
 /* Each opens as few drivers as it can, and gives a back end with devices, or NULL and a tornado_error. */
 const backend *backend_named(const char *name);
 const backend *backend_at(size_t position);
+/* Opens no driver, so it may have no devices. White space around the name is ignored. */
+const backend *backend_installed(const char *name);
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/host_store.h"
 
 #define MARKS_NOT_ON_HOST (MARK_PENDING | MARK_NEWER)
 #define MARKS_OF_PLACE (MARKS_VALID | MARKS_NOT_ON_HOST)
@@ -13,14 +14,15 @@ static jit_range whole(const resident *r)
 }
 
 /* Whether the user could tell if the host's array were used as working memory during this execution. */
-static bool is_private(const resident *r)
+static bool is_private(const resident *r, const workspace *w)
 {
-    return r->held || r->now.take_first || r->scratch || r->now.on_demand || r->now.had_newer;
+    return r->held || r->now.take_first || r->scratch || r->now.on_demand || r->now.had_newer ||
+           w->rehearsing;
 }
 
 static bool works_in_place(const resident *r, const lane *l)
 {
-    return l->device->plugin.buffer_import && !is_private(r);
+    return l->device->plugin.buffer_import && !is_private(r, l->workspace);
 }
 
 static bool host_is_source(const resident *r, uint64_t marks)
@@ -80,7 +82,7 @@ static tornado_status bring_to_lane(resident *r, lane *l, place start, jit_range
             continue;
         jit_range missing = {range.begin, run.end};
         place to = place_at(start, missing.begin);
-        if (host_is_source(r, run.marks) || !is_private(r)) {
+        if (host_is_source(r, run.marks) || !is_private(r, l->workspace)) {
             /* Passing through the host's array saves copying the bytes there again at the end. */
             TRY(bring_to_host(r, l->workspace, missing));
             TRY(lane_upload(l, to, r->array->start + missing.begin, missing.end - missing.begin));
@@ -173,7 +175,8 @@ tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *
 
 tornado_status coherence_give_back(resident *r, workspace *w)
 {
-    return r->now.returns && !r->gone ? download(r, w, whole(r), MARKS_NOT_ON_HOST) : TORNADO_OK;
+    return r->now.returns && !r->gone && !w->rehearsing ? download(r, w, whole(r), MARKS_NOT_ON_HOST)
+                                                        : TORNADO_OK;
 }
 
 static uint64_t confirm(uint64_t marks)
@@ -237,5 +240,35 @@ tornado_status coherence_refresh(resident *r, workspace *w, jit_range range)
     tornado_status status = take_now(r, w->lanes[__builtin_ctzll(lanes)], range);
     if (status != TORNADO_OK)
         workspace_abandon(w);
+    return status;
+}
+
+static tornado_status store_away(resident *r, workspace *w)
+{
+    jit_range range = whole(r);
+    for (span run; !range_is_empty(range); range.begin = run.end) {
+        run = spans_run(&r->spans, range, MARKS_VALID | MARK_PRODUCED);
+        if (!(run.marks & MARKS_VALID) || !(r->held || run.marks & MARK_PRODUCED))
+            continue;
+        lane *source, *store;
+        place from, to;
+        TRY(workspace_lane(w, host_store(), &store));
+        if (run.marks & MARK_VALID(store->index))
+            continue;
+        TRY(find_source(r, w, run.marks, range.begin, &source, &from));
+        TRY(resident_copy_place(r, store, &to));
+        TRY(lane_transfer(store, place_at(to, range.begin), source, from, run.end - range.begin));
+        TRY(spans_mark(&r->spans, (jit_range){range.begin, run.end}, 0, MARK_VALID(store->index)));
+    }
+    return TORNADO_OK;
+}
+
+tornado_status coherence_evict(resident *r, workspace *w)
+{
+    tornado_status status = r->gone ? TORNADO_OK : store_away(r, w);
+    workspace_abandon(w);
+    for (int i = 0; i < w->lane_count && status == TORNADO_OK; i++)
+        if (w->lanes[i]->device != host_store())
+            resident_drop_copy(r, w->lanes[i]);
     return status;
 }

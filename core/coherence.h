@@ -36,5 +36,7 @@ void coherence_roll_back(resident *r);
 tornado_status coherence_deliver(resident *r, workspace *w, jit_range range);
 /* Between executions: the host's bytes replace the plan's. */
 tornado_status coherence_refresh(resident *r, workspace *w, jit_range range);
+/* Between executions: gives up the replicas on devices. What only they have goes to the host store. */
+tornado_status coherence_evict(resident *r, workspace *w);
 
 #endif

@@ -177,13 +177,20 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
     return TORNADO_OK;
 }
 
-static tornado_status run(tornado_plan *plan)
+tornado_status plan_bind(tornado_plan *plan)
 {
-    residents *all = &plan->residents;
+    begin_arrays(plan);
     plan->context.running = plan->context.writes_unknown = false;
     TRY(links_announce(plan));
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
         TRY(bind_step(plan, s));
+    return TORNADO_OK;
+}
+
+static tornado_status run(tornado_plan *plan)
+{
+    residents *all = &plan->residents;
+    TRY(plan_bind(plan));
     if (plan->context.rebound)
         TRY(plan_find_scratch(plan));
 
@@ -230,6 +237,14 @@ static void roll_back(tornado_plan *plan)
         step_roll_back(s);
 }
 
+tornado_status plan_rehearse(tornado_plan *plan)
+{
+    tornado_status status = run(plan);
+    if (status != TORNADO_OK)
+        roll_back(plan);
+    return status;
+}
+
 static void sweep(tornado_plan *plan)
 {
     uint64_t lanes_in_use = 0;
@@ -246,7 +261,6 @@ tornado_status plan_execute(tornado_plan *plan)
     all->workspace->metrics = plan->result.metrics;
     all->workspace->profiling = plan->profiler != TORNADO_PROFILER_OFF;
 
-    begin_arrays(plan);
     tornado_status status = plan->result.status = run(plan);
     if (status == TORNADO_OK) {
         for (size_t i = 0; i < all->count; i++)
@@ -263,12 +277,11 @@ tornado_status plan_execute(tornado_plan *plan)
     return status;
 }
 
-tornado_status tornado_plan_execute(tornado_plan *plan)
+tornado_status plan_execute_and_record(tornado_plan *plan)
 {
-    if (!plan)
-        return fail_null("plan", __func__);
     if (plan->error.status != TORNADO_OK) {
         plan->result = (tornado_result){.plan = plan, .status = plan->error.status};
+        history_record(plan);
         return first_error_raise(&plan->error);
     }
     uint64_t start_ns = now_ns();
@@ -276,5 +289,13 @@ tornado_status tornado_plan_execute(tornado_plan *plan)
     plan->result.metrics[TORNADO_TOTAL_NS] = now_ns() - start_ns;
     if (plan->profiler == TORNADO_PROFILER_CONSOLE)
         result_print(&plan->result);
+    history_record(plan);
     return status;
+}
+
+tornado_status tornado_plan_execute(tornado_plan *plan)
+{
+    TRY(plan_enter(plan, __func__));
+    TRY(tornado_plan_wait(plan));
+    return plan_execute_and_record(plan);
 }

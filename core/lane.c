@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/host_store.h"
 #include "core/util.h"
 
 enum {
@@ -156,6 +157,8 @@ static tornado_status leave_timed(lane *l)
 
 tornado_status lane_upload(lane *l, place to, const void *from, uint64_t bytes)
 {
+    if (l->device == host_store())
+        return lane_write(l, to, from, bytes);
     TRY(enter_timed(l, TORNADO_COPY_IN_NS));
     TRY(ON_QUEUE(l, write, to.buffer, to.offset, from, bytes));
     l->workspace->metrics[TORNADO_COPY_IN_BYTES] += bytes;
@@ -164,6 +167,8 @@ tornado_status lane_upload(lane *l, place to, const void *from, uint64_t bytes)
 
 tornado_status lane_download(lane *l, void *to, place from, uint64_t bytes)
 {
+    if (l->device == host_store())
+        return lane_read(l, to, from, bytes);
     TRY(enter_timed(l, TORNADO_COPY_OUT_NS));
     TRY(ON_QUEUE(l, read, to, from.buffer, from.offset, bytes));
     l->workspace->metrics[TORNADO_COPY_OUT_BYTES] += bytes;

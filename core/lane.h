@@ -30,7 +30,8 @@ typedef struct workspace {
     lane *busy;        /* has commands that may not have run */
     uint64_t *metrics; /* where commands are counted; set before any is given */
     bool profiling;
-    bool closing; /* released buffers skip the pool */
+    bool rehearsing; /* a warm-up: nothing may write the host's arrays */
+    bool closing;    /* released buffers skip the pool */
 
     char *staging; /* for copies that pass through the host */
     size_t staging_bytes;

@@ -2,6 +2,7 @@ core_sources = files(
   'arguments.c',
   'array.c',
   'array_create.c',
+  'async.c',
   'backend.c',
   'backend_discover.c',
   'capture.c',
@@ -10,8 +11,11 @@ core_sources = files(
   'error.c',
   'execute.c',
   'graph.c',
+  'history.c',
+  'host_store.c',
   'lane.c',
   'links.c',
+  'memory.c',
   'plan.c',
   'pool.c',
   'program.c',
@@ -23,7 +27,9 @@ core_sources = files(
   'step_bind.c',
   'step_run.c',
   'task.c',
+  'trace.c',
   'util.c',
+  'warm_up.c',
 )
 core_sources += jit_sources
 core_dependencies = [threads, libm, libdl, ir_dep, isl_dep, cc.find_library('ltdl', has_headers: 'ltdl.h')]

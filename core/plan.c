@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/backend.h"
 #include "core/error.h"
+
+static atomic_uint_least64_t plans_made;
 
 static int compare_steps(const void *left, const void *right)
 {
@@ -85,7 +88,23 @@ tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, w
 
 tornado_plan *tornado_plan_new_(const tornado_snapshot *const *snapshots, size_t count, const char *where)
 {
-    return plan_new(snapshots, count, NULL, where);
+    tornado_plan *plan = plan_new(snapshots, count, NULL, where);
+    if (plan && history_init(plan) == TORNADO_OK) {
+        plan->id = ++plans_made;
+        return plan;
+    }
+    tornado_plan_free(plan);
+    return NULL;
+}
+
+uint64_t tornado_plan_get_id(const tornado_plan *plan)
+{
+    return plan ? plan->id : 0;
+}
+
+uint64_t tornado_get_total_plans(void)
+{
+    return plans_made;
 }
 
 static void destroy_graph(plan_graph *graph)
@@ -100,6 +119,7 @@ void tornado_plan_free(tornado_plan *plan)
 {
     if (!plan)
         return;
+    plan_enter(plan, __func__);
     if (plan->own_workspace)
         plan->own_workspace->closing = true;
     for (size_t i = 0; i < plan->step_count; i++)
@@ -109,21 +129,20 @@ void tornado_plan_free(tornado_plan *plan)
         workspace_destroy(plan->own_workspace);
     for (size_t i = 0; i < plan->graph_count; i++)
         destroy_graph(&plan->graphs[i]);
+    for (compiler_flags *flags = plan->context.flags, *next; flags; flags = next) {
+        next = flags->next;
+        free(flags);
+    }
     free(plan->mappings);
+    free(plan->history.results);
+    free(plan->background.failure.message);
+    free(plan->trace);
     free(plan->own_workspace);
     free(plan->graphs);
     free(plan->steps);
     free(plan->by_name);
     free(plan->error.message);
     free(plan);
-}
-
-tornado_status plan_enter(tornado_plan *plan, const char *where)
-{
-    if (plan)
-        return TORNADO_OK;
-    fail_null("plan", where);
-    return TORNADO_ERROR_ARGUMENT;
 }
 
 tornado_status plan_check_graph(const tornado_plan *plan, int index)
@@ -216,6 +235,14 @@ tornado_status tornado_plan_with_task_device_(tornado_plan *plan, const char *na
     return change_steps(plan, name, set_device, device, where);
 }
 
+tornado_device *tornado_plan_get_device(tornado_plan *plan, int graph)
+{
+    if (plan_enter(plan, __func__) != TORNADO_OK || plan_check_graph(plan, graph) != TORNADO_OK)
+        return NULL;
+    const plan_graph *g = &plan->graphs[graph];
+    return (g->steps < g->steps_end ? g->steps->device : g->device) ?: tornado_device_default();
+}
+
 static tornado_status set_grid(step *s, const void *setting)
 {
     const tornado_grid *grid = setting;
@@ -233,6 +260,18 @@ tornado_status tornado_plan_with_grid_(tornado_plan *plan, const char *name, tor
                                        const char *where)
 {
     return change_steps(plan, name, set_grid, &grid, where);
+}
+
+tornado_status tornado_plan_with_default_scheduler(tornado_plan *plan)
+{
+    TRY(plan_enter(plan, __func__));
+    for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
+        for (step *s = graph->steps; s < graph->steps_end; s++) {
+            const jit_signature *signature = s->arguments.signature;
+            if (signature->parameter_count == 0 || signature->parameters[0].kind != JIT_CONTEXT)
+                set_grid(s, &(tornado_grid){0});
+        }
+    return TORNADO_OK;
 }
 
 typedef struct assignment {
@@ -297,6 +336,36 @@ static tornado_status turn_on(tornado_plan *plan, bool *compiler_option)
         step_reset(&plan->steps[i]);
     *compiler_option = true;
     return TORNADO_OK;
+}
+
+static tornado_status set_flags(tornado_plan *plan, const char *backend_name, const char *text)
+{
+    if (!backend_name)
+        return fail_null("back end's name", NULL);
+    const backend *entry = backend_installed(backend_name);
+    if (!entry)
+        return fail_within(TORNADO_ERROR_NO_DEVICE, "\"%s\"", backend_name);
+    compiler_flags **link = &plan->context.flags;
+    while (*link && (*link)->backend != entry->name)
+        link = &(*link)->next;
+    size_t bytes = strlen(text) + 1;
+    compiler_flags *flags = malloc(sizeof *flags + bytes);
+    if (!flags)
+        return fail_out_of_memory();
+    *flags = (compiler_flags){*link ? (*link)->next : NULL, entry->name};
+    memcpy(flags->text, text, bytes);
+    free(*link);
+    *link = flags;
+    for (size_t i = 0; i < plan->step_count; i++)
+        step_reset(&plan->steps[i]);
+    return TORNADO_OK;
+}
+
+tornado_status tornado_plan_with_compiler_flags_(tornado_plan *plan, const char *backend_name,
+                                                 const char *flags, const char *where)
+{
+    TRY(plan_enter(plan, where));
+    return keep(plan, set_flags(plan, backend_name, flags ?: ""), where);
 }
 
 tornado_status tornado_plan_with_strict_math(tornado_plan *plan)

@@ -35,13 +35,29 @@ static inline bool selection_has(selection graphs, const plan_graph *graph)
 }
 
 struct tornado_result {
-    tornado_plan *plan; /* NULL before the first execution */
+    tornado_plan *plan;
     tornado_status status;
     selection graphs;
     uint64_t metrics[METRIC_COUNT];
+    const char *values; /* each step's, at its value_offset */
 };
 
+typedef struct history {
+    tornado_result *results, *latest;
+    uint64_t count;     /* of executions so far */
+    size_t value_bytes; /* of one result */
+} history;
+
+/* An asynchronous execution. */
+typedef struct background {
+    pthread_t thread;
+    bool started; /* and not yet joined */
+    atomic_bool done;
+    first_error failure; /* until the user collects it */
+} background;
+
 struct tornado_plan {
+    uint64_t id; /* 0 for tornado_run's, which have no history either */
     first_error error;
     plan_graph *graphs;
     size_t graph_count;
@@ -54,7 +70,10 @@ struct tornado_plan {
     size_t mapping_count, mapping_capacity;
     step_context context;
     tornado_profiler_mode profiler;
-    tornado_result result;
+    tornado_result result; /* of the execution under way */
+    history history;
+    background background;
+    char *trace;
     workspace *own_workspace; /* NULL if it is borrowed */
 };
 
@@ -62,7 +81,8 @@ struct tornado_plan {
 tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, workspace *shared,
                        const char *where);
 
-/* Starts each public function that takes a plan, which may be NULL. */
+/* Starts each public function that takes a plan, which may be NULL. It waits for an asynchronous execution.
+ */
 tornado_status plan_enter(tornado_plan *plan, const char *where);
 tornado_status plan_check_graph(const tornado_plan *plan, int index);
 /* On failure, puts the array's name, as a selected task knows it, before the current message. */
@@ -73,6 +93,17 @@ tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step 
 
 /* As tornado_plan_execute, for a plan with no error, and without the total time or the report. */
 tornado_status plan_execute(tornado_plan *plan);
+
+/* As tornado_plan_execute, on whichever thread has the plan. */
+tornado_status plan_execute_and_record(tornado_plan *plan);
+/* An execution as far as binding the steps, or as far as its end. Neither commits, so the caller must put
+ * back the residents' marks. */
+tornado_status plan_bind(tornado_plan *plan);
+tornado_status plan_rehearse(tornado_plan *plan);
+
+tornado_status history_init(tornado_plan *plan);
+/* Makes a copy of plan->result the latest, where later transfers are counted. */
+void history_record(tornado_plan *plan);
 
 /* Sets `scratch` in each resident, from the bindings of the selected graphs. */
 tornado_status plan_find_scratch(tornado_plan *plan);

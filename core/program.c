@@ -1,6 +1,7 @@
 #include "core/program.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/error.h"
 
@@ -17,7 +18,8 @@ static tornado_status build(program *p)
         .format = formats[p->device->target.dialect],
         .bytes = p->code->source,
         .byte_count = p->code->source_bytes,
-        .strict_math = p->strict_math,
+        .strict_math = p->options.strict_math,
+        .flags = p->options.flags[0] ? p->options.flags : NULL,
     };
     tornado_pl_program *handle;
     TRY(plugin_check(plugin->program_create(p->device->handle, &source, &handle, plugin_error()),
@@ -35,29 +37,32 @@ static tornado_status build(program *p)
     return TORNADO_OK;
 }
 
-static program *entry_locked(task *t, tornado_device *device, const jit_code *code, bool strict_math)
+static program *entry_locked(task *t, tornado_device *device, const jit_code *code, build_options options)
 {
     for (program *p = t->programs; p; p = p->next)
-        if (p->device == device && p->code == code && p->strict_math == strict_math)
+        if (p->device == device && p->code == code && p->options.strict_math == options.strict_math &&
+            strcmp(p->options.flags, options.flags) == 0)
             return p;
-    program *p = calloc(1, sizeof *p + code->kernel_count * sizeof *p->kernels);
+    size_t flag_bytes = strlen(options.flags) + 1;
+    program *p = calloc(1, sizeof *p + code->kernel_count * sizeof *p->kernels + flag_bytes);
     if (!p)
         return NULL;
     p->device = device;
     p->code = code;
-    p->strict_math = strict_math;
+    p->options = options;
+    p->options.flags = memcpy(p->kernels + code->kernel_count, options.flags, flag_bytes);
     pthread_mutex_init(&p->lock, NULL);
     p->next = t->programs;
     t->programs = p;
     return p;
 }
 
-tornado_status program_get(task *t, tornado_device *device, const jit_code *code, bool strict_math,
+tornado_status program_get(task *t, tornado_device *device, const jit_code *code, build_options options,
                            const program **found, bool *built)
 {
     *built = false;
     pthread_mutex_lock(&t->lock);
-    program *p = entry_locked(t, device, code, strict_math);
+    program *p = entry_locked(t, device, code, options);
     pthread_mutex_unlock(&t->lock);
     if (!p)
         return fail_out_of_memory();

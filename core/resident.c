@@ -63,9 +63,14 @@ bool residents_notice_frees(residents *all)
     return changed;
 }
 
-static void drop_copy(resident *r, lane *l)
+buffer resident_copy(const resident *r, const lane *l)
 {
-    if (r->replicas[l->index].copy.handle) {
+    return (size_t)l->index < r->replica_count ? r->replicas[l->index].copy : (buffer){0};
+}
+
+void resident_drop_copy(resident *r, lane *l)
+{
+    if (resident_copy(r, l).handle) {
         lane_release(l, &r->replicas[l->index].copy);
         spans_clear(&r->spans, MARK_VALID(l->index));
     }
@@ -93,7 +98,7 @@ static void destroy(residents *all, resident *r)
 {
     for (int i = 0; i < lane_count(all, r); i++) {
         lane *l = all->workspace->lanes[i];
-        drop_copy(r, l);
+        resident_drop_copy(r, l);
         if (r->replicas[i].imported)
             l->device->plugin.buffer_free(l->device->handle, r->replicas[i].imported);
     }
@@ -117,7 +122,7 @@ void residents_sweep(residents *all, uint64_t lanes_in_use)
         for (int k = 0; k < lane_count(all, r); k++) {
             lane *l = all->workspace->lanes[k];
             if (r->gone || (!(lanes_in_use & MARK_VALID(k)) && !depends_on(r, l)))
-                drop_copy(r, l);
+                resident_drop_copy(r, l);
         }
     }
     all->count = kept;
@@ -127,7 +132,7 @@ void residents_vacate(residents *all)
 {
     for (size_t i = 0; i < all->count; i++)
         for (int k = 0; k < lane_count(all, all->items[i]); k++)
-            drop_copy(all->items[i], all->workspace->lanes[k]);
+            resident_drop_copy(all->items[i], all->workspace->lanes[k]);
 }
 
 void residents_destroy(residents *all)

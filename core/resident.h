@@ -75,6 +75,11 @@ void residents_sweep(residents *all, uint64_t lanes_in_use);
 void residents_vacate(residents *all);
 void residents_destroy(residents *all);
 
+/* Empty if the lane has no replica. */
+buffer resident_copy(const resident *r, const lane *l);
+/* Gives up the replica, if there is one, whatever it holds. The lane must be idle. */
+void resident_drop_copy(resident *r, lane *l);
+
 /* Where the array starts in the lane's replica, or in the host's memory as the lane sees it. Each is made on
  * first use. */
 tornado_status resident_copy_place(resident *r, lane *l, place *start);

@@ -1,4 +1,4 @@
-/* What the latest execution gave: metrics, returned values, and arrays left on devices. */
+/* What an execution gave: metrics, returned values, and arrays left on devices. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,17 +6,6 @@
 #include "core/coherence.h"
 #include "core/error.h"
 #include "core/plan.h"
-
-tornado_result *tornado_plan_result(tornado_plan *plan)
-{
-    if (plan && plan->result.plan)
-        return &plan->result;
-    if (plan)
-        fail(TORNADO_ERROR_NO_DATA, "%s: the plan hasn't been executed", __func__);
-    else
-        fail_null("plan", __func__);
-    return NULL;
-}
 
 uint64_t tornado_result_metric(const tornado_result *result, tornado_metric metric)
 {
@@ -56,13 +45,19 @@ static tornado_status check_success(const tornado_result *result)
     if (!result)
         return fail(TORNADO_ERROR_ARGUMENT, "the result is null, as it is before a plan's first execution");
     if (result->status != TORNADO_OK)
-        return fail(TORNADO_ERROR_NO_DATA, "the latest execution failed, so it has no results");
+        return fail(TORNADO_ERROR_NO_DATA, "the execution failed, so it has no results");
     return TORNADO_OK;
+}
+
+/* Arrays have the content that the latest execution left, whichever result is asked. */
+static tornado_status check_content(const tornado_result *result)
+{
+    return check_success(result ? tornado_plan_result(result->plan) : NULL);
 }
 
 static tornado_status deliver(tornado_result *result, const void *const *pointers, size_t count)
 {
-    TRY(check_success(result));
+    TRY(check_content(result));
     const residents *all = &result->plan->residents;
     for (size_t i = 0; i < count; i++) {
         array *a;
@@ -102,7 +97,7 @@ static tornado_status deliver_range(tornado_result *result, const elements *want
 {
     resident *r;
     jit_range range;
-    TRY(check_success(result));
+    TRY(check_content(result));
     TRY(find_range(result->plan, wanted, &r, &range));
     if (!r)
         return fail(TORNADO_ERROR_NO_DATA, "the array isn't one that the plan has used");
@@ -140,7 +135,7 @@ static tornado_status find_step_that_ran(const tornado_result *result, const cha
         if (selection_has(result->graphs, graph))
             return TORNADO_OK;
     }
-    fail(TORNADO_ERROR_NO_DATA, "\"%s\" wasn't in the graph that was executed last", name);
+    fail(TORNADO_ERROR_NO_DATA, "\"%s\" wasn't in the graph that was executed", name);
     return TORNADO_ERROR_NO_DATA;
 }
 
@@ -164,7 +159,7 @@ static tornado_status copy_value(const tornado_result *result, const char *name,
         return fail(TORNADO_ERROR_ARGUMENT, "\"%s\" returns %s of %zu bytes, but the place is for %s of %zu",
                     name, describe(returned->kind == JIT_FLOAT), returned->bytes, describe(is_float), bytes);
     if (bytes > 0)
-        memcpy(out, s->value, bytes);
+        memcpy(out, result->values + s->value_offset, bytes);
     return TORNADO_OK;
 }
 

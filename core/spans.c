@@ -19,6 +19,14 @@ void spans_destroy(spans *s)
     free(s->items);
 }
 
+tornado_status spans_assign(spans *to, const spans *from)
+{
+    TRY(RESERVE(to->items, to->capacity, from->count));
+    to->count = from->count;
+    memcpy(to->items, from->items, from->count * sizeof *to->items);
+    return TORNADO_OK;
+}
+
 /* Of the span that holds the byte. */
 static size_t index_of(const spans *s, uint64_t byte)
 {

@@ -20,6 +20,8 @@ typedef struct spans {
 /* With no marks. */
 tornado_status spans_init(spans *s, uint64_t bytes);
 void spans_destroy(spans *s);
+/* `to` may be zeroed. It allocates only if `to` has never held as many spans. */
+tornado_status spans_assign(spans *to, const spans *from);
 
 /* Clears, then sets. A failure changes nothing. The range may be empty, but must lie in the array. */
 tornado_status spans_mark(spans *s, jit_range range, uint64_t clear, uint64_t set);

@@ -6,10 +6,17 @@
 #include "core/program.h"
 #include "core/resident.h"
 
+typedef struct compiler_flags {
+    struct compiler_flags *next;
+    const char *backend;
+    char text[];
+} compiler_flags;
+
 /* What all the steps of a plan share. */
 typedef struct step_context {
     residents *residents;
     bool strict_math, no_guards;
+    compiler_flags *flags;
     bool running;        /* steps have begun to run, so a bind may read any memory */
     bool writes_unknown; /* before that: an earlier step is late */
     bool rebound;        /* some step's slots changed */
@@ -42,7 +49,8 @@ typedef struct step {
     tornado_pl_argument *launch_arguments;
     int64_t *positions;
     size_t launch_argument_capacity, position_capacity;
-    void *value; /* what the task returned */
+    void *value;         /* what the task returned */
+    size_t value_offset; /* in a result's values */
 } step;
 
 /* The step starts zeroed, and needs step_destroy even after a failure. */
@@ -52,6 +60,8 @@ void step_destroy(step *s);
 void step_reset(step *s);
 /* Gives large scratch buffers back to the pool. */
 void step_vacate(step *s);
+/* Likewise, for those larger than `kept_bytes`. */
+void step_release_scratch(step *s, uint64_t kept_bytes);
 
 /* Does nothing if the binding still holds. Before the context is running, it may succeed by only setting
  * `late`; then it must be called again once earlier steps have ended. */

@@ -1,6 +1,7 @@
 /* Keeps a step's binding in line with its arguments, its options and the known arrays, and answers the
  * compiler's questions about memory. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/coherence.h"
 #include "core/error.h"
@@ -28,7 +29,7 @@ static void forget_found(step *s)
         s->found[--s->found_count]->users--;
 }
 
-static void release_scratch(step *s, uint64_t kept_bytes)
+void step_release_scratch(step *s, uint64_t kept_bytes)
 {
     for (size_t i = 0; i < s->slot_capacity; i++)
         if (s->slots[i].scratch.bytes > kept_bytes) {
@@ -39,12 +40,12 @@ static void release_scratch(step *s, uint64_t kept_bytes)
 
 void step_vacate(step *s)
 {
-    release_scratch(s, SMALL_SCRATCH_BYTES);
+    step_release_scratch(s, SMALL_SCRATCH_BYTES);
 }
 
 void step_reset(step *s)
 {
-    release_scratch(s, 0);
+    step_release_scratch(s, 0);
     forget_found(s);
     if (s->call)
         jit_call_free(s->call);
@@ -182,6 +183,14 @@ static tornado_status create_call(step *s, const step_context *context)
     return TORNADO_OK;
 }
 
+static build_options options_for(const step_context *context, const tornado_device *device)
+{
+    const compiler_flags *flags = context->flags;
+    while (flags && strcmp(flags->backend, device->plugin.name) != 0)
+        flags = flags->next;
+    return (build_options){context->strict_math, flags ? flags->text : ""};
+}
+
 /* Everything that running the binding needs, but for device memory. `start_ns` is when binding began. */
 static tornado_status equip(step *s, const jit_binding *binding, const step_context *context,
                             uint64_t start_ns)
@@ -193,8 +202,8 @@ static tornado_status equip(step *s, const jit_binding *binding, const step_cont
         return TORNADO_OK;
 
     bool built;
-    tornado_status status =
-        program_get(s->node->task, s->lane->device, binding->code, context->strict_math, &s->program, &built);
+    tornado_status status = program_get(s->node->task, s->lane->device, binding->code,
+                                        options_for(context, s->lane->device), &s->program, &built);
     if (built) {
         uint64_t *metrics = s->lane->workspace->metrics;
         metrics[TORNADO_COMPILES] += status == TORNADO_OK;

@@ -7,6 +7,7 @@
 #ifndef TORNADO_PLAN_H
 #define TORNADO_PLAN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <tornado/array.h>
@@ -42,6 +43,16 @@ typedef enum tornado_profiler_mode {
  * names any array that it left partly written on the host. */
 TORNADO_API tornado_status tornado_plan_execute(tornado_plan *plan);
 
+/* Starts an execution on another thread. Until it has ended, leave the plan's arrays and its tasks'
+ * file-scope variables alone. Any other call that takes the plan waits for it first, but for the two that
+ * take it as const. */
+TORNADO_API tornado_status tornado_plan_execute_async(tornado_plan *plan);
+/* Whether tornado_plan_wait would return at once. */
+TORNADO_API bool tornado_plan_is_ready(const tornado_plan *plan);
+/* Gives that execution's status, once. A failure that isn't collected is returned in place of the next
+ * execution. */
+TORNADO_API tornado_status tornado_plan_wait(tornado_plan *plan);
+
 /* What is only on a device is dropped. NULL is ignored. */
 TORNADO_API void tornado_plan_free(tornado_plan *plan);
 
@@ -70,6 +81,23 @@ TORNADO_API tornado_status tornado_plan_with_strict_math(tornado_plan *plan);
 /* For all graphs: accesses that can't be proven in bounds are trusted, as in C. */
 TORNADO_API tornado_status tornado_plan_without_guards(tornado_plan *plan);
 
+/* For all graphs: adds options for that back end's compiler, in place of any added before. `backend` is a
+ * name such as "ptx", and needs no device. `flags` may be NULL. Fast-math is refused. */
+#define tornado_plan_with_compiler_flags(plan, backend, flags)                                               \
+    tornado_plan_with_compiler_flags_(plan, backend, flags, TORNADO_HERE_)
+
+/* Drops the grids of the selected graphs' loop tasks. The compiler schedules those, with a grid or without.
+ */
+TORNADO_API tornado_status tornado_plan_with_default_scheduler(tornado_plan *plan);
+
+/* These act at once, on the selected graphs, and leave arrays, results and content on devices as they were.
+ * They fail as the next execution would, and such a failure isn't kept. */
+TORNADO_API tornado_status tornado_plan_with_pre_compilation(tornado_plan *plan);
+#define tornado_plan_with_warm_up_iterations(plan, count)                                                    \
+    tornado_plan_with_warm_up_iterations_(plan, count, TORNADO_HERE_)
+#define tornado_plan_with_warm_up_time(plan, milliseconds)                                                   \
+    tornado_plan_with_warm_up_time_(plan, milliseconds, TORNADO_HERE_)
+
 #define tornado_plan_with_profiler(plan, mode) tornado_plan_with_profiler_(plan, mode, TORNADO_HERE_)
 
 /* tornado_status tornado_plan_transfer_range_to_device(plan, const T *array, first, count)
@@ -83,6 +111,26 @@ TORNADO_API tornado_status tornado_plan_without_guards(tornado_plan *plan);
 #define tornado_plan_map_on_device_memory_region(plan, to, from, first, from_graph, to_graph)                \
     tornado_plan_map_(plan, to, TORNADO_ELEMENT_BYTES_(to), from, TORNADO_ELEMENT_BYTES_(from), first,       \
                       from_graph, to_graph, TORNADO_HERE_)
+
+/* In bytes, over all graphs and devices. */
+TORNADO_API uint64_t tornado_plan_get_current_device_memory_usage(tornado_plan *plan);
+/* Gives it all back to the drivers. What was only there waits in host memory of the plan's own, so no array
+ * and no later result changes. */
+TORNADO_API tornado_status tornado_plan_free_device_memory(tornado_plan *plan);
+/* Likewise, and forgets how each task was readied for its device. Options stay. */
+TORNADO_API tornado_status tornado_plan_reset_device(tornado_plan *plan);
+
+/* The device of the first task of that graph. NULL on failure. */
+TORNADO_API tornado_device *tornado_plan_get_device(tornado_plan *plan, int graph);
+
+/* Plans are numbered from 1, as the process makes them. 0 for NULL. */
+TORNADO_API uint64_t tornado_plan_get_id(const tornado_plan *plan);
+TORNADO_API uint64_t tornado_get_total_plans(void);
+
+/* The settings in force, one a line. The plan owns the text, until the next of these calls. NULL on failure.
+ */
+TORNADO_API const char *tornado_plan_get_trace(tornado_plan *plan);
+TORNADO_API tornado_status tornado_plan_print_trace(tornado_plan *plan);
 
 /* Behind the macros */
 
@@ -103,6 +151,12 @@ TORNADO_API tornado_status tornado_plan_transfer_range_(tornado_plan *plan, cons
 TORNADO_API tornado_status tornado_plan_map_(tornado_plan *plan, const void *to, size_t to_element_bytes,
                                              const void *from, size_t from_element_bytes, size_t first,
                                              int from_graph, int to_graph, const char *where);
+TORNADO_API tornado_status tornado_plan_with_compiler_flags_(tornado_plan *plan, const char *backend_name,
+                                                             const char *flags, const char *where);
+TORNADO_API tornado_status tornado_plan_with_warm_up_iterations_(tornado_plan *plan, int64_t count,
+                                                                 const char *where);
+TORNADO_API tornado_status tornado_plan_with_warm_up_time_(tornado_plan *plan, int64_t milliseconds,
+                                                           const char *where);
 /* A long double holds every 64-bit integer exactly. */
 TORNADO_API tornado_status tornado_plan_set_integer_(tornado_plan *plan, const char *task, int index,
                                                      long double value, const char *where);

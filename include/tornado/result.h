@@ -28,14 +28,21 @@ typedef enum tornado_metric {
     TORNADO_COPY_OUT_NS       /* needs the profiler */
 } tornado_metric;
 
-/* The plan owns it, and it always describes the latest execution. NULL before the first. */
+/* A plan owns its results, and keeps this many. After that, a result's place is reused for a later one. */
+#define TORNADO_RESULT_HISTORY 64
+
+/* The latest execution's. NULL before the first. */
 TORNADO_API tornado_result *tornado_plan_result(tornado_plan *plan);
+/* Executions are numbered from 0, failed ones too. NULL for one that is still to come, or no longer kept. */
+TORNADO_API tornado_result *tornado_plan_get_result(tornado_plan *plan, uint64_t index);
+TORNADO_API uint64_t tornado_plan_get_result_count(tornado_plan *plan);
 
 /* 0 for a null result or an unknown metric. */
 TORNADO_API uint64_t tornado_result_metric(const tornado_result *result, tornado_metric metric);
 
 /* tornado_status tornado_result_transfer_to_host(result, arrays...)
- * Brings back what tasks wrote to these arrays and left on devices. Each must be an array of the plan. */
+ * Brings back what tasks wrote to these arrays and left on devices. Each must be an array of the plan.
+ * It is their present content, even through an earlier result. */
 #define tornado_result_transfer_to_host(result, ...)                                                         \
     tornado_result_transfer_to_host_(result, TORNADO_POINTERS_(__VA_ARGS__), TORNADO_HERE_)
 

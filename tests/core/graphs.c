@@ -142,7 +142,8 @@ TEST(a_task_returns_a_value)
     assert_fails(tornado_result_value(result, "g.before", &(double){0}), TORNADO_ERROR_ARGUMENT, "floating");
     assert_fails(tornado_result_value(result, "g.bump", &before), TORNADO_ERROR_ARGUMENT, "returns nothing");
     execute_graph(plan, 0);
-    assert_fails(tornado_result_value(result, "h.after", &after), TORNADO_ERROR_NO_DATA, "\"h.after\"");
+    assert_fails(tornado_result_value(tornado_plan_result(plan), "h.after", &after), TORNADO_ERROR_NO_DATA,
+                 "\"h.after\"");
     tornado_plan_free(plan);
 }
 

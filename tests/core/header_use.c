@@ -35,6 +35,9 @@ int use_everything(const float *from, int n)
     tornado_transfer_to_device(graph, TORNADO_FIRST_EXECUTION, wrapped, rows, row_copy);
     tornado_task(graph, "none", nothing);
     tornado_task(graph, "some", mixed, joined, rows, one, flags.bits);
+    tornado_persist_on_device(graph, rows, copy);
+    tornado_consume_from_device(graph, rows);
+    tornado_consume_from_graph(graph, "other", rows, copy);
     tornado_transfer_to_host(graph, TORNADO_USER_DEFINED, rows);
 
     tornado_snapshot *snapshot = tornado_graph_snapshot(graph);
@@ -51,6 +54,12 @@ int use_everything(const float *from, int n)
     tornado_plan_set_arg(plan, "g.some", 3, 2.5f);
     tornado_plan_set_arg(plan, "g.some", 3, flags.bits);
     tornado_plan_set_arg(plan, "g.some", 3, RED);
+    tornado_plan_with_compiler_flags(plan, "cpu", "-O1");
+    tornado_plan_with_warm_up_iterations(plan, n);
+    tornado_plan_with_warm_up_time(plan, 5);
+    tornado_plan_map_on_device_memory_region(plan, copy, wrapped, 1, 0, 1);
+    tornado_plan_transfer_range_to_device(plan, wrapped, 1, n);
+    tornado_result_transfer_range_to_host(tornado_plan_result(plan), rows, 1, TORNADO_TO_END);
     tornado_result_transfer_to_host(tornado_plan_result(plan), rows, copy);
     tornado_result_value(tornado_plan_result(plan), "g.some", &one);
     tornado_result_value(tornado_plan_result(plan), "g.some", local);

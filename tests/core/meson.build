@@ -35,7 +35,7 @@ task_module = shared_module('task_module', tornado_gen.process('task_module.c'),
 every_device = ['cpu', 'remote', 'opencl:0', 'opencl:1', 'ptx']
 core_suites = {
   'arrays': [['arrays.c'], ['cpu']],
-  'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'regions.c', 'errors.c', 'random_graphs.c'], every_device],
+  'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'regions.c', 'operations.c', 'errors.c', 'random_graphs.c'], every_device],
   'records': [['on_device.c', 'records.c'], ['remote']],
   'resources': [['on_device.c', 'resources.c'], ['remote']],
   'threads': [['threads.c'], every_device],

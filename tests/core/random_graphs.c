@@ -243,7 +243,7 @@ static void select_graphs(model *m)
 static void act(model *m)
 {
     model_array *a = &m->arrays[pick(m, ARRAYS)];
-    int choice = pick(m, 13);
+    int choice = pick(m, 15);
     if (choice < 5) {
         model_execute(m);
         assert_ok(tornado_plan_execute(m->plan));
@@ -258,6 +258,10 @@ static void act(model *m)
         select_graphs(m);
     } else if (choice == 11) {
         upload(m, a);
+    } else if (choice == 12) {
+        assert_ok(tornado_plan_with_warm_up_iterations(m->plan, pick(m, 3)));
+    } else if (choice == 13) {
+        assert_ok(pick(m, 2) ? tornado_plan_free_device_memory(m->plan) : tornado_plan_reset_device(m->plan));
     } else {
         tornado_plan_with_device(m->plan, any_device(m));
     }

@@ -31,6 +31,42 @@ static void in_a_thread(void *(*body)(void *))
     assert_nothing_is_live();
 }
 
+TEST(a_warm_up_runs_the_kernels_and_freeing_reaches_the_driver)
+{
+    remote_state *remote = remote_counters();
+    tornado_plan *plan = plan_of(counter(ints(N, 0)));
+    long launches = remote->launches[0];
+    assert_ok(tornado_plan_with_warm_up_iterations(plan, 5));
+    ck_assert_int_eq(remote->launches[0], launches + 5);
+    long allocations = remote->allocations[0];
+    assert_ok(tornado_plan_execute(plan));
+    ck_assert_int_eq(remote->allocations[0], allocations);
+    ck_assert_int_eq(remote->live_bytes[0], tornado_plan_get_current_device_memory_usage(plan));
+    assert_ok(tornado_plan_free_device_memory(plan));
+    ck_assert_int_eq(remote->live_buffers, 0);
+    tornado_plan_free(plan);
+}
+
+TEST(a_fault_in_a_warm_up_or_while_freeing_never_gives_wrong_data)
+{
+    remote_state *remote = remote_counters();
+    for (long position = 1, reached = true; reached; position++) {
+        int *x = ints(N, 0);
+        tornado_plan *plan = plan_of(counter(x));
+        assert_ok(tornado_plan_execute(plan));
+        remote->calls_before_failure = position;
+        bool failed = tornado_plan_with_warm_up_iterations(plan, 2) || tornado_plan_free_device_memory(plan);
+        reached = remote->calls_before_failure == 0;
+        remote->calls_before_failure = 0;
+        ck_assert_int_eq(failed, reached);
+        tornado_status status = ask(plan, x);
+        ck_assert(status == TORNADO_OK || (failed && status == TORNADO_ERROR_NO_DATA));
+        assert_all(x, N, status == TORNADO_OK);
+        tornado_plan_free(plan);
+        assert_nothing_is_live();
+    }
+}
+
 TEST(a_repeated_execution_allocates_nothing_and_waits_once)
 {
     int *a = ints(N, 0), *b = ints(N, 0);

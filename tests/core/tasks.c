@@ -141,3 +141,8 @@ TORNADO_TASK void fill_uncompiled(int *out, int value, int n)
     for (TORNADO_PARALLEL int i = 0; i < n; i++)
         out[i] = value;
 }
+
+TORNADO_TASK void fill_precompiled(int *out, int value, int n)
+{
+    fill(out, value, n);
+}

@@ -45,6 +45,7 @@ void bump_target(void);
 
 /* Each is kept for one test that counts compilations. */
 void fill_counted(int *out, int value, int n);
+void fill_precompiled(int *out, int value, int n);
 void fill_uncompiled(int *out, int value, int n);
 
 #endif

@@ -1,0 +1,79 @@
+/* A plan's settings, as text. It is made on request from what is in force, so that a setter in a loop costs
+ * nothing, and the text can't grow without end. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/error.h"
+#include "core/plan.h"
+
+static void print_sizes(FILE *out, const char *name, const uint64_t sizes[3])
+{
+    if (sizes[0] || sizes[1] || sizes[2])
+        fprintf(out, ", %s = {%" PRIu64 ", %" PRIu64 ", %" PRIu64 "}", name, sizes[0], sizes[1], sizes[2]);
+}
+
+static void print_graph(FILE *out, const plan_graph *graph)
+{
+    if (graph->device)
+        fprintf(out, " -> with_device(\"%s\", %s)\n", graph->name, graph->device->id);
+    for (const step *s = graph->steps; s < graph->steps_end; s++) {
+        if (s->device != graph->device)
+            fprintf(out, " -> with_task_device(\"%s\", %s)\n", s->node->name, s->device->id);
+        if (!s->grid.global[0] && !s->grid.global[1] && !s->grid.global[2])
+            continue;
+        fprintf(out, " -> with_grid(\"%s\"", s->node->name);
+        print_sizes(out, "global", s->grid.global);
+        print_sizes(out, "local", s->grid.local);
+        print_sizes(out, "offset", s->grid.offset);
+        fputs(")\n", out);
+    }
+}
+
+static void print_settings(FILE *out, const tornado_plan *plan)
+{
+    const step_context *context = &plan->context;
+    fputs("Root\n", out);
+    for (size_t i = 0; i < plan->graph_count; i++)
+        print_graph(out, &plan->graphs[i]);
+    for (const compiler_flags *flags = context->flags; flags; flags = flags->next)
+        if (flags->text[0])
+            fprintf(out, " -> with_compiler_flags(%s, \"%s\")\n", flags->backend, flags->text);
+    if (context->strict_math)
+        fputs(" -> with_strict_math()\n", out);
+    if (context->no_guards)
+        fputs(" -> without_guards()\n", out);
+    if (plan->profiler != TORNADO_PROFILER_OFF)
+        fprintf(out, " -> with_profiler(%s)\n",
+                plan->profiler == TORNADO_PROFILER_SILENT ? "SILENT" : "CONSOLE");
+    if ((size_t)(plan->selected.end - plan->selected.begin) < plan->graph_count)
+        fprintf(out, " -> with_graph(%td)\n", plan->selected.begin - plan->graphs);
+}
+
+const char *tornado_plan_get_trace(tornado_plan *plan)
+{
+    if (plan_enter(plan, __func__) != TORNADO_OK)
+        return NULL;
+    free(plan->trace);
+    plan->trace = NULL;
+    size_t bytes;
+    FILE *out = open_memstream(&plan->trace, &bytes);
+    if (out) {
+        print_settings(out, plan);
+        bool failed = ferror(out);
+        if (fclose(out) == 0 && !failed && plan->trace)
+            return plan->trace;
+    }
+    fail_out_of_memory();
+    return NULL;
+}
+
+tornado_status tornado_plan_print_trace(tornado_plan *plan)
+{
+    TRY(plan_enter(plan, __func__));
+    const char *trace = tornado_plan_get_trace(plan);
+    if (!trace)
+        return TORNADO_ERROR_OUT_OF_MEMORY;
+    fputs(trace, stdout);
+    return TORNADO_OK;
+}
