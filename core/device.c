@@ -8,6 +8,7 @@
 
 #include "core/backend.h"
 #include "core/error.h"
+#include "core/placement.h"
 
 static const char white_space[] = " \t\r\n";
 
@@ -154,7 +155,8 @@ static bool read_number(span text, size_t *number)
     return text.length && strspn(text.start, "0123456789") == text.length;
 }
 
-static tornado_device *find(span name)
+/* With `by_rank`, a name that has no index leaves the choice to placement_default. */
+static tornado_device *find(span name, bool by_rank)
 {
     const char *colon = memchr(name.start, ':', name.length);
     span first = colon ? trim(name.start, colon - name.start) : name;
@@ -173,6 +175,8 @@ static tornado_device *find(span name)
              entry->device_count, entry->device_count == 1 ? "" : "s");
         return NULL;
     }
+    if (entry && by_rank && !colon)
+        index = placement_default(entry->devices, entry->device_count);
     return entry ? &entry->devices[index] : NULL;
 }
 
@@ -182,7 +186,7 @@ tornado_device *tornado_device_find(const char *name)
         fail(TORNADO_ERROR_ARGUMENT, "tornado_device_find: the name is NULL");
         return NULL;
     }
-    tornado_device *device = find(trim(name, strlen(name)));
+    tornado_device *device = find(trim(name, strlen(name)), false);
     if (!device)
         fail_within(TORNADO_ERROR_NO_DEVICE, "no device \"%.100s\"", name);
     return device;
@@ -195,7 +199,7 @@ tornado_device *tornado_device_default(void)
     if (device)
         return device;
     span name = environment("TORNADO_DEVICE");
-    device = find(name.length ? name : (span){"0", 1});
+    device = find(name.length ? name : (span){"0", 1}, true);
     if (device)
         known = device;
     else if (name.length)

@@ -21,8 +21,8 @@ struct tornado_device {
 
     tornado_device_info public_info;
     tornado_pl_backend *backend;
-    uint32_t plugin_index;
     pthread_mutex_t open_lock;
+    uint32_t plugin_index;
     bool is_open;
 };
 

@@ -16,6 +16,7 @@ core_sources = files(
   'lane.c',
   'links.c',
   'memory.c',
+  'placement.c',
   'plan.c',
   'pool.c',
   'program.c',
@@ -32,7 +33,7 @@ core_sources = files(
   'warm_up.c',
 )
 core_sources += jit_sources
-core_dependencies = [threads, libm, libdl, ir_dep, isl_dep, cc.find_library('ltdl', has_headers: 'ltdl.h')]
+core_dependencies = [threads, libm, libdl, ir_dep, isl_dep, hwloc, cc.find_library('ltdl', has_headers: 'ltdl.h')]
 
 # The library finds its plugins beside itself, in the build tree as in an installation.
 run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)

@@ -1,3 +1,28 @@
 # matmul.c is built by the test of the installation, as a user would build it.
 demo = executable('demo', tornado_gen.process('demo.c'), dependencies: [tornado_dep, libm])
 test('demo', demo, depends: plugins, timeout: 120)
+
+# Only this example links MPI.
+mpi = dependency('ompi-c', required: false, include_type: 'system')
+mpirun = find_program('mpirun.openmpi', 'mpirun', required: false)
+if not mpi.found()
+  message('The halo example is left out: it needs Open MPI.')
+  subdir_done()
+endif
+halo = executable(
+  'halo-stencil',
+  'halo/main.c',
+  tornado_gen.process('halo/relax.c'),
+  dependencies: [tornado_dep, mpi],
+)
+if mpirun.found() and is_variable('remote_plugin')
+  test(
+    'halo',
+    find_program('halo/test.sh'),
+    args: [mpirun.full_path(), halo],
+    suite: 'core',
+    env: {'TORNADO_PLUGIN_PATH': remote_folder},
+    depends: [plugins, remote_plugin],
+    timeout: 120,
+  )
+endif

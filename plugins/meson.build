@@ -1,7 +1,7 @@
 # Plugins are all built in this one directory, and installed beside the library under this name.
 plugin_folder = 'tornado-plugins' # as in core/backend_discover.c
 libdl = cc.find_library('dl', required: false)
-hwloc = dependency('hwloc', version: '>=2.5', required: get_option('cpu'))
+hwloc = dependency('hwloc', version: '>=2.5')
 
 plugin_common = static_library(
   'plugin_common',
@@ -40,8 +40,8 @@ plugin_parts = {
     'dependencies': [plugin_common_dep],
   },
   'cpu': {
-    'wanted': get_option('cpu').allowed() and hwloc.found(),
-    'needs': 'the headers of hwloc 2.5 or later',
+    'wanted': get_option('cpu').allowed(),
+    'needs': 'nothing',
     'sources': files('cpu/compiler.c', 'cpu/machine.c', 'cpu/plugin.c', 'cpu/pool.c'),
     'dependencies': [plugin_common_dep, hwloc, libm],
   },

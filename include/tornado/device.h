@@ -18,8 +18,9 @@ typedef struct tornado_device tornado_device;
 /* `name` is "BACKEND" or "BACKEND:INDEX", where BACKEND is a number or a name in any letter case: "0:1",
  * "ptx", "opencl:1", "cpu". NULL if there is no such device, and tornado_error says why. */
 TORNADO_API tornado_device *tornado_device_find(const char *name);
-/* The device that TORNADO_DEVICE names, or else 0:0; the first that is found stays the default. NULL if it
- * isn't there, and tornado_error says why. */
+/* The device that TORNADO_DEVICE names, or else 0:0. Under mpirun, ranks spread over the back end's GPUs
+ * unless an index is named. The first that is found stays the default. NULL if it isn't there, and
+ * tornado_error says why. */
 TORNADO_API tornado_device *tornado_device_default(void);
 
 /* Back ends that have a device are numbered from 0. Past the end, these give NULL or 0. */

@@ -19,6 +19,14 @@ if 'cpu' not in plugin_by_name
 endif
 
 subdir('remote')
+suites += {
+  'core-placement': {
+    'sources': files('../../core/placement.c', 'placement.c'),
+    'dependencies': [tornado_dep, hwloc],
+    'env': {'TORNADO_PLUGIN_PATH': remote_folder, 'HWLOC_XMLFILE': meson.current_source_dir() / 'two_sockets.xml'},
+    'depends': [plugins, remote_plugin],
+  },
+}
 fixture_dep = declare_dependency(
   link_with: static_library(
     'core_fixture',

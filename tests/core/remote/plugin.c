@@ -84,6 +84,7 @@ static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index
 {
     tornado_pl_status status = cpu->device_info(backend, 0, info, error);
     snprintf(info->name, sizeof info->name, "remote %u", index);
+    snprintf(info->pci_address, sizeof info->pci_address, "00ee:%02x:00.0", index);
     info->kind = TORNADO_PL_ACCELERATOR;
     info->features &= ~TORNADO_PL_HOST_MEMORY;
     info->global_memory_bytes = info->max_buffer_bytes = REMOTE_MEMORY_BYTES;
