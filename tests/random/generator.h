@@ -141,6 +141,15 @@ void store(value v);
 void apply_update(value place, update how, int spelling, value v);
 void update_total(const variable *total, value v);
 
+/* odd_loop.c */
+
+typedef struct odd_loop {
+    const char *clauses; /* of a `for` */
+    value counter, trips;
+} odd_loop;
+
+bool find_odd_loop(const char *mark, odd_loop *found);
+
 /* loop.c */
 
 /* A loop with its totals, and up to `levels` - 1 more inside it. */

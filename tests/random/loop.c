@@ -188,6 +188,23 @@ static open_loop begin_loop(bounds b, const char *mark, bool is_plain)
     return l;
 }
 
+/* Its subscripts come from a second counter. */
+static open_loop begin_odd_loop(bounds otherwise, const char *mark)
+{
+    odd_loop odd;
+    if (!find_odd_loop(mark, &odd))
+        return begin_loop(otherwise, mark, false);
+    open_loop l = {.after = atom(fresh("trip"), I32, (range){0, 1000})};
+    line("int %s = 0;", l.after.text);
+    bounds b = whole(odd.trips);
+    b.extent = number((int64_t)magnitude(odd.trips));
+    begin_body(&l, text("for (%s, %s++)", odd.clauses, l.after.text), l.after, &b);
+    add_variable(odd.counter);
+    if (chance(60))
+        store(odd.counter);
+    return l;
+}
+
 static void end_loop(const open_loop *l)
 {
     if (l->advance)
@@ -295,7 +312,7 @@ void loop(int levels)
     int total_count = chance(levels > 1 ? 20 : 40) ? ONE_OF(int, 1, 1, 2, MAX_TOTALS) : 0;
     for (int i = 0; i < total_count; i++)
         totals[i] = declare_total();
-    open_loop l = begin_loop(b, random_mark(), false);
+    open_loop l = chance(20) ? begin_odd_loop(b, random_mark()) : begin_loop(b, random_mark(), false);
     bool is_perfect = levels > 1 && chance(50);
     if (levels > 1 && chance(25))
         point_at_row();

@@ -147,12 +147,18 @@ const char *operand(value v)
     return bound_at(v, PREFIX);
 }
 
+wide wrap(wide n, type t)
+{
+    range all = limits(t);
+    return ((n - all.low) & (all.high - all.low)) + all.low;
+}
+
 static range wrapped(range r, type t)
 {
     range all = limits(t);
     if (is_float(t) || size_of(r) >= ENORMOUS)
         return is_float(t) && !has_strict_math ? r : all;
-    wide count = all.high - all.low + 1, low = ((r.low - all.low) % count + count) % count + all.low;
+    wide low = wrap(r.low, t);
     return low + (r.high - r.low) <= all.high ? (range){low, low + (r.high - r.low)} : all;
 }
 
@@ -187,7 +193,7 @@ value as_integer(value v)
     return cast(v.type, v);
 }
 
-static type common_type(type a, type b)
+type common_type(type a, type b)
 {
     return (type)greatest(I32, greatest(a, b));
 }

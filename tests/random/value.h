@@ -55,6 +55,9 @@ const char *type_name(type t);
 bool is_float(type t);
 bool is_signed(type t);
 range limits(type t);
+type common_type(type a, type b);
+/* As C converts an integer. */
+wide wrap(wide n, type t);
 wide least(wide a, wide b);
 wide greatest(wide a, wide b);
 
