@@ -79,6 +79,9 @@ typedef struct jit_options {
     jit_grid grid;
     bool strict_math;
     bool no_guards;
+    /* These don't shape the code. */
+    bool explain, print_ir;     /* on stderr, when a variant is compiled */
+    uint64_t (*clock_ns)(void); /* for generation_ns */
 } jit_options;
 
 /* A known array. */
@@ -123,7 +126,8 @@ typedef struct jit_code {
     const char *source; /* in the target's dialect */
     size_t source_bytes;
     const char *const *kernel_names;
-    int kernel_count; /* may be 0 */
+    int kernel_count;       /* may be 0 */
+    uint64_t generation_ns; /* that turning the kernels into text took */
 } jit_code;
 
 typedef struct jit_binding {

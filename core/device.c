@@ -4,41 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/backend.h"
+#include "core/environment.h"
 #include "core/error.h"
 #include "core/placement.h"
 
-static const char white_space[] = " \t\r\n";
-
-/* Part of a longer string. */
-typedef struct span {
-    const char *start;
-    size_t length;
-} span;
-
-static span trim(const char *start, size_t length)
-{
-    for (; length && strchr(white_space, *start); length--)
-        start++;
-    while (length && strchr(white_space, start[length - 1]))
-        length--;
-    return (span){start, length};
-}
-
-static span environment(const char *name)
-{
-    const char *value = getenv(name);
-    return value ? trim(value, strlen(value)) : (span){"", 0};
-}
-
 /* Describing */
-
-static bool is_gpu_schedule(span setting)
-{
-    return setting.length == 3 && strncasecmp(setting.start, "gpu", 3) == 0;
-}
 
 static jit_dialect dialect_of(uint32_t formats)
 {
@@ -51,7 +23,7 @@ static jit_target target_of(const tornado_device *device)
 {
     const tornado_pl_device_info *info = &device->info;
     jit_dialect dialect = dialect_of(info->formats);
-    bool forced = dialect == JIT_OPENCL_C && is_gpu_schedule(environment("TORNADO_SCHEDULE"));
+    bool forced = dialect == JIT_OPENCL_C && is_word(environment("TORNADO_SCHEDULE"), "gpu");
     jit_target target = {
         .name = device->id,
         .dialect = dialect,
@@ -127,8 +99,8 @@ const tornado_device_info *tornado_device_get_info(const tornado_device *device)
 
 static tornado_status open_locked(tornado_device *device)
 {
-    span schedule = environment("TORNADO_SCHEDULE");
-    if (schedule.length && !is_gpu_schedule(schedule))
+    excerpt schedule = environment("TORNADO_SCHEDULE");
+    if (schedule.length && !is_word(schedule, "gpu"))
         return fail(TORNADO_ERROR_ARGUMENT, "TORNADO_SCHEDULE is \"%.*s\", but can only be \"gpu\" or empty",
                     (int)schedule.length, schedule.start);
     TRY(plugin_check(
@@ -149,17 +121,17 @@ tornado_status device_open(tornado_device *device)
 /* Finding */
 
 /* One too large for a size_t becomes SIZE_MAX, which is no device's. */
-static bool read_number(span text, size_t *number)
+static bool read_number(excerpt text, size_t *number)
 {
     *number = strtoul(text.start, NULL, 10);
     return text.length && strspn(text.start, "0123456789") == text.length;
 }
 
 /* With `by_rank`, a name that has no index leaves the choice to placement_default. */
-static tornado_device *find(span name, bool by_rank)
+static tornado_device *find(excerpt name, bool by_rank)
 {
     const char *colon = memchr(name.start, ':', name.length);
-    span first = colon ? trim(name.start, colon - name.start) : name;
+    excerpt first = colon ? trim(name.start, colon - name.start) : name;
     size_t position, index = 0;
     if (!first.length ||
         (colon && !read_number(trim(colon + 1, name.start + name.length - colon - 1), &index))) {
@@ -198,8 +170,8 @@ tornado_device *tornado_device_default(void)
     tornado_device *device = known;
     if (device)
         return device;
-    span name = environment("TORNADO_DEVICE");
-    device = find(name.length ? name : (span){"0", 1}, true);
+    excerpt name = environment("TORNADO_DEVICE");
+    device = find(name.length ? name : (excerpt){"0", 1}, true);
     if (device)
         known = device;
     else if (name.length)

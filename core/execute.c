@@ -83,6 +83,8 @@ static tornado_status announce(step *s)
         jit_range written = s->binding->slots[i].written;
         if (r && !r->now.first_user)
             r->now.first_user = s->lane;
+        if (r && (!r->now.owner || !range_is_empty(written)))
+            r->now.owner = s;
         if (!r || range_is_empty(written))
             continue;
         if (!r->now.on_demand && !array_is_writable(r->array, written.begin, written.end))
@@ -125,6 +127,7 @@ static tornado_status hold_arrays(tornado_plan *plan, const plan_graph *graph)
             continue;
         if (!r->now.first_user)
             TRY(lane_of_graph(plan, graph, &r->now.first_user));
+        TRY(journal_turn_to(plan->residents.workspace, graph - plan->graphs, r->now.owner, r));
         TRY(plan_blame_array(plan, r, coherence_hold(r, r->now.first_user)));
     }
     return TORNADO_OK;
@@ -147,6 +150,7 @@ static tornado_status copy_mappings(tornado_plan *plan, const plan_graph *graph,
         lane *l;
         TRY(finish_steps(unfinished, graph->steps));
         TRY(lane_of_graph(plan, graph, &l));
+        TRY(journal_turn_to(plan->residents.workspace, graph - plan->graphs, NULL, m->to));
         TRY(plan_blame_array(plan, m->to, mapping_copy(m, l)));
     }
     return TORNADO_OK;
@@ -202,8 +206,12 @@ static tornado_status run(tornado_plan *plan)
         TRY(run_graph(plan, graph, &unfinished));
     TRY(finish_steps(&unfinished, end_of_selected(plan)));
 
-    for (size_t i = 0; i < all->count; i++)
-        TRY(plan_blame_array(plan, all->items[i], coherence_give_back(all->items[i], all->workspace)));
+    for (size_t i = 0; i < all->count; i++) {
+        resident *r = all->items[i];
+        if (all->workspace->journal && r->now.returns)
+            TRY(plan_turn_to_output(&plan->result, r));
+        TRY(plan_blame_array(plan, r, coherence_give_back(r, all->workspace)));
+    }
     return workspace_wait(all->workspace);
 }
 
@@ -259,7 +267,6 @@ tornado_status plan_execute(tornado_plan *plan)
     residents *all = &plan->residents;
     plan->result = (tornado_result){.plan = plan, .graphs = plan->selected};
     all->workspace->metrics = plan->result.metrics;
-    all->workspace->profiling = plan->profiler != TORNADO_PROFILER_OFF;
 
     tornado_status status = plan->result.status = run(plan);
     if (status == TORNADO_OK) {
@@ -285,10 +292,10 @@ tornado_status plan_execute_and_record(tornado_plan *plan)
         return first_error_raise(&plan->error);
     }
     uint64_t start_ns = now_ns();
+    report_begin(plan, FOR_EXECUTION);
     tornado_status status = plan_execute(plan);
     plan->result.metrics[TORNADO_TOTAL_NS] = now_ns() - start_ns;
-    if (plan->profiler == TORNADO_PROFILER_CONSOLE)
-        result_print(&plan->result);
+    report_end(&plan->result, FOR_EXECUTION);
     history_record(plan);
     return status;
 }

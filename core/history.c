@@ -17,6 +17,13 @@ tornado_status history_init(tornado_plan *plan)
     return h->results ? TORNADO_OK : fail_out_of_memory();
 }
 
+void history_destroy(tornado_plan *plan)
+{
+    for (size_t i = 0; plan->history.results && i < TORNADO_RESULT_HISTORY; i++)
+        free(plan->history.results[i].log);
+    free(plan->history.results);
+}
+
 void history_record(tornado_plan *plan)
 {
     history *h = &plan->history;
@@ -28,7 +35,9 @@ void history_record(tornado_plan *plan)
             memcpy(values + s->value_offset, s->value, s->arguments.signature->result.bytes);
     }
     h->latest = &h->results[slot];
+    free(h->latest->log);
     *h->latest = plan->result;
+    plan->result.log = NULL;
     h->latest->values = values;
     plan->residents.workspace->metrics = h->latest->metrics;
 }

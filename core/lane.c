@@ -1,10 +1,12 @@
 #include "core/lane.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
 #include "core/host_store.h"
+#include "core/report/journal.h"
 #include "core/util.h"
 
 enum {
@@ -16,8 +18,7 @@ enum {
 /* Around one command, for the profiler. */
 typedef struct timer {
     tornado_pl_event *start, *end;
-    uint64_t start_ns; /* without events */
-    tornado_metric metric;
+    size_t activity; /* in the journal */
 } timer;
 
 /* Calls a slot of the lane's plugin, on its queue. */
@@ -41,21 +42,40 @@ tornado_status workspace_lane(workspace *w, tornado_device *device, lane **found
         device->plugin.queue_destroy(queue);
         return fail_out_of_memory();
     }
-    *l = (lane){.workspace = w, .index = w->lane_count, .device = device, .queue = queue};
+    static atomic_uint lanes_made;
+    *l = (lane){
+        .workspace = w, .index = w->lane_count, .serial = lanes_made++, .device = device, .queue = queue};
     *found = w->lanes[w->lane_count++] = l;
     return TORNADO_OK;
+}
+
+/* Events tell only durations. The first was recorded on an idle queue, so the host's clock places the rest.
+ */
+static tornado_pl_status read_timer(workspace *w, const timer *t)
+{
+    lane *l = w->busy;
+    const timer *first = w->timers;
+    activity *a = &w->journal->activities[t->activity];
+    uint64_t delay_ns = 0;
+    tornado_pl_status status = l->device->plugin.event_elapsed(t->start, t->end, &a->ns, plugin_error());
+    if (status == TORNADO_PL_OK && t != first)
+        status = l->device->plugin.event_elapsed(first->start, t->start, &delay_ns, plugin_error());
+    uint64_t start_ns = w->journal->activities[first->activity].start_ns + delay_ns;
+    /* Rounding must not make commands overlap. */
+    a->start_ns = start_ns > l->idle_ns ? start_ns : l->idle_ns;
+    l->idle_ns = a->start_ns + a->ns;
+    return status;
 }
 
 static tornado_pl_status finish(workspace *w)
 {
     const tornado_plugin *plugin = &w->busy->device->plugin;
     tornado_pl_status status = plugin->queue_finish(w->busy->queue, plugin_error());
+    for (size_t i = 0; i < w->timer_count && status == TORNADO_PL_OK; i++)
+        if (w->timers[i].end)
+            status = read_timer(w, &w->timers[i]);
     for (size_t i = 0; i < w->timer_count; i++) {
         const timer *t = &w->timers[i];
-        uint64_t nanoseconds = 0;
-        if (status == TORNADO_PL_OK && t->end)
-            status = plugin->event_elapsed(t->start, t->end, &nanoseconds, plugin_error());
-        w->metrics[t->metric] += nanoseconds;
         plugin->event_destroy(t->start);
         if (t->end)
             plugin->event_destroy(t->end);
@@ -94,8 +114,22 @@ void workspace_destroy(workspace *w)
     free(w->timers);
 }
 
+tornado_status lane_take(lane *l, uint64_t bytes, buffer *taken)
+{
+    workspace *w = l->workspace;
+    TRY(pool_take(l->device, bytes, taken));
+    if (l->device == host_store())
+        return TORNADO_OK;
+    w->metrics[TORNADO_ALLOCATED_BYTES] += taken->bytes;
+    if (!w->journal)
+        return TORNADO_OK;
+    return journal_add(w->journal, (activity){.kind = ACTIVITY_ALLOCATE, .lane = l, .bytes = taken->bytes});
+}
+
 void lane_release(lane *l, buffer *b)
 {
+    if (b->handle && l->workspace->journal)
+        journal_release(l->workspace->journal, l, b->bytes);
     if (b->handle)
         pool_give(l->device, *b, l->workspace->closing ? NULL : l->workspace);
     *b = (buffer){0};
@@ -104,7 +138,7 @@ void lane_release(lane *l, buffer *b)
 tornado_status lane_placeholder(lane *l, place *nowhere)
 {
     if (!l->placeholder.handle)
-        TRY(pool_take(l->device, 128, &l->placeholder));
+        TRY(lane_take(l, 128, &l->placeholder));
     *nowhere = (place){l->placeholder.handle, 0};
     return TORNADO_OK;
 }
@@ -119,31 +153,40 @@ static tornado_status enter(lane *l)
     return TORNADO_OK;
 }
 
-/* Precedes a command whose time the profiler adds to `metric`. */
-static tornado_status enter_timed(lane *l, tornado_metric metric)
+/* Precedes a command that the journal notes, and perhaps times. */
+static tornado_status enter_timed(lane *l, activity_kind kind, uint64_t bytes)
 {
     workspace *w = l->workspace;
+    journal *j = w->journal;
+    if (!j)
+        return enter(l);
+    bool has_events = l->device->plugin.event_record;
+    if (j->timed && !has_events)
+        TRY(workspace_wait(w));
     TRY(enter(l));
-    if (!w->profiling)
+    TRY(journal_add(j, (activity){.kind = kind, .lane = l, .bytes = bytes}));
+    if (!j->timed)
         return TORNADO_OK;
-    TRY(RESERVE(w->timers, w->timer_capacity, w->timer_count + 1));
-    timer *t = &w->timers[w->timer_count];
-    *t = (timer){.metric = metric};
-    if (l->device->plugin.event_record) {
+    j->activities[j->count - 1].start_ns = now_ns();
+    if (has_events) {
+        TRY(RESERVE(w->timers, w->timer_capacity, w->timer_count + 1));
+        timer *t = &w->timers[w->timer_count];
+        *t = (timer){.activity = j->count - 1};
         TRY(ON_QUEUE(l, event_record, &t->start));
         w->timer_count++;
-        return TORNADO_OK;
     }
-    TRY(workspace_wait(w));
-    t->start_ns = now_ns();
-    return enter(l);
+    j->dispatch_start_ns = now_ns();
+    return TORNADO_OK;
 }
 
 static tornado_status leave_timed(lane *l)
 {
     workspace *w = l->workspace;
-    if (!w->profiling)
+    journal *j = w->journal;
+    if (!j || !j->timed)
         return TORNADO_OK;
+    activity *a = &j->activities[j->count - 1];
+    a->dispatch_ns = lane_shares_host_memory(l) ? 0 : now_ns() - j->dispatch_start_ns;
     if (l->device->plugin.event_record) {
         tornado_pl_event *end;
         TRY(ON_QUEUE(l, event_record, &end));
@@ -151,7 +194,7 @@ static tornado_status leave_timed(lane *l)
         return TORNADO_OK;
     }
     TRY(workspace_wait(w));
-    w->metrics[w->timers[0].metric] += now_ns() - w->timers[0].start_ns;
+    a->ns = now_ns() - a->start_ns;
     return TORNADO_OK;
 }
 
@@ -159,7 +202,7 @@ tornado_status lane_upload(lane *l, place to, const void *from, uint64_t bytes)
 {
     if (l->device == host_store())
         return lane_write(l, to, from, bytes);
-    TRY(enter_timed(l, TORNADO_COPY_IN_NS));
+    TRY(enter_timed(l, ACTIVITY_COPY_IN, bytes));
     TRY(ON_QUEUE(l, write, to.buffer, to.offset, from, bytes));
     l->workspace->metrics[TORNADO_COPY_IN_BYTES] += bytes;
     return leave_timed(l);
@@ -169,7 +212,7 @@ tornado_status lane_download(lane *l, void *to, place from, uint64_t bytes)
 {
     if (l->device == host_store())
         return lane_read(l, to, from, bytes);
-    TRY(enter_timed(l, TORNADO_COPY_OUT_NS));
+    TRY(enter_timed(l, ACTIVITY_COPY_OUT, bytes));
     TRY(ON_QUEUE(l, read, to, from.buffer, from.offset, bytes));
     l->workspace->metrics[TORNADO_COPY_OUT_BYTES] += bytes;
     return leave_timed(l);
@@ -177,7 +220,7 @@ tornado_status lane_download(lane *l, void *to, place from, uint64_t bytes)
 
 tornado_status lane_launch(lane *l, tornado_pl_kernel *kernel, const tornado_pl_launch *launch)
 {
-    TRY(enter_timed(l, TORNADO_KERNEL_NS));
+    TRY(enter_timed(l, ACTIVITY_LAUNCH, 0));
     TRY(ON_QUEUE(l, launch, kernel, launch));
     l->workspace->metrics[TORNADO_LAUNCHES]++;
     return leave_timed(l);

@@ -12,12 +12,14 @@
 
 enum {
     MAX_LANES = 30,
-    METRIC_COUNT = TORNADO_COPY_OUT_NS + 1
+    METRIC_COUNT = TORNADO_ALLOCATED_BYTES + 1
 };
 
 typedef struct lane {
     struct workspace *workspace;
-    int index; /* in the workspace */
+    int index;        /* in the workspace */
+    unsigned serial;  /* in the process */
+    uint64_t idle_ns; /* when its last timed command ended */
     tornado_device *device;
     tornado_pl_queue *queue;
     buffer placeholder;
@@ -27,11 +29,11 @@ typedef struct lane {
 typedef struct workspace {
     lane *lanes[MAX_LANES];
     int lane_count;
-    lane *busy;        /* has commands that may not have run */
-    uint64_t *metrics; /* where commands are counted; set before any is given */
-    bool profiling;
-    bool rehearsing; /* a warm-up: nothing may write the host's arrays */
-    bool closing;    /* released buffers skip the pool */
+    lane *busy;              /* has commands that may not have run */
+    uint64_t *metrics;       /* where commands are counted; set before any is given */
+    struct journal *journal; /* NULL unless someone is watching */
+    bool rehearsing;         /* a warm-up: nothing may write the host's arrays */
+    bool closing;            /* released buffers skip the pool */
 
     char *staging; /* for copies that pass through the host */
     size_t staging_bytes;
@@ -66,6 +68,8 @@ static inline bool lane_shares_host_memory(const lane *l)
     return l->device->info.features & TORNADO_PL_HOST_MEMORY;
 }
 
+/* As pool_take, and counts in the metrics. */
+tornado_status lane_take(lane *l, uint64_t bytes, buffer *taken);
 /* Gives `b`, which no queued command uses, back to the pool, and leaves it empty. It may be empty already. */
 void lane_release(lane *l, buffer *b);
 /* Somewhere for a kernel argument to point when there is nothing to point at. */

@@ -8,6 +8,7 @@ core_sources = files(
   'capture.c',
   'coherence.c',
   'device.c',
+  'environment.c',
   'error.c',
   'execute.c',
   'graph.c',
@@ -20,6 +21,13 @@ core_sources = files(
   'plan.c',
   'pool.c',
   'program.c',
+  'report/files.c',
+  'report/journal.c',
+  'report/options.c',
+  'report/print.c',
+  'report/profile.c',
+  'report/report.c',
+  'report/timeline.c',
   'resident.c',
   'result.c',
   'run.c',
@@ -28,12 +36,14 @@ core_sources = files(
   'step_bind.c',
   'step_run.c',
   'task.c',
+  'task_devices.c',
   'trace.c',
   'util.c',
   'warm_up.c',
 )
 core_sources += jit_sources
-core_dependencies = [threads, libm, libdl, ir_dep, isl_dep, hwloc, cc.find_library('ltdl', has_headers: 'ltdl.h')]
+jansson = dependency('jansson', version: '>=2.11')
+core_dependencies = [jansson, threads, libm, libdl, ir_dep, isl_dep, hwloc, cc.find_library('ltdl', has_headers: 'ltdl.h')]
 
 # The library finds its plugins beside itself, in the build tree as in an installation.
 run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)

@@ -66,6 +66,8 @@ static tornado_status populate(tornado_plan *plan, const tornado_snapshot *const
         TRY(add_graph(plan, snapshots[i] ? snapshots[i] : &(tornado_snapshot){0}));
     }
     qsort(plan->by_name, plan->step_count, sizeof *plan->by_name, compare_steps);
+    first_error_keep(&plan->error, report_read_environment(plan), NULL);
+    first_error_keep(&plan->error, plan_pin_task_devices(plan), NULL);
     return tornado_plan_with_all_graphs(plan);
 }
 
@@ -134,9 +136,10 @@ void tornado_plan_free(tornado_plan *plan)
         free(flags);
     }
     free(plan->mappings);
-    free(plan->history.results);
+    history_destroy(plan);
     free(plan->background.failure.message);
     free(plan->trace);
+    report_destroy(plan);
     free(plan->own_workspace);
     free(plan->graphs);
     free(plan->steps);
@@ -153,11 +156,9 @@ tornado_status plan_check_graph(const tornado_plan *plan, int index)
                 plan->graph_count);
 }
 
-tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step ***begin, step ***end)
+void plan_steps_named(const tornado_plan *plan, const char *name, step ***begin, step ***end)
 {
-    *begin = *end = plan->by_name;
-    if (!name)
-        return fail_null("task's name", NULL);
+    *begin = plan->by_name;
     for (size_t left = plan->step_count; left > 0;) {
         size_t half = left / 2;
         bool before = strcmp((*begin)[half]->node->name, name) < 0;
@@ -167,6 +168,14 @@ tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step 
     *end = *begin;
     while (*end < plan->by_name + plan->step_count && strcmp((**end)->node->name, name) == 0)
         ++*end;
+}
+
+tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step ***begin, step ***end)
+{
+    *begin = *end = plan->by_name;
+    if (!name)
+        return fail_null("task's name", NULL);
+    plan_steps_named(plan, name, begin, end);
     if (*begin < *end)
         return TORNADO_OK;
     if (plan->step_count == 0)
@@ -211,6 +220,8 @@ static tornado_status check_device(const tornado_device *device)
 static tornado_status set_device(step *s, const void *device)
 {
     TRY(check_device(device));
+    if (s->pinned)
+        return TORNADO_OK;
     if (s->lane && s->lane->device != device)
         step_reset(s);
     s->device = (tornado_device *)device;
@@ -378,13 +389,4 @@ tornado_status tornado_plan_without_guards(tornado_plan *plan)
 {
     TRY(plan_enter(plan, __func__));
     return turn_on(plan, &plan->context.no_guards);
-}
-
-tornado_status tornado_plan_with_profiler_(tornado_plan *plan, tornado_profiler_mode mode, const char *where)
-{
-    TRY(plan_enter(plan, where));
-    if ((unsigned)mode > TORNADO_PROFILER_CONSOLE)
-        return keep(plan, fail(TORNADO_ERROR_ARGUMENT, "%d is no profiler mode", (int)mode), where);
-    plan->profiler = mode;
-    return TORNADO_OK;
 }

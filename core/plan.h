@@ -4,6 +4,7 @@
 
 #include <tornado/plan.h>
 
+#include "core/report/report.h"
 #include "core/step.h"
 
 typedef struct plan_transfer {
@@ -40,6 +41,8 @@ struct tornado_result {
     selection graphs;
     uint64_t metrics[METRIC_COUNT];
     const char *values; /* each step's, at its value_offset */
+    char *log;          /* the profiler's, or NULL; history_record takes it over */
+    size_t log_bytes;
 };
 
 typedef struct history {
@@ -69,7 +72,7 @@ struct tornado_plan {
     struct mapping *mappings;
     size_t mapping_count, mapping_capacity;
     step_context context;
-    tornado_profiler_mode profiler;
+    reporter reporter;
     tornado_result result; /* of the execution under way */
     history history;
     background background;
@@ -88,7 +91,12 @@ tornado_status plan_check_graph(const tornado_plan *plan, int index);
 /* On failure, puts the array's name, as a selected task knows it, before the current message. */
 tornado_status plan_blame_array(const tornado_plan *plan, const resident *r, tornado_status status);
 
-/* Gives the part of `by_name` that has this name, which is never empty on success. */
+/* For a new plan: puts tasks on the devices that the environment has for them. */
+tornado_status plan_pin_task_devices(tornado_plan *plan);
+
+/* Gives the part of `by_name` that has this name. */
+void plan_steps_named(const tornado_plan *plan, const char *name, step ***begin, step ***end);
+/* Likewise, but it is a failure if that is empty. */
 tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step ***begin, step ***end);
 
 /* As tornado_plan_execute, for a plan with no error, and without the total time or the report. */
@@ -102,13 +110,20 @@ tornado_status plan_bind(tornado_plan *plan);
 tornado_status plan_rehearse(tornado_plan *plan);
 
 tornado_status history_init(tornado_plan *plan);
+void history_destroy(tornado_plan *plan);
 /* Makes a copy of plan->result the latest, where later transfers are counted. */
 void history_record(tornado_plan *plan);
 
 /* Sets `scratch` in each resident, from the bindings of the selected graphs. */
 tornado_status plan_find_scratch(tornado_plan *plan);
 
-/* For TORNADO_PROFILER_CONSOLE. */
-void result_print(const tornado_result *result);
+/* Has the journal count the array's next transfers for the graph that wrote it, or else for the last that
+ * ran. */
+static inline tornado_status plan_turn_to_output(const tornado_result *result, const resident *r)
+{
+    const step *s = r->now.owner;
+    size_t graph = s ? s->graph : (size_t)(result->graphs.end - result->plan->graphs) - 1;
+    return journal_turn_to(result->plan->residents.workspace, graph, s, r);
+}
 
 #endif

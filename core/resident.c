@@ -150,7 +150,7 @@ tornado_status resident_copy_place(resident *r, lane *l, place *start)
     buffer *copy = &r->replicas[l->index].copy;
     uint64_t lead = (uintptr_t)r->array->start % JIT_ALIGNMENT;
     if (!copy->handle)
-        TRY(pool_take(l->device, lead + r->array->bytes, copy));
+        TRY(lane_take(l, lead + r->array->bytes, copy));
     *start = (place){copy->handle, lead};
     return TORNADO_OK;
 }

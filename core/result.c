@@ -1,6 +1,4 @@
 /* What an execution gave: metrics, returned values, and arrays left on devices. */
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "core/coherence.h"
@@ -13,31 +11,13 @@ uint64_t tornado_result_metric(const tornado_result *result, tornado_metric metr
         fail_null("result", __func__);
     else if ((unsigned)metric >= METRIC_COUNT)
         fail(TORNADO_ERROR_ARGUMENT, "%s: %d is no metric", __func__, (int)metric);
+    else if (metric == TORNADO_COPY_NS)
+        return result->metrics[TORNADO_COPY_IN_NS] + result->metrics[TORNADO_COPY_OUT_NS];
+    else if (metric == TORNADO_COPY_BYTES)
+        return result->metrics[TORNADO_COPY_IN_BYTES] + result->metrics[TORNADO_COPY_OUT_BYTES];
     else
         return result->metrics[metric];
     return 0;
-}
-
-void result_print(const tornado_result *result)
-{
-    static const char *const names[METRIC_COUNT] = {
-        [TORNADO_TOTAL_NS] = "total_ns",
-        [TORNADO_KERNEL_NS] = "kernel_ns",
-        [TORNADO_COMPILE_NS] = "compile_ns",
-        [TORNADO_COPY_IN_BYTES] = "copy_in_bytes",
-        [TORNADO_COPY_OUT_BYTES] = "copy_out_bytes",
-        [TORNADO_LAUNCHES] = "launches",
-        [TORNADO_COMPILES] = "compiles",
-        [TORNADO_SEQUENTIAL_LOOPS] = "sequential_loops",
-        [TORNADO_COPY_IN_NS] = "copy_in_ns",
-        [TORNADO_COPY_OUT_NS] = "copy_out_ns",
-    };
-    flockfile(stdout);
-    fputs("tornado:", stdout);
-    for (int i = 0; i < METRIC_COUNT; i++)
-        printf(" %s=%" PRIu64, names[i], result->metrics[i]);
-    putchar('\n');
-    funlockfile(stdout);
 }
 
 static tornado_status check_success(const tornado_result *result)
@@ -55,9 +35,14 @@ static tornado_status check_content(const tornado_result *result)
     return check_success(result ? tornado_plan_result(result->plan) : NULL);
 }
 
+static tornado_status deliver_part(tornado_plan *plan, resident *r, jit_range range)
+{
+    TRY(plan_turn_to_output(plan->history.latest, r));
+    return coherence_deliver(r, plan->residents.workspace, range);
+}
+
 static tornado_status deliver(tornado_result *result, const void *const *pointers, size_t count)
 {
-    TRY(check_content(result));
     const residents *all = &result->plan->residents;
     for (size_t i = 0; i < count; i++) {
         array *a;
@@ -68,7 +53,7 @@ static tornado_status deliver(tornado_result *result, const void *const *pointer
         if (!r)
             return fail(TORNADO_ERROR_NO_DATA, "array %zu of the list isn't one that the plan has used",
                         i + 1);
-        tornado_status status = coherence_deliver(r, all->workspace, whole);
+        tornado_status status = deliver_part(result->plan, r, whole);
         if (status != TORNADO_OK)
             return fail_within(status, "array %zu of the list", i + 1);
     }
@@ -78,7 +63,12 @@ static tornado_status deliver(tornado_result *result, const void *const *pointer
 tornado_status tornado_result_transfer_to_host_(tornado_result *result, const void *const *arrays,
                                                 size_t count, const char *where)
 {
-    tornado_status status = deliver(result, arrays, count);
+    tornado_status status = check_content(result);
+    if (status == TORNADO_OK) {
+        report_begin(result->plan, FOR_REQUEST);
+        status = deliver(result, arrays, count);
+        report_end(result->plan->history.latest, FOR_REQUEST);
+    }
     return status == TORNADO_OK ? status : fail_within(status, "%s", where);
 }
 
@@ -101,7 +91,10 @@ static tornado_status deliver_range(tornado_result *result, const elements *want
     TRY(find_range(result->plan, wanted, &r, &range));
     if (!r)
         return fail(TORNADO_ERROR_NO_DATA, "the array isn't one that the plan has used");
-    return coherence_deliver(r, result->plan->residents.workspace, range);
+    report_begin(result->plan, FOR_REQUEST);
+    tornado_status status = deliver_part(result->plan, r, range);
+    report_end(result->plan->history.latest, FOR_REQUEST);
+    return status;
 }
 
 tornado_status tornado_result_transfer_range_(tornado_result *result, const void *pointer,

@@ -26,7 +26,8 @@ static tornado_status new_plan(run_cache *cache, entry *e, const void *const *va
 {
     node *n;
     TRY(node_new(NULL, e->task->record->name, NULL, e->task, values, &n));
-    const tornado_snapshot *snapshot = &(tornado_snapshot){.nodes = &n, .node_count = 1};
+    const tornado_snapshot *snapshot =
+        &(tornado_snapshot){.name = (char[]){"tornado_run"}, .nodes = &n, .node_count = 1};
     e->plan = plan_new(&snapshot, 1, &cache->workspace, NULL);
     node_release(n);
     if (!e->plan)
@@ -73,10 +74,13 @@ tornado_status run_task(run_cache **cache, task *t, const void *const *values)
 
     tornado_plan *plan = (*cache)->entries[0].plan;
     arguments_set_all(&plan->steps[0].arguments, values);
+    report_begin(plan, FOR_EXECUTION);
     tornado_status status = plan_execute(plan);
     /* In the pool, the memory serves other tasks, and can be taken back when a device runs out. */
     residents_vacate(&plan->residents);
     step_vacate(&plan->steps[0]);
+    report_end(&plan->result, FOR_EXECUTION);
+    free(plan->result.log);
     return status;
 }
 

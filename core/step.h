@@ -4,6 +4,7 @@
 
 #include "core/graph.h"
 #include "core/program.h"
+#include "core/report/print.h"
 #include "core/resident.h"
 
 typedef struct compiler_flags {
@@ -17,6 +18,8 @@ typedef struct step_context {
     residents *residents;
     bool strict_math, no_guards;
     compiler_flags *flags;
+    bool explain, print_ir;
+    kernel_printer kernel_printer;
     bool running;        /* steps have begun to run, so a bind may read any memory */
     bool writes_unknown; /* before that: an earlier step is late */
     bool rebound;        /* some step's slots changed */
@@ -33,6 +36,7 @@ typedef struct step {
     arguments arguments;
     size_t graph;           /* its index in the plan */
     tornado_device *device; /* NULL for the default */
+    bool pinned;            /* the environment chose the device, and outranks the program */
     jit_grid grid;
 
     lane *lane;

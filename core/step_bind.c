@@ -175,6 +175,9 @@ static tornado_status create_call(step *s, const step_context *context)
         .grid = s->grid,
         .strict_math = context->strict_math,
         .no_guards = context->no_guards,
+        .explain = context->explain,
+        .print_ir = context->print_ir,
+        .clock_ns = now_ns,
     };
     jit_call *call;
     jit_error error;
@@ -191,25 +194,42 @@ static build_options options_for(const step_context *context, const tornado_devi
     return (build_options){context->strict_math, flags ? flags->text : ""};
 }
 
+/* Tornado's compiler worked from `start_ns`, and the driver's from `driver_start_ns`. */
+static tornado_status count_compilation(workspace *w, const jit_code *code, uint64_t start_ns,
+                                        uint64_t driver_start_ns)
+{
+    uint64_t end_ns = now_ns();
+    w->metrics[TORNADO_COMPILE_NS] += end_ns - start_ns;
+    w->metrics[TORNADO_OWN_COMPILE_NS] += driver_start_ns - start_ns;
+    w->metrics[TORNADO_DRIVER_COMPILE_NS] += end_ns - driver_start_ns;
+    TRY(journal_add_work(w, ACTIVITY_COMPILE, start_ns, driver_start_ns));
+    /* Unless the source was there already, from another thread or a build that failed. */
+    if (code->generation_ns < driver_start_ns - start_ns)
+        TRY(journal_add_work(w, ACTIVITY_GENERATE, driver_start_ns - code->generation_ns, driver_start_ns));
+    return journal_add_work(w, ACTIVITY_DRIVER_COMPILE, driver_start_ns, end_ns);
+}
+
 /* Everything that running the binding needs, but for device memory. `start_ns` is when binding began. */
-static tornado_status equip(step *s, const jit_binding *binding, const step_context *context,
-                            uint64_t start_ns)
+static tornado_status equip(step *s, const jit_binding *binding, step_context *context, uint64_t start_ns)
 {
     TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
     TRY(RESERVE(s->launch_arguments, s->launch_argument_capacity, 2 * binding->max_arguments));
     TRY(RESERVE(s->positions, s->position_capacity, binding->max_arguments));
-    if (s->program && s->program->code == binding->code)
-        return TORNADO_OK;
+    TRY(print_kernel(&context->kernel_printer, s, binding->code));
 
-    bool built;
-    tornado_status status = program_get(s->node->task, s->lane->device, binding->code,
-                                        options_for(context, s->lane->device), &s->program, &built);
-    if (built) {
-        uint64_t *metrics = s->lane->workspace->metrics;
-        metrics[TORNADO_COMPILES] += status == TORNADO_OK;
-        metrics[TORNADO_COMPILE_NS] += now_ns() - start_ns;
+    workspace *w = s->lane->workspace;
+    if (!s->program || s->program->code != binding->code) {
+        bool built;
+        uint64_t driver_start_ns = now_ns();
+        tornado_status status = program_get(s->node->task, s->lane->device, binding->code,
+                                            options_for(context, s->lane->device), &s->program, &built);
+        w->metrics[TORNADO_COMPILES] += built && status == TORNADO_OK;
+        if (built)
+            TRY(count_compilation(w, binding->code, start_ns, driver_start_ns));
+        if (built || status != TORNADO_OK)
+            return status;
     }
-    return status;
+    return w->journal ? journal_add_work(w, ACTIVITY_BIND, start_ns, now_ns()) : TORNADO_OK;
 }
 
 /* Whether what the compiler remembers of arrays may be out of date. */
@@ -226,9 +246,10 @@ static bool arrays_changed(step *s, const residents *all)
 
 static tornado_status bind(step *s, step_context *context, bool afresh)
 {
-    uint64_t start_ns = now_ns();
+    TRY(journal_turn_to(context->residents->workspace, s->graph, s, NULL));
     if (!s->call)
         TRY(create_call(s, context));
+    uint64_t start_ns = now_ns();
     if (afresh)
         forget_found(s);
     size_t found_before = s->found_count;

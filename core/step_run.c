@@ -44,6 +44,8 @@ static bool queue_launch(void *context, const jit_launch *launch)
         .local_size = {launch->local_size[0], launch->local_size[1], launch->local_size[2]},
         .local_bytes = launch->local_bytes,
     };
+    if (s->lane->workspace->journal)
+        journal_launching(s->lane->workspace->journal, launch);
     return succeeded(r, lane_launch(s->lane, s->program->kernels[launch->kernel], &command));
 }
 
@@ -80,7 +82,7 @@ static tornado_status provide_scratch(lane *l, const jit_slot *slot, slot_state 
     if (state->scratch.bytes < bytes) {
         lane_release(l, &state->scratch);
         state->zero_bytes = 0;
-        TRY(pool_take(l->device, bytes, &state->scratch));
+        TRY(lane_take(l, bytes, &state->scratch));
     }
     state->start = (place){state->scratch.handle, 0};
     if (!slot->zeroed) {
@@ -94,14 +96,19 @@ static tornado_status provide_scratch(lane *l, const jit_slot *slot, slot_state 
 
 tornado_status step_run(step *s, const void *graph)
 {
+    workspace *w = s->lane->workspace;
     const jit_slot *slots = s->binding->slots;
     for (int i = 0; i < s->binding->slot_count; i++) {
         resident *r = slots[i].array.handle;
+        TRY(journal_turn_to(w, s->graph, s, r));
         tornado_status status = r ? coherence_provide(r, s->lane, &slots[i], &s->slots[i].start)
                                   : provide_scratch(s->lane, &slots[i], &s->slots[i]);
         if (status != TORNADO_OK)
             return r ? step_blame_array(s, r, status) : status;
+        if (w->journal && !range_is_empty(slots[i].read))
+            journal_array_ready(w->journal);
     }
+    TRY(journal_turn_to(w, s->graph, s, NULL));
     for (int i = 0; i < s->binding->slot_count; i++) {
         resident *r = slots[i].array.handle;
         if (!r || range_is_empty(slots[i].written))

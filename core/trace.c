@@ -43,9 +43,19 @@ static void print_settings(FILE *out, const tornado_plan *plan)
         fputs(" -> with_strict_math()\n", out);
     if (context->no_guards)
         fputs(" -> without_guards()\n", out);
-    if (plan->profiler != TORNADO_PROFILER_OFF)
+    if (plan->reporter.mode != TORNADO_PROFILER_OFF)
         fprintf(out, " -> with_profiler(%s)\n",
-                plan->profiler == TORNADO_PROFILER_SILENT ? "SILENT" : "CONSOLE");
+                plan->reporter.mode == TORNADO_PROFILER_SILENT ? "SILENT" : "CONSOLE");
+    if (plan->reporter.dump_path)
+        fprintf(out, " -> with_profiler_dump(\"%s\")\n", plan->reporter.dump_path);
+    if (plan->reporter.trace_path)
+        fprintf(out, " -> with_profiler_trace(\"%s\")\n", plan->reporter.trace_path);
+    if (context->kernel_printer.on)
+        fputs(" -> with_print_kernel()\n", out);
+    if (plan->reporter.prints_threads)
+        fputs(" -> with_thread_info()\n", out);
+    if (plan->reporter.prints_steps)
+        fputs(" -> with_print_bytecodes()\n", out);
     if ((size_t)(plan->selected.end - plan->selected.begin) < plan->graph_count)
         fprintf(out, " -> with_graph(%td)\n", plan->selected.begin - plan->graphs);
 }

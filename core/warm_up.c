@@ -153,14 +153,11 @@ static tornado_status warm_up(tornado_plan *plan, int64_t rounds, int64_t millis
 
     workspace *w = plan->residents.workspace;
     uint64_t unseen[METRIC_COUNT] = {0}, *metrics = w->metrics;
-    bool profiling = w->profiling;
     checkpoint c = {.all = &plan->residents};
     w->metrics = unseen;
-    w->profiling = false;
     w->rehearsing = true;
     tornado_status status = rehearse(plan, &c, rounds, milliseconds);
     w->rehearsing = false;
-    w->profiling = profiling;
     w->metrics = metrics;
     checkpoint_destroy(&c);
     return status;

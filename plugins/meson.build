@@ -30,7 +30,7 @@ plugin_parts = {
   'ptx': {
     'wanted': get_option('ptx').allowed(),
     'needs': 'nothing',
-    'sources': files('ptx/plugin.c'),
+    'sources': files('ptx/plugin.c', 'ptx/power.c'),
     'dependencies': [ptx_compiler_dep],
   },
   'opencl': {

@@ -1,6 +1,8 @@
 subdir('tornado-devices')
 
-# Defined here, because a meson.build in its folder would put a build folder where the executable goes.
+# These are defined here, because a meson.build in their folders would put build folders where the executables go.
+launcher = executable('tornado', 'tornado/main.c', install: true)
+
 tornado_cc_paths = []
 foreach name, path : {
   'SOURCE_ROOT': meson.project_source_root(),

@@ -133,7 +133,7 @@ static void analyse_task(void *context)
     if (c->task.context)
         a->grid = loop_over_grid(&c->task, &c->known, has_groups);
     for (int round = 0;; round++) {
-        report_normal_form(c->task.function);
+        report_normal_form(a->request, c->task.function);
         ir_verify(c->task.function, IR_NORMAL_FORM);
         c->facts = analyse(&c->task, &c->known, options->strict_math);
         ir_list *body = &c->task.function->body;
@@ -165,6 +165,6 @@ compiled compile(ir_module *module, const request *r)
     schedule_options options = {r->options->target, r->options->strict_math, r->options->no_guards, a.grid};
     c.program = schedule(&c.task, &c.facts, &c.known, &options);
     ir_verify(c.program.host, IR_PROGRAM_FORM);
-    c.sequential_loops = report_loops(r->task, &c, loops);
+    c.sequential_loops = report_loops(r, &c, loops);
     return c;
 }

@@ -15,11 +15,10 @@ typedef struct request {
 /* Allocates and fails in `module`. The task's lock is held. */
 compiled compile(ir_module *module, const request *r);
 
-/* Warns of marked loops that stay in order, and returns their number. With TORNADO_EXPLAIN, tells of all. */
-int report_loops(jit_task *task, const compiled *c, ir_list loops);
+/* Warns of marked loops that stay in order, and returns their number. With `explain`, tells of all. */
+int report_loops(const request *r, const compiled *c, ir_list loops);
 
-/* These print with TORNADO_PRINT_IR and TORNADO_PRINT_KERNEL. */
-void report_normal_form(const ir_function *function);
-void report_source(const char *source);
+/* With `print_ir`. */
+void report_normal_form(const request *r, const ir_function *function);
 
 #endif

@@ -67,6 +67,7 @@ typedef struct job {
     compiled compiled;
     const char *text;
     variant *variant;
+    uint64_t generation_ns;
     source *source;
 } job;
 
@@ -84,9 +85,10 @@ static void keep_source(void *context)
     for (int i = 0; i < kernels.count; i++)
         names[i] = ir_format(j->for_source, "%s", kernels.items[i]->name);
     j->source = IR_NEW(j->for_source, source);
-    *j->source = (source){j->for_source,
-                          j->family->sources,
-                          {ir_format(j->for_source, "%s", j->text), strlen(j->text), names, kernels.count}};
+    *j->source = (source){
+        j->for_source,
+        j->family->sources,
+        {ir_format(j->for_source, "%s", j->text), strlen(j->text), names, kernels.count, j->generation_ns}};
 }
 
 static void continue_in(job *j, ir_module **module, void (*step)(void *context))
@@ -104,8 +106,10 @@ static void build(void *context)
     job *j = context;
     const jit_options *options = j->request.options;
     j->compiled = compile(j->work, &j->request);
+    uint64_t start_ns = options->clock_ns();
     j->text = emit_source(j->work, j->compiled.program.kernels,
                           &(emit_options){options->target, options->strict_math});
+    j->generation_ns = options->clock_ns() - start_ns;
     continue_in(j, &j->for_variant, freeze_variant);
     for (j->source = j->family->sources; j->source; j->source = j->source->next)
         if (strcmp(j->source->code.source, j->text) == 0)
@@ -113,7 +117,6 @@ static void build(void *context)
     continue_in(j, &j->for_source, keep_source);
     j->family->sources = j->source;
     j->family->source_count++;
-    report_source(j->text);
 }
 
 static void drop(variant *v)

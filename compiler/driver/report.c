@@ -1,31 +1,14 @@
 /* Tells the user what became of each loop. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "compiler/driver/compile.h"
 #include "compiler/ir/print.h"
 
-static bool is_switched_on(const char *variable)
+void report_normal_form(const request *r, const ir_function *function)
 {
-    static const char *const offs[] = {"", "0", "no", "off", "false"};
-    const char *setting = getenv(variable);
-    for (size_t i = 0; setting && i < sizeof offs / sizeof *offs; i++)
-        if (strcasecmp(setting, offs[i]) == 0)
-            return false;
-    return setting != NULL;
-}
-
-void report_normal_form(const ir_function *function)
-{
-    if (is_switched_on("TORNADO_PRINT_IR"))
+    if (r->options->print_ir)
         fputs(ir_print_function(function), stderr);
-}
-
-void report_source(const char *source)
-{
-    if (is_switched_on("TORNADO_PRINT_KERNEL"))
-        fputs(source, stderr);
 }
 
 static const char *obstacle_of(const compiled *c, const ir_stmt *loop)
@@ -57,9 +40,10 @@ static bool is_among(const ir_stmt *loop, ir_list others)
     return false;
 }
 
-int report_loops(jit_task *task, const compiled *c, ir_list loops)
+int report_loops(const request *r, const compiled *c, ir_list loops)
 {
-    bool explains = is_switched_on("TORNADO_EXPLAIN"), has_safe_loop = false;
+    jit_task *task = r->task;
+    bool explains = r->options->explain, has_safe_loop = false;
     ir_list sequential = {0};
     ir_list counted = {0};
     IR_EACH (loop, loops)

@@ -29,12 +29,6 @@ typedef struct tornado_grid {
     uint64_t offset[3];
 } tornado_grid;
 
-typedef enum tornado_profiler_mode {
-    TORNADO_PROFILER_OFF,
-    TORNADO_PROFILER_SILENT, /* measures device times, for tornado_result_metric */
-    TORNADO_PROFILER_CONSOLE /* and prints each execution's metrics on stdout */
-} tornado_profiler_mode;
-
 /* tornado_plan *tornado_plan_new(snapshots...). NULL only without memory. */
 #define tornado_plan_new(...)                                                                                \
     tornado_plan_new_(TORNADO_LIST_(const tornado_snapshot *, __VA_ARGS__), TORNADO_HERE_)
@@ -98,8 +92,6 @@ TORNADO_API tornado_status tornado_plan_with_pre_compilation(tornado_plan *plan)
 #define tornado_plan_with_warm_up_time(plan, milliseconds)                                                   \
     tornado_plan_with_warm_up_time_(plan, milliseconds, TORNADO_HERE_)
 
-#define tornado_plan_with_profiler(plan, mode) tornado_plan_with_profiler_(plan, mode, TORNADO_HERE_)
-
 /* tornado_status tornado_plan_transfer_range_to_device(plan, const T *array, first, count)
  * The host's elements replace the plan's, whatever the array's mode. A failure isn't kept. */
 #define tornado_plan_transfer_range_to_device(plan, array, first, count)                                     \
@@ -143,8 +135,6 @@ TORNADO_API tornado_status tornado_plan_with_task_device_(tornado_plan *plan, co
 TORNADO_API tornado_status tornado_plan_with_graph_(tornado_plan *plan, int index, const char *where);
 TORNADO_API tornado_status tornado_plan_with_grid_(tornado_plan *plan, const char *task, tornado_grid grid,
                                                    const char *where);
-TORNADO_API tornado_status tornado_plan_with_profiler_(tornado_plan *plan, tornado_profiler_mode mode,
-                                                       const char *where);
 TORNADO_API tornado_status tornado_plan_transfer_range_(tornado_plan *plan, const void *pointer,
                                                         size_t element_bytes, size_t first, size_t count,
                                                         const char *where);

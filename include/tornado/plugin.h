@@ -21,7 +21,7 @@ extern "C" {
 #endif
 
 #define TORNADO_PLUGIN_ABI_MAJOR 1
-#define TORNADO_PLUGIN_ABI_MINOR 0
+#define TORNADO_PLUGIN_ABI_MINOR 1
 
 /* Each plugin defines these as it likes. */
 typedef struct tornado_pl_backend tornado_pl_backend;
@@ -190,7 +190,20 @@ typedef struct tornado_plugin {
      * forgets it. Without: a copy in a buffer. */
     tornado_pl_status (*buffer_import)(tornado_pl_device *device, void *memory, uint64_t bytes,
                                        tornado_pl_buffer **buffer, tornado_pl_error *error);
+
+    /* Since 1.1. The constant table of the extension with this name, or NULL. Without: there are none. */
+    const void *(*extension)(const char *name);
 } tornado_plugin;
+
+/* Extensions */
+
+#define TORNADO_PL_POWER "power"
+
+typedef struct tornado_pl_power {
+    uint32_t size;
+    /* What the whole device draws at about this time. TORNADO_PL_UNAVAILABLE if it won't tell. */
+    tornado_pl_status (*read)(tornado_pl_device *device, uint32_t *milliwatts, tornado_pl_error *error);
+} tornado_pl_power;
 
 /* Touches no driver. The table is constant, and lives as long as the plugin. */
 __attribute__((visibility("default"))) const tornado_plugin *tornado_plugin_entry(void);

@@ -22,10 +22,17 @@ typedef enum tornado_metric {
     TORNADO_COPY_IN_BYTES,  /* of arrays, to devices */
     TORNADO_COPY_OUT_BYTES, /* of arrays, from devices; tornado_result_transfer_to_host adds to it */
     TORNADO_LAUNCHES,
-    TORNADO_COMPILES,         /* tasks compiled; cache hits don't count */
-    TORNADO_SEQUENTIAL_LOOPS, /* marked loops that could not be proven safe */
-    TORNADO_COPY_IN_NS,       /* needs the profiler */
-    TORNADO_COPY_OUT_NS       /* needs the profiler */
+    TORNADO_COMPILES,           /* tasks compiled; cache hits don't count */
+    TORNADO_SEQUENTIAL_LOOPS,   /* marked loops that could not be proven safe */
+    TORNADO_COPY_IN_NS,         /* needs the profiler */
+    TORNADO_COPY_OUT_NS,        /* needs the profiler */
+    TORNADO_COPY_NS,            /* in and out; needs the profiler */
+    TORNADO_COPY_BYTES,         /* in and out */
+    TORNADO_OWN_COMPILE_NS,     /* Tornado's part of TORNADO_COMPILE_NS */
+    TORNADO_DRIVER_COMPILE_NS,  /* and the driver's */
+    TORNADO_KERNEL_DISPATCH_NS, /* the host's time in queueing kernels; needs the profiler */
+    TORNADO_COPY_DISPATCH_NS,   /* and in queueing transfers; needs the profiler */
+    TORNADO_ALLOCATED_BYTES     /* device memory that the execution took */
 } tornado_metric;
 
 /* A plan owns its results, and keeps this many. After that, a result's place is reused for a later one. */

@@ -1,5 +1,5 @@
-/* The parts of the CUDA Driver API and of NVRTC that we use, declared here so that the plugin builds with no
- * toolkit. Their enums are `unsigned`. A test compares every line with NVIDIA's headers. */
+/* The parts of the CUDA Driver API, NVRTC and NVML that we use, declared here so that the plugin builds with
+ * no toolkit. Their enums are `unsigned`. A test compares every line with NVIDIA's headers. */
 #ifndef TORNADO_PTX_CUDA_API_H
 #define TORNADO_PTX_CUDA_API_H
 
@@ -11,6 +11,7 @@ typedef struct CUmod_st *cuda_module;
 typedef struct CUfunc_st *cuda_function;
 typedef struct CUstream_st *cuda_stream;
 typedef struct CUevent_st *cuda_event;
+typedef struct nvmlDevice_st *nvml_device;
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the tag is NVRTC's */
 typedef struct _nvrtcProgram *nvrtc_program;
 
@@ -95,6 +96,12 @@ typedef struct _nvrtcProgram *nvrtc_program;
     X(unsigned, nvrtcGetCUBINSize, nvrtc_program, size_t *)                                                  \
     X(unsigned, nvrtcGetCUBIN, nvrtc_program, char *)
 
+#define NVML_FUNCTIONS(X)                                                                                    \
+    X(unsigned, nvmlInit_v2, void)                                                                           \
+    X(unsigned, nvmlShutdown, void)                                                                          \
+    X(unsigned, nvmlDeviceGetHandleByPciBusId_v2, const char *, nvml_device *)                               \
+    X(unsigned, nvmlDeviceGetPowerUsage, nvml_device, unsigned *)
+
 #define CUDA_ENUMERATOR(ours, theirs, value) ours = (value),
 enum {
     CUDA_CONSTANTS(CUDA_ENUMERATOR)
@@ -108,5 +115,8 @@ typedef struct cuda_api {
 typedef struct nvrtc_api {
     NVRTC_FUNCTIONS(CUDA_SLOT)
 } nvrtc_api;
+typedef struct nvml_api {
+    NVML_FUNCTIONS(CUDA_SLOT)
+} nvml_api;
 
 #endif

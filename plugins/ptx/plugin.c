@@ -6,9 +6,11 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "plugins/ptx/compiler.h"
 #include "plugins/ptx/cuda_api.h"
+#include "plugins/ptx/power.h"
 
 struct tornado_pl_backend {
     cuda_api api;
@@ -23,6 +25,7 @@ struct tornado_pl_device {
     int handle;
     int architecture;
     cuda_context context;
+    ptx_meter meter;
 };
 
 struct tornado_pl_buffer {
@@ -105,6 +108,13 @@ static int architecture_of(const cuda_api *api, int device)
     return (int)(attribute(api, device, ATTRIBUTE_MAJOR) * 10 + attribute(api, device, ATTRIBUTE_MINOR));
 }
 
+static void describe_pci(const cuda_api *api, int device, char *address, size_t capacity)
+{
+    snprintf(address, capacity, "%04x:%02x:%02x.0", attribute(api, device, ATTRIBUTE_PCI_DOMAIN) & 0xfffff,
+             attribute(api, device, ATTRIBUTE_PCI_BUS) & 0xff,
+             attribute(api, device, ATTRIBUTE_PCI_DEVICE) & 0xff);
+}
+
 static void backend_close(tornado_pl_backend *backend)
 {
     ptx_compiler_close(backend->compiler);
@@ -175,10 +185,7 @@ static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index
     snprintf(info.driver_version, sizeof info.driver_version, "CUDA %d.%d, NVRTC %d.%d, sm_%d",
              backend->version / 1000, backend->version % 1000 / 10, nvrtc / 1000, nvrtc % 1000 / 10,
              architecture_of(api, device));
-    snprintf(info.pci_address, sizeof info.pci_address, "%04x:%02x:%02x.0",
-             attribute(api, device, ATTRIBUTE_PCI_DOMAIN) & 0xfffff,
-             attribute(api, device, ATTRIBUTE_PCI_BUS) & 0xff,
-             attribute(api, device, ATTRIBUTE_PCI_DEVICE) & 0xff);
+    describe_pci(api, device, info.pci_address, sizeof info.pci_address);
     info.global_memory_bytes = info.max_buffer_bytes = memory;
     info.local_memory_bytes = attribute(api, device, ATTRIBUTE_LOCAL_MEMORY);
     info.max_group_items = attribute(api, device, ATTRIBUTE_GROUP_ITEMS);
@@ -207,10 +214,13 @@ static tornado_pl_status device_open(tornado_pl_backend *backend, uint32_t index
     tornado_pl_device *device = malloc(sizeof *device);
     if (!device)
         return pl_out_of_memory(error);
-    *device = (tornado_pl_device){.api = &backend->api, .compiler = backend->compiler};
+    *device =
+        (tornado_pl_device){.api = &backend->api, .compiler = backend->compiler, .meter = PTX_METER_INIT};
     tornado_pl_status status = CALL(device->api, error, cuDeviceGet, &device->handle, (int)index);
     if (status == TORNADO_PL_OK) {
         device->architecture = architecture_of(device->api, device->handle);
+        describe_pci(device->api, device->handle, device->meter.pci_address,
+                     sizeof device->meter.pci_address);
         status = CALL(device->api, error, cuDevicePrimaryCtxRetain, &device->context, device->handle);
     }
     *out = keep_if_ok(device, status);
@@ -219,6 +229,7 @@ static tornado_pl_status device_open(tornado_pl_backend *backend, uint32_t index
 
 static void device_close(tornado_pl_device *device)
 {
+    ptx_meter_close(&device->meter);
     device->api->cuDevicePrimaryCtxRelease_v2(device->handle);
     free(device);
 }
@@ -417,6 +428,19 @@ static tornado_pl_status event_elapsed(tornado_pl_event *start, tornado_pl_event
     return status;
 }
 
+/* Extensions */
+
+static tornado_pl_status power_read(tornado_pl_device *device, uint32_t *milliwatts, tornado_pl_error *error)
+{
+    return ptx_meter_read(&device->meter, milliwatts, error);
+}
+
+static const void *extension(const char *name)
+{
+    static const tornado_pl_power power = {sizeof power, power_read};
+    return strcmp(name, TORNADO_PL_POWER) == 0 ? &power : NULL;
+}
+
 const tornado_plugin *tornado_plugin_entry(void)
 {
     static const tornado_plugin plugin = {
@@ -446,6 +470,7 @@ const tornado_plugin *tornado_plugin_entry(void)
         .event_destroy = event_destroy,
         .copy = queue_copy,
         .fill = queue_fill,
+        .extension = extension,
     };
     return &plugin;
 }

@@ -31,6 +31,7 @@ fixture_dep = declare_dependency(
   link_with: static_library(
     'core_fixture',
     'fixture.c',
+    'output.c',
     tornado_gen.process('tasks.c'),
     c_args: '-DREMOTE_PLUGIN="@0@"'.format(remote_plugin.full_path()),
     dependencies: [suite_dep, tornado_dep, libdl],
@@ -38,12 +39,26 @@ fixture_dep = declare_dependency(
   dependencies: [suite_dep, tornado_dep, libdl, threads],
 )
 task_module = shared_module('task_module', tornado_gen.process('task_module.c'), dependencies: tornado_dep)
+launched = executable('launched', tornado_gen.process('launched.c'), dependencies: tornado_dep)
+built_paths = []
+foreach name, target : {'TASK_MODULE': task_module, 'LAUNCHER': launcher, 'LAUNCHED': launched}
+  built_paths += '-D@0@="@1@"'.format(name, target.full_path())
+endforeach
+
+# Turkish has a decimal comma, and its capital of "i" is not "I".
+localedef = find_program('localedef', required: false)
+if localedef.found()
+  run_command(localedef, '-i', 'tr_TR', '-f', 'ISO-8859-9', meson.current_build_dir() / 'tr_TR', check: false)
+endif
 
 # Each program runs once for each of these default devices. A device that is missing is a skip.
 every_device = ['cpu', 'remote', 'opencl:0', 'opencl:1', 'ptx']
 core_suites = {
   'arrays': [['arrays.c'], ['cpu']],
+  'launcher': [['on_device.c', 'launcher.c'], ['remote']],
   'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'regions.c', 'operations.c', 'errors.c', 'random_graphs.c'], every_device],
+  'printing': [['on_device.c', 'printing.c'], ['remote']],
+  'profiler': [['on_device.c', 'profiler.c'], ['cpu', 'remote', 'opencl:0', 'ptx']],
   'records': [['on_device.c', 'records.c'], ['remote']],
   'resources': [['on_device.c', 'resources.c'], ['remote']],
   'threads': [['threads.c'], every_device],
@@ -57,16 +72,16 @@ foreach name, parts : core_suites
   program = executable(
     'core-' + name,
     parts[0],
-    c_args: '-DTASK_MODULE="@0@"'.format(task_module.full_path()),
-    dependencies: fixture_dep,
+    c_args: built_paths,
+    dependencies: [fixture_dep, jansson],
   )
   foreach device : parts[1]
     test(
       'core-@0@-@1@'.format(name, device.replace(':', '-')),
       program,
       suite: 'core',
-      env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder},
-      depends: [plugins, remote_plugin, task_module],
+      env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder, 'LOCPATH': meson.current_build_dir()},
+      depends: [plugins, remote_plugin, task_module, launcher, launched, tornado_devices],
       timeout: 300,
     )
   endforeach

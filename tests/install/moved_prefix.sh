@@ -21,8 +21,8 @@ bare() {
 moved="$work/déjà vu"
 mv "$work/staged$prefix" "$moved"
 
-listing=$(bare "$moved/$bindir/tornado-devices")
-[[ $listing == *"Driver: cpu"* ]] || fail "tornado-devices lists no cpu: $listing"
+listing=$(bare "$moved/$bindir/tornado" --devices)
+[[ $listing == *"Driver: cpu"* ]] || fail "tornado --devices lists no cpu: $listing"
 
 bare "$moved/$bindir/tornado-cc" -O2 "$example" -o matmul
 output=$(bare LD_DEBUG=files LD_DEBUG_OUTPUT="$work/loaded" TORNADO_DEVICE=cpu ./matmul)

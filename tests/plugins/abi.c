@@ -35,6 +35,11 @@ TEST(slots_stay_where_they_are)
     PIN(tornado_plugin, copy, 176);
     PIN(tornado_plugin, fill, 184);
     PIN(tornado_plugin, buffer_import, 192);
+    PIN(tornado_plugin, extension, 200);
+
+    ck_assert_str_eq(TORNADO_PL_POWER, "power");
+    PIN(tornado_pl_power, size, 0);
+    PIN(tornado_pl_power, read, 8);
 }
 
 TEST(fields_stay_where_they_are)

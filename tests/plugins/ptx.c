@@ -2,8 +2,12 @@
  * driver, which this program links and the plugin therefore finds already loaded. */
 #include <nvrtc.h>
 #include <stdlib.h>
+#if __has_include(<nvml.h>)
+#include <nvml.h>
+#endif
 
 #include "tests/plugins/rig.h"
+#include "tests/plugins/stand_in/nvml.h"
 #include "tests/plugins/stand_in/stand_in.h"
 
 #include "plugins/ptx/cuda_api.h"
@@ -109,4 +113,33 @@ TEST(translates_the_failures_of_the_driver)
     ck_assert_int_eq(rig.plugin->queue_finish(rig.queue, rig_error()), TORNADO_PL_DEVICE_LOST);
     rig_close(&rig);
     ck_assert_int_eq(stand_in.live_objects, 0);
+}
+
+TEST(nvml_declarations_match_the_toolkit)
+{
+#ifdef NVML_API_VERSION
+    NVML_FUNCTIONS(SAME_TYPE)
+    NVML_FUNCTIONS(SAME_NAME)
+    ck_assert_int_eq(NVML_SUCCESS, 0);
+#else
+    SKIP("the toolkit has no nvml.h");
+#endif
+}
+
+TEST_LOOP(reads_power_or_says_that_it_cannot, 3)
+{
+    nvml_stand_in.init_result = _i == 1;
+    nvml_stand_in.power_result = _i == 2;
+    test_rig rig = rig_open(tornado_device_find("ptx"));
+    ck_assert_ptr_null(rig.plugin->extension("no such extension"));
+    const tornado_pl_power *power = rig.plugin->extension(TORNADO_PL_POWER);
+    ck_assert_int_eq(nvml_stand_in.users, 0);
+    for (int round = 0; round < 2; round++) {
+        uint32_t milliwatts = 0;
+        ck_assert_int_eq(power->read(rig.device, &milliwatts, rig_error()),
+                         _i ? TORNADO_PL_UNAVAILABLE : TORNADO_PL_OK);
+        ck_assert_uint_eq(milliwatts, _i ? 0 : STAND_IN_MILLIWATTS);
+    }
+    rig_close(&rig);
+    ck_assert_int_eq(nvml_stand_in.users, 0);
 }

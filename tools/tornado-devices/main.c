@@ -9,6 +9,8 @@
 #include <string.h>
 #include <tornado/device.h>
 
+#include "core/report/json.h"
+
 static const char usage[] =
     "Usage: tornado-devices [--json]\n"
     "Lists the devices that Tornado can use, and why each absent back end is absent.\n"
@@ -110,20 +112,6 @@ static void print_text(const host *machine)
 
 /* JSON */
 
-/* JSON holds only UTF-8, and a path may not be that: then its other bytes become '?'. */
-static json_t *text(const char *bytes)
-{
-    json_t *string = json_string(bytes);
-    char *ascii = string ? NULL : strdup(bytes);
-    if (ascii) {
-        for (char *byte = ascii; *byte; byte++)
-            *byte = isascii(*byte) ? *byte : '?';
-        string = json_string(ascii);
-        free(ascii);
-    }
-    return string;
-}
-
 static json_t *device_json(const host *machine, size_t backend, size_t index)
 {
     static const char *const kinds[] = {"cpu", "gpu", "fpga", "accelerator"};
@@ -134,15 +122,15 @@ static json_t *device_json(const host *machine, size_t backend, size_t index)
         const char *key;
         json_t *value;
     } fields[] = {
-        {"id", text(info->id)},
+        {"id", json_text(info->id)},
         {"number", json_sprintf("%zu:%zu", backend, index)},
         {"default", json_boolean(device == machine->default_device)},
-        {"kind", text(kinds[info->kind])},
-        {"name", text(info->name)},
-        {"platform", text(info->platform)},
-        {"driver_version", text(info->driver_version)},
-        {"opencl_c_version", info->opencl_c_version[0] ? text(info->opencl_c_version) : json_null()},
-        {"pci_address", info->pci_address[0] ? text(info->pci_address) : json_null()},
+        {"kind", json_text(kinds[info->kind])},
+        {"name", json_text(info->name)},
+        {"platform", json_text(info->platform)},
+        {"driver_version", json_text(info->driver_version)},
+        {"opencl_c_version", info->opencl_c_version[0] ? json_text(info->opencl_c_version) : json_null()},
+        {"pci_address", info->pci_address[0] ? json_text(info->pci_address) : json_null()},
         {"numa_nodes", numa_nodes(machine, info)},
         {"compute_units", json_integer(info->compute_units)},
         {"global_memory_bytes", json_integer((json_int_t)info->global_memory_bytes)},
@@ -170,8 +158,9 @@ static bool print_json(const host *machine)
     }
     const tornado_absent_backend *absent;
     for (size_t i = 0; (absent = tornado_backend_absent(i)); i++)
-        json_array_append_new(absentees, json_pack("{so so so}", "name", text(absent->name), "path",
-                                                   text(absent->path), "reason", text(absent->reason)));
+        json_array_append_new(absentees,
+                              json_pack("{so so so}", "name", json_text(absent->name), "path",
+                                        json_text(absent->path), "reason", json_text(absent->reason)));
     json_t *root =
         json_pack("{ss so so}", "version", TORNADO_VERSION, "backends", backends, "absent", absentees);
     bool ok = json_dumpf(root, stdout, JSON_INDENT(2)) == 0 && putchar('\n') != EOF;

@@ -6,7 +6,6 @@ bin_to_lib = run_command(
   check: true,
 ).stdout().strip()
 
-jansson = dependency('jansson', version: '>=2.11')
 tornado_devices = executable(
   'tornado-devices',
   'main.c',

@@ -1,0 +1,110 @@
+#include "core/report/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "core/error.h"
+
+#define TRACE_START "["
+#define TRACE_END "\n]\n"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *traces; /* the paths of all that the process has named */
+
+static tornado_status fail_to_write(const char *path)
+{
+    return fail(TORNADO_ERROR_ARGUMENT, "can't write \"%s\": %s", path, strerror(errno));
+}
+
+typedef bool file_writer(int file, const char *text);
+
+static tornado_status write_locked(const char *path, int flags, file_writer *write_to, const char *text)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    if (file < 0)
+        return fail_to_write(path);
+    /* Where a file system has no locks, a lone writer is still right. */
+    flock(file, LOCK_EX);
+    tornado_status status = write_to(file, text) ? TORNADO_OK : fail_to_write(path);
+    /* A child that another thread has forked meanwhile would keep the lock past the close. */
+    flock(file, LOCK_UN);
+    return close(file) == 0 || status != TORNADO_OK ? status : fail_to_write(path);
+}
+
+static bool write_text(int file, const char *text)
+{
+    return dprintf(file, "%s", text) >= 0;
+}
+
+static bool replace_text(int file, const char *text)
+{
+    return ftruncate(file, 0) == 0 && write_text(file, text);
+}
+
+static bool write_events(int file, const char *events)
+{
+    off_t end = lseek(file, 0, SEEK_END) - (off_t)strlen(TRACE_END);
+    bool is_first = end <= (off_t)strlen(TRACE_START);
+    return lseek(file, is_first ? 0 : end, SEEK_SET) >= 0 &&
+           dprintf(file, "%s\n%s" TRACE_END, is_first ? TRACE_START : ",", events) >= 0;
+}
+
+tornado_status dump_file_append(const char *path, const char *text)
+{
+    return write_locked(path, O_APPEND, write_text, text);
+}
+
+tornado_status trace_file_append(const char *path, const char *events)
+{
+    return write_locked(path, 0, write_events, events);
+}
+
+tornado_status dump_file_prepare(const char *path, char **absolute)
+{
+    TRY(dump_file_append(path, ""));
+    /* Such a path as /dev/stdout may lead to a pipe, which has no name. */
+    *absolute = *path == '/' ? strdup(path) : realpath(path, NULL);
+    return *absolute ? TORNADO_OK : fail_to_write(path);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static tornado_status start_trace_locked(const char *path)
+{
+    if (tfind(path, &traces, compare_paths))
+        return TORNADO_OK;
+    if (write_locked(path, 0, replace_text, TRACE_START TRACE_END) != TORNADO_OK)
+        return fail_within(TORNADO_ERROR_ARGUMENT, "a trace needs a regular file");
+    char *kept = strdup(path);
+    if (kept && tsearch(kept, &traces, compare_paths))
+        return TORNADO_OK;
+    free(kept);
+    return fail_out_of_memory();
+}
+
+tornado_status trace_file_prepare(const char *path, char **absolute)
+{
+    TRY(dump_file_append(path, ""));
+    char *real = realpath(path, NULL);
+    if (!real)
+        return fail_to_write(path);
+    pthread_mutex_lock(&lock);
+    tornado_status status = start_trace_locked(real);
+    pthread_mutex_unlock(&lock);
+    if (status == TORNADO_OK)
+        *absolute = real;
+    else
+        free(real);
+    return status;
+}

@@ -1,0 +1,61 @@
+#include "core/report/journal.h"
+
+#include "core/error.h"
+#include "core/report/print.h"
+#include "core/step.h"
+
+tornado_status journal_add(journal *j, activity a)
+{
+    a.subject = j->subject;
+    j->array_moved |= a.kind == ACTIVITY_COPY_IN;
+    if (j->prints_steps)
+        print_step(&a, j->array);
+    if (!j->timed)
+        return TORNADO_OK;
+    TRY(RESERVE(j->activities, j->capacity, j->count + 1));
+    j->activities[j->count++] = a;
+    return TORNADO_OK;
+}
+
+tornado_status journal_end_graph(journal *j)
+{
+    uint64_t start_ns = j->graph_start_ns;
+    j->graph_start_ns = now_ns();
+    j->subject = (subject){.graph = j->subject.graph};
+    return journal_add(
+        j, (activity){.kind = ACTIVITY_GRAPH, .start_ns = start_ns, .ns = j->graph_start_ns - start_ns});
+}
+
+tornado_status journal_change_subject(workspace *w, size_t graph, const step *s, const resident *r)
+{
+    journal *j = w->journal;
+    if (j->timed && graph != j->subject.graph) {
+        /* Or the wait for one graph's kernels would count as the next one's time. */
+        TRY(workspace_wait(w));
+        TRY(journal_end_graph(j));
+    }
+    j->subject = (subject){graph, s, s && r ? arguments_name_of(&s->arguments, r->array) : NULL};
+    j->array = r;
+    j->array_moved = false;
+    return TORNADO_OK;
+}
+
+void journal_release(const journal *j, const lane *l, uint64_t bytes)
+{
+    if (j->prints_steps)
+        print_release(l, bytes);
+}
+
+void journal_array_ready(const journal *j)
+{
+    if (j->prints_steps && j->array && !j->array_moved)
+        print_presence(&j->subject, j->array);
+}
+
+void journal_launching(journal *j, const jit_launch *launch)
+{
+    j->array = NULL;
+    j->subject.name = j->subject.step->program->code->kernel_names[launch->kernel];
+    if (j->prints_threads)
+        print_threads(&j->subject, launch);
+}

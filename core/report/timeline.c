@@ -1,0 +1,103 @@
+/* Writes a journal in the Trace Event Format, which Perfetto opens. Each queue poses as a thread, to get a
+ * row.
+ */
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "core/error.h"
+#include "core/plan.h"
+#include "core/report/files.h"
+#include "core/report/json.h"
+
+enum {
+    FIRST_QUEUE_ROW = 1 << 24 /* above the ids of Linux's threads */
+};
+
+typedef struct tracer {
+    tornado_plan *plan;
+    FILE *text;
+    int process, thread;
+    bool has_events, failed;
+} tracer;
+
+/* Takes `event`. */
+static void put(tracer *t, json_t *event)
+{
+    if (t->has_events)
+        fputs(",\n", t->text);
+    t->has_events = true;
+    t->failed |= !event || json_dumpf(event, t->text, JSON_COMPACT | JSON_REAL_PRECISION(16)) != 0;
+    json_decref(event);
+}
+
+static json_int_t row_of(tracer *t, const lane *l)
+{
+    uint64_t *named = &t->plan->reporter.named_rows;
+    json_int_t row = FIRST_QUEUE_ROW + (json_int_t)l->serial;
+    if (!(*named & MARK_VALID(l->index)))
+        put(t, json_pack("{ss ss si sI s{so}}", "name", "thread_name", "ph", "M", "pid", t->process, "tid",
+                         row, "args", "name", json_sprintf("%s queue %u", l->device->id, l->serial)));
+    *named |= MARK_VALID(l->index);
+    return row;
+}
+
+static void put_activity(tracer *t, const activity *a)
+{
+    static const char *const categories[] = {
+        [ACTIVITY_COPY_IN] = "copy in",
+        [ACTIVITY_COPY_OUT] = "copy out",
+        [ACTIVITY_LAUNCH] = "kernel",
+        [ACTIVITY_GRAPH] = "graph",
+        [ACTIVITY_BIND] = "bind",
+        [ACTIVITY_COMPILE] = "compile",
+        [ACTIVITY_GENERATE] = "generate code",
+        [ACTIVITY_DRIVER_COMPILE] = "driver compile",
+    };
+    const subject *about = &a->subject;
+    const char *graph = t->plan->graphs[about->graph].name, *category = categories[a->kind];
+    const char *task_name = about->step ? about->step->node->name : NULL;
+    const char *name = a->kind == ACTIVITY_GRAPH ? graph : a->kind == ACTIVITY_LAUNCH ? task_name : category;
+    json_t *details = json_pack(
+        "{so so* so* so*}", "graph", json_text(graph), "task", task_name ? json_text(task_name) : NULL,
+        a->kind == ACTIVITY_LAUNCH ? "kernel" : "array", about->name ? json_text(about->name) : NULL, "bytes",
+        a->bytes ? json_integer((json_int_t)a->bytes) : NULL);
+    json_int_t row = a->lane ? row_of(t, a->lane) : t->thread;
+    put(t, json_pack("{so ss ss sf sf si sI so}", "name", json_text(name), "cat", category, "ph", "X", "ts",
+                     (double)a->start_ns / 1000, "dur", (double)a->ns / 1000, "pid", t->process, "tid", row,
+                     "args", details));
+}
+
+static void put_journal(tracer *t)
+{
+    /* Jansson prints reals through printf, and repairs only a decimal point of one byte. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain) {
+        t->failed = true;
+        return;
+    }
+    locale_t users = uselocale(plain);
+    const journal *j = &t->plan->reporter.journal;
+    for (size_t i = 0; i < j->count; i++)
+        if (j->activities[i].kind < ACTIVITY_ALLOCATE)
+            put_activity(t, &j->activities[i]);
+    uselocale(users);
+    freelocale(plain);
+}
+
+tornado_status timeline_report(tornado_plan *plan)
+{
+    char *events = NULL;
+    size_t bytes;
+    tracer t = {plan, open_memstream(&events, &bytes), .process = getpid(), .thread = gettid()};
+    if (!t.text)
+        return fail_out_of_memory();
+    put_journal(&t);
+    t.failed |= ferror(t.text);
+    t.failed |= fclose(t.text) != 0 || !events;
+    tornado_status status = t.failed       ? fail_out_of_memory()
+                            : t.has_events ? trace_file_append(plan->reporter.trace_path, events)
+                                           : TORNADO_OK;
+    free(events);
+    return status;
+}

@@ -1,0 +1,262 @@
+/* Turns TornadoVM's flags into the library's environment variables, and then becomes the program. */
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "Usage: tornado [OPTION]... PROGRAM [ARGUMENT]...\n"
+    "       tornado --devices\n"
+    "Runs a program that uses Tornado. Each option sets the variable beside it.\n"
+    "\n"
+    "  --device DEVICE             TORNADO_DEVICE           the default device, as 0:1, ptx or cpu\n"
+    "  -DGRAPH.TASK.device=DEVICE  TORNADO_TASK_DEVICES     the device of one task\n"
+    "  --printKernel, -pk          TORNADO_PRINT_KERNEL     print generated sources\n"
+    "  --threadInfo                TORNADO_THREAD_INFO      print the work-items of each launch\n"
+    "  --printBytecodes, -pbc      TORNADO_PRINT_BYTECODES  print each step of a plan\n"
+    "  --explain                   TORNADO_EXPLAIN          tell what became of each loop\n"
+    "  --enableProfiler MODE       TORNADO_PROFILER         silent or console\n"
+    "  --dumpProfiler FILE         TORNADO_PROFILER_DUMP    append the profiler's JSON to a file\n"
+    "  --dumpTrace FILE            TORNADO_PROFILER_TRACE   write a timeline for Perfetto\n"
+    "\n"
+    "  --devices  list the devices\n"
+    "  --help     print this text\n"
+    "  --version  print the version\n"
+    "\n"
+    "The exit status is the program's, or 2 for a wrong command line, 125 if tornado itself\n"
+    "fails, 126 if the program can't be run, and 127 if it isn't found.\n";
+
+enum {
+    EXIT_USAGE = 2,
+    EXIT_OWN_FAILURE = 125,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+__attribute__((format(printf, 2, 3))) static _Noreturn void stop(int status, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    fputs("tornado: ", stderr);
+    vfprintf(stderr, format, values);
+    va_end(values);
+    fputs(status == EXIT_USAGE ? "\nTry \"tornado --help\".\n" : "\n", stderr);
+    exit(status);
+}
+
+__attribute__((format(printf, 2, 3))) static void set(const char *variable, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *value;
+    int length = vasprintf(&value, format, values);
+    va_end(values);
+    if (length < 0 || setenv(variable, value, true) != 0)
+        stop(EXIT_OWN_FAILURE, "out of memory");
+    free(value);
+}
+
+static _Noreturn void print_and_exit(const char *text)
+{
+    if (fputs(text, stdout) < 0 || fflush(stdout) != 0)
+        stop(EXIT_OWN_FAILURE, "can't write: %s", strerror(errno));
+    exit(EXIT_SUCCESS);
+}
+
+/* Settings */
+
+static const char *required(const char *value, const char *option)
+{
+    if (!*value)
+        stop(EXIT_USAGE, "%s needs a value", option);
+    return value;
+}
+
+static void set_profiler(const char *mode)
+{
+    if (strcasecmp(mode, "silent") != 0 && strcasecmp(mode, "console") != 0)
+        stop(EXIT_USAGE, "--enableProfiler takes silent or console, not \"%s\"", mode);
+    set("TORNADO_PROFILER", "%s", mode);
+}
+
+/* The program may change directory before it makes a plan. */
+static void set_path(const char *variable, const char *path)
+{
+    char folder[PATH_MAX] = "";
+    if (*path != '/' && !getcwd(folder, sizeof folder))
+        stop(EXIT_OWN_FAILURE, "can't tell where \"%s\" is: %s", path, strerror(errno));
+    set(variable, "%s%s%s", folder, *folder ? "/" : "", path);
+}
+
+/* TornadoVM gives the default device in two parts. */
+typedef struct default_device {
+    const char *backend, *index;
+} default_device;
+
+static void set_task_device(const char *name, int length, const char *device)
+{
+    if (strchr(device, ','))
+        stop(EXIT_USAGE, "\"%s\" is no device; give each task a -D of its own", device);
+    const char *earlier = getenv("TORNADO_TASK_DEVICES");
+    set("TORNADO_TASK_DEVICES", "%s%s%.*s=%s", earlier ? earlier : "", earlier ? "," : "", length, name,
+        device);
+}
+
+static void set_property(char *key, default_device *device)
+{
+    static const char *const switches[][2] = {
+        {"tornado.printKernel", "TORNADO_PRINT_KERNEL"},
+        {"tornado.threadInfo", "TORNADO_THREAD_INFO"},
+        {"tornado.print.bytecodes", "TORNADO_PRINT_BYTECODES"},
+        {"tornado.profiler", "TORNADO_PROFILER"},
+    };
+    static const char suffix[] = ".device";
+    char *equals = strrchr(key, '=');
+    if (!equals || !equals[1])
+        stop(EXIT_USAGE, "-D%s needs a value, as in -Ds0.t0.device=0:1", key);
+    *equals = '\0';
+    const char *value = equals + 1;
+    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
+        if (strcasecmp(key, switches[i][0]) == 0) {
+            set(switches[i][1], "%s", value);
+            return;
+        }
+    int name_length = (int)strlen(key) - (int)strlen(suffix);
+    if (strcasecmp(key, "tornado.backend") == 0)
+        device->backend = value;
+    else if (strcasecmp(key, "tornado.device") == 0)
+        *(value[strspn(value, "0123456789")] ? &device->backend : &device->index) = value;
+    else if (name_length > 0 && strcasecmp(key + name_length, suffix) == 0)
+        set_task_device(key, name_length, value);
+    else
+        stop(EXIT_USAGE, "there is no property \"%s\"", key);
+}
+
+/* Running */
+
+/* Unlike execvp, never hands a file to the shell. Returns the reason for failing. */
+static int execute(char *const *command)
+{
+    if (strchr(command[0], '/') || !command[0][0]) {
+        execv(command[0], command);
+        return errno;
+    }
+    const char *folders = getenv("PATH");
+    int reason = ENOENT;
+    for (const char *next = folders ? folders : "/bin:/usr/bin"; next;) {
+        int length = (int)strcspn(next, ":");
+        char path[PATH_MAX];
+        if (snprintf(path, sizeof path, "%.*s%s%s", length, next, length ? "/" : "", command[0]) < PATH_MAX) {
+            execv(path, command);
+            reason = errno == ENOENT || errno == ENOTDIR ? reason : errno;
+        }
+        next = next[length] ? next + length + 1 : NULL;
+    }
+    return reason;
+}
+
+static _Noreturn void become(char *const *command)
+{
+    int reason = execute(command);
+    bool is_here = reason == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0;
+    stop(reason == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "can't run \"%s\": %s%s", command[0],
+         strerror(reason), is_here ? "; for the one in this folder, put ./ before it" : "");
+}
+
+/* The tool is beside us; in a build tree, in a folder of its own name. */
+static _Noreturn void list_devices(void)
+{
+    static const char tool[] = "/tornado-devices";
+    char path[PATH_MAX + 2 * sizeof tool];
+    if (!realpath("/proc/self/exe", path))
+        stop(EXIT_OWN_FAILURE, "can't find my own folder: %s", strerror(errno));
+    char *end = stpcpy(strrchr(path, '/'), tool);
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        memcpy(end, tool, sizeof tool);
+    become((char *[]){path, NULL});
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"device", required_argument, NULL, 'd'},
+        {"printKernel", no_argument, NULL, 'k'},
+        {"pk", no_argument, NULL, 'k'},
+        {"threadInfo", no_argument, NULL, 't'},
+        {"printBytecodes", no_argument, NULL, 'b'},
+        {"pbc", no_argument, NULL, 'b'},
+        {"explain", no_argument, NULL, 'x'},
+        {"enableProfiler", required_argument, NULL, 'p'},
+        {"dumpProfiler", required_argument, NULL, 'j'},
+        {"dumpTrace", required_argument, NULL, 'r'},
+        {"devices", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {0},
+    };
+    default_device device = {0};
+    bool lists_devices = false;
+    opterr = 0;
+    for (int option; (option = getopt_long_only(argc, argv, "+:hD:", options, NULL)) != -1;) {
+        switch (option) {
+        case 'D':
+            set_property(optarg, &device);
+            break;
+        case 'd':
+            device = (default_device){required(optarg, "--device"), NULL};
+            break;
+        case 'k':
+            set("TORNADO_PRINT_KERNEL", "1");
+            break;
+        case 't':
+            set("TORNADO_THREAD_INFO", "1");
+            break;
+        case 'b':
+            set("TORNADO_PRINT_BYTECODES", "1");
+            break;
+        case 'x':
+            set("TORNADO_EXPLAIN", "1");
+            break;
+        case 'p':
+            set_profiler(optarg);
+            break;
+        case 'j':
+            set_path("TORNADO_PROFILER_DUMP", required(optarg, "--dumpProfiler"));
+            break;
+        case 'r':
+            set_path("TORNADO_PROFILER_TRACE", required(optarg, "--dumpTrace"));
+            break;
+        case 'l':
+            lists_devices = true;
+            break;
+        case 'h':
+            print_and_exit(usage);
+        case 'v':
+            print_and_exit("tornado " TORNADO_VERSION "\n");
+        case ':':
+            stop(EXIT_USAGE, "%s needs a value", argv[optind - 1]);
+        default:
+            stop(EXIT_USAGE, "there is no option \"%s\"", argv[optind - 1]);
+        }
+    }
+    if (device.index)
+        set("TORNADO_DEVICE", "%s:%s", device.backend ? device.backend : "0", device.index);
+    else if (device.backend)
+        set("TORNADO_DEVICE", "%s", device.backend);
+
+    if (lists_devices && optind < argc)
+        stop(EXIT_USAGE, "--devices runs no program, but there is \"%s\"", argv[optind]);
+    if (lists_devices)
+        list_devices();
+    if (optind >= argc)
+        stop(EXIT_USAGE, "no program to run");
+    become(argv + optind);
+}
