@@ -7,7 +7,7 @@
 #include "compiler/schedule/nest.h"
 
 enum {
-    COPY_BYTES = 256 << 10
+    LARGEST_COPY = 256 << 10
 };
 
 static ir_expr *neutral_value(const reduction *r)
@@ -102,10 +102,18 @@ static void redirect(scheduler *s, ir_list *list, const bins *b, ir_array *copy,
     *list = redirected;
 }
 
+/* The copies share half of a group's local memory. */
+static int64_t copy_bytes(const scheduler *s, bins_list all)
+{
+    int64_t bytes = LARGEST_COPY;
+    while ((uint64_t)bytes * all.count * 2 > s->target->local_memory_bytes)
+        bytes /= 2;
+    return bytes;
+}
+
 bool can_copy_bins(scheduler *s, ir_list body, bins_list all)
 {
-    bool can =
-        !s->target->gpu_schedules && (uint64_t)all.count * 2 * COPY_BYTES <= s->target->local_memory_bytes;
+    bool can = !s->target->gpu_schedules;
     IR_EACH (b, all) {
         const array_facts *facts = ir_get(&s->facts->arrays, b.array);
         span written = facts->written;
@@ -113,8 +121,9 @@ bool can_copy_bins(scheduler *s, ir_list body, bins_list all)
         IR_EACH_NESTED (stmt, body)
             if (stmt->array == b.array)
                 can &= ir_equals(poly_is_multiple(s->known, stmt->offset, ir_bytes(b.update.var->type)), 1);
-        can = can && guess(s->known, ir_le(ir_sub(written.end, written.begin), ir_i64(s->module, COPY_BYTES)),
-                           false);
+        can = can &&
+              guess(s->known,
+                    ir_le(ir_sub(written.end, written.begin), ir_i64(s->module, copy_bytes(s, all))), false);
     }
     return can;
 }
@@ -127,7 +136,7 @@ static void work_on_copy(scheduler *s, nest *n, const bins *b, ir_list *before, 
     ir_expr *first =
         ir_let(before, "first", ir_and(ir_plus(written.begin, bytes - 1), ir_like(written.begin, -bytes)));
     ir_expr *count = ir_div(ir_max(ir_sub(written.end, first), ir_like(first, 0)), ir_like(first, bytes));
-    ir_array *copy = ir_array_new(s->module, IR_LOCAL, b->array->name, COPY_BYTES, bytes);
+    ir_array *copy = ir_array_new(s->module, IR_LOCAL, b->array->name, copy_bytes(s, n->bins), bytes);
     ir_declare(s->module, before, copy);
     ir_stmt *each = counted_loop(before, "bin", count, IR_VECTORISE);
     ir_store(&each->body, copy, element_offset(each->var, value->type), neutral);

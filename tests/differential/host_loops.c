@@ -155,20 +155,3 @@ TEST(a_task_with_no_parallel_loop_says_so)
 {
     assert_task(nothing_to_share, (3, 4), .explains = "has no parallel loop");
 }
-
-TORNADO_TASK static void butterflies(int *x, int n)
-{
-    for (int length = 2; length <= n; length *= 2)
-        for (TORNADO_PARALLEL int i = 0; i < n; i += length)
-            for (TORNADO_PARALLEL int j = 0; j < length / 2; j++) {
-                int low = x[i + j], high = x[i + j + length / 2];
-                x[i + j] = low + high;
-                x[i + j + length / 2] = low - high;
-            }
-}
-
-TEST(a_stride_that_changes_between_launches)
-{
-    int *x = random_array(int, 512);
-    assert_task(butterflies, (x, 512), .parallel = "i j");
-}

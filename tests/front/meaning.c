@@ -27,9 +27,9 @@ void tornado_record_unregister(const tornado_record *record)
     (void)record;
 }
 
-void tornado_record_capture(const void *const *arguments)
+void tornado_record_capture(const void *const *values)
 {
-    captured = *(sample *const *)arguments[0];
+    captured = *(sample *const *)values[0];
 }
 
 static const tornado_record *find(tornado_function function)

@@ -78,7 +78,8 @@ static ir_value updated(machine *m, const ir_stmt *stmt, ir_expr *old)
 static void check_bounds(machine *m, const ir_stmt *stmt, int64_t offset)
 {
     int64_t before = 0, after = stmt->array->bytes;
-    IR_EACH (in, m->task->inputs)
+    inputs all = m->task ? m->task->inputs : (inputs){0};
+    IR_EACH (in, all)
         if (in.array == stmt->array) {
             before = m->variables[in.before->id].i;
             after = m->variables[in.after->id].i;
