@@ -72,6 +72,11 @@ tornado_graph *tornado_graph_new_(const char *name, const char *where)
     return graph;
 }
 
+const char *tornado_graph_get_name(const tornado_graph *graph)
+{
+    return graph ? graph->contents.name : NULL;
+}
+
 static int compare_names(const void *left, const void *right)
 {
     const node *a = left, *b = right;

@@ -40,6 +40,9 @@ typedef enum tornado_transfer_mode {
 /* tornado_graph *tornado_graph_new(const char *name). Its tasks are called "name.task" in plans. */
 #define tornado_graph_new(name) tornado_graph_new_(name, TORNADO_HERE_)
 
+/* The graph owns the text. NULL for a null graph. */
+TORNADO_API const char *tornado_graph_get_name(const tornado_graph *graph);
+
 /* tornado_status tornado_task(graph, const char *name, function, arguments...)
  * Tasks run as if called in this order. Each has a name of its own. The arguments are checked and converted
  * as in a call, evaluated once, and kept; if `function` is no task, they are not evaluated. */

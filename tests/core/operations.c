@@ -138,6 +138,14 @@ TEST(compiler_flags_reach_their_back_end_alone)
     tornado_plan_free(plan);
 }
 
+TEST(a_graph_tells_its_name)
+{
+    tornado_graph *g = tornado_graph_new("s0");
+    ck_assert_str_eq(tornado_graph_get_name(g), "s0");
+    ck_assert_ptr_null(tornado_graph_get_name(NULL));
+    tornado_graph_free(g);
+}
+
 TEST(plans_are_numbered_but_single_calls_are_not)
 {
     int *x = ints(N, 0);
