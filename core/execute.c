@@ -185,7 +185,7 @@ tornado_status plan_bind(tornado_plan *plan)
 {
     begin_arrays(plan);
     plan->context.running = plan->context.writes_unknown = false;
-    TRY(links_announce(plan));
+    links_announce(plan);
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
         TRY(bind_step(plan, s));
     return TORNADO_OK;
@@ -195,6 +195,7 @@ static tornado_status run(tornado_plan *plan)
 {
     residents *all = &plan->residents;
     TRY(plan_bind(plan));
+    TRY(links_check(plan));
     if (plan->context.rebound)
         TRY(plan_find_scratch(plan));
 

@@ -46,19 +46,17 @@ bool mapping_is_due(const tornado_plan *plan, const mapping *m, const plan_graph
     return m->to_graph == graph && (m->outdated || runs_before(plan, m->from_graph, graph));
 }
 
-static tornado_status announce_copy(const tornado_plan *plan, const mapping *m)
+static tornado_status check_source(const tornado_plan *plan, const mapping *m)
 {
     const char *to = m->to_graph->name, *from = m->from_graph->name;
     if (m->to->gone || m->from->gone)
         return fail(TORNADO_ERROR_ARRAY, "an array of the mapping from \"%s\" to \"%s\" was freed", from, to);
     if (!m->from_graph->has_run && !runs_before(plan, m->from_graph, m->to_graph))
         return fail(TORNADO_ERROR_NO_DATA, "\"%s\" maps a region from \"%s\", which hasn't run", to, from);
-    m->to->now.on_demand = true;
-    m->to->now.to_be_written = (jit_range){0, m->to->array->bytes};
     return TORNADO_OK;
 }
 
-tornado_status links_announce(tornado_plan *plan)
+tornado_status links_check(const tornado_plan *plan)
 {
     for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++) {
         for (size_t i = 0; i < graph->transfer_count && !graph->has_run; i++) {
@@ -68,9 +66,20 @@ tornado_status links_announce(tornado_plan *plan)
         }
         for (size_t i = 0; i < plan->mapping_count; i++)
             if (mapping_is_due(plan, &plan->mappings[i], graph))
-                TRY(announce_copy(plan, &plan->mappings[i]));
+                TRY(check_source(plan, &plan->mappings[i]));
     }
     return TORNADO_OK;
+}
+
+void links_announce(tornado_plan *plan)
+{
+    for (size_t i = 0; i < plan->mapping_count; i++) {
+        const mapping *m = &plan->mappings[i];
+        if (!selection_has(plan->selected, m->to_graph) || !mapping_is_due(plan, m, m->to_graph))
+            continue;
+        m->to->now.on_demand = true;
+        m->to->now.to_be_written = (jit_range){0, m->to->array->bytes};
+    }
 }
 
 tornado_status mapping_copy(const mapping *m, lane *l)

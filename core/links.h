@@ -11,9 +11,10 @@ typedef struct mapping {
     bool outdated; /* it is new, or `from_graph` has run since the last copy */
 } mapping;
 
-/* Before any step is bound: refuses a graph whose producer won't have run, and tells the arrays of the copies
- * to come. */
-tornado_status links_announce(tornado_plan *plan);
+/* Before any step is bound: tells the arrays of the copies to come. */
+void links_announce(tornado_plan *plan);
+/* Before any runs: refuses a graph whose producer won't have run. */
+tornado_status links_check(const tornado_plan *plan);
 
 /* Whether the selected `graph` starts with this copy. */
 bool mapping_is_due(const tornado_plan *plan, const mapping *m, const plan_graph *graph);

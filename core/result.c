@@ -32,7 +32,8 @@ static tornado_status check_success(const tornado_result *result)
 /* Arrays have the content that the latest execution left, whichever result is asked. */
 static tornado_status check_content(const tornado_result *result)
 {
-    return check_success(result ? tornado_plan_result(result->plan) : NULL);
+    TRY(check_success(result));
+    return check_success(tornado_plan_result(result->plan));
 }
 
 static tornado_status deliver_part(tornado_plan *plan, resident *r, jit_range range)

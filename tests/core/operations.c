@@ -270,5 +270,7 @@ TEST_LOOP(a_background_failure_is_reported_once, 3)
     assert_fails(next[_i](plan), TORNADO_ERROR_BOUNDS, "g.t");
     assert_ok(tornado_plan_execute(plan));
     assert_all(out, N, 1);
+    assert_fails(tornado_result_transfer_to_host(tornado_plan_get_result(plan, 0), out),
+                 TORNADO_ERROR_NO_DATA, "failed");
     tornado_plan_free(plan);
 }

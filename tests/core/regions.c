@@ -103,6 +103,7 @@ TEST(a_consumer_needs_each_of_its_producers)
     tornado_task(g, "t", add_arrays, r, p, q, N);
     tornado_plan *plan = plan_of(producer("p", p, 1), producer("q", q, 10), g);
     tornado_plan_with_graph(plan, 2);
+    assert_ok(tornado_plan_with_pre_compilation(plan));
     assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_NO_DATA, "the array of 'a': \"sum\" consumes it");
     execute_graph(plan, 0);
     tornado_plan_with_graph(plan, 2);
