@@ -106,6 +106,20 @@ tornado_status tornado_result_transfer_range_(tornado_result *result, const void
     return status == TORNADO_OK ? status : fail_within(status, "%s", where);
 }
 
+/* Before the first execution there is nothing on a device, so nothing moves. */
+static tornado_status refresh(tornado_plan *plan, resident *r, jit_range range)
+{
+    workspace *w = plan->residents.workspace;
+    if (!plan->history.latest)
+        return coherence_refresh(r, w, range);
+    report_begin(plan, FOR_REQUEST);
+    tornado_status status = journal_turn_to(w, plan->selected.begin - plan->graphs, NULL, r);
+    if (status == TORNADO_OK)
+        status = coherence_refresh(r, w, range);
+    report_end(plan->history.latest, FOR_REQUEST);
+    return status;
+}
+
 tornado_status tornado_plan_transfer_range_(tornado_plan *plan, const void *pointer, size_t element_bytes,
                                             size_t first, size_t count, const char *where)
 {
@@ -114,7 +128,7 @@ tornado_status tornado_plan_transfer_range_(tornado_plan *plan, const void *poin
     TRY(plan_enter(plan, where));
     tornado_status status = find_range(plan, &(elements){pointer, element_bytes, first, count}, &r, &range);
     if (status == TORNADO_OK && r)
-        status = coherence_refresh(r, plan->residents.workspace, range);
+        status = refresh(plan, r, range);
     return status == TORNADO_OK ? status : fail_within(status, "%s", where);
 }
 

@@ -23,7 +23,7 @@ void report_destroy(tornado_plan *plan);
 
 typedef enum occasion {
     FOR_EXECUTION, /* of the selected graphs */
-    FOR_REQUEST,   /* for arrays that were left on devices */
+    FOR_REQUEST,   /* a transfer between executions */
 } occasion;
 
 /* These stand around the work, whether it fails or not, and the end adds to `result`. A report that can't be

@@ -11,8 +11,19 @@
 #include "core/report/json.h"
 
 enum {
-    FIRST_QUEUE_ROW = 1 << 24 /* above the ids of Linux's threads */
+    FIRST_QUEUE_ROW = 1 << 24, /* above the ids of Linux's threads */
+    /* Times are written as reals. Slices end this much early, so that rounding can't make neighbours overlap.
+     */
+    GAP_NS = 3
 };
+
+/* Times count from here, which keeps each nanosecond within a double's digits. */
+static uint64_t origin_ns;
+
+__attribute__((constructor)) static void set_origin(void)
+{
+    origin_ns = now_ns();
+}
 
 typedef struct tracer {
     tornado_plan *plan;
@@ -27,7 +38,7 @@ static void put(tracer *t, json_t *event)
     if (t->has_events)
         fputs(",\n", t->text);
     t->has_events = true;
-    t->failed |= !event || json_dumpf(event, t->text, JSON_COMPACT | JSON_REAL_PRECISION(16)) != 0;
+    t->failed |= !event || json_dumpf(event, t->text, JSON_COMPACT | JSON_REAL_PRECISION(15)) != 0;
     json_decref(event);
 }
 
@@ -62,10 +73,13 @@ static void put_activity(tracer *t, const activity *a)
         "{so so* so* so*}", "graph", json_text(graph), "task", task_name ? json_text(task_name) : NULL,
         a->kind == ACTIVITY_LAUNCH ? "kernel" : "array", about->name ? json_text(about->name) : NULL, "bytes",
         a->bytes ? json_integer((json_int_t)a->bytes) : NULL);
+    /* Generating code ends with the compilation that contains it. */
+    uint64_t gap_ns = a->kind == ACTIVITY_GENERATE ? 2 * GAP_NS : GAP_NS;
+    uint64_t ns = a->ns > gap_ns ? a->ns - gap_ns : 0;
     json_int_t row = a->lane ? row_of(t, a->lane) : t->thread;
     put(t, json_pack("{so ss ss sf sf si sI so}", "name", json_text(name), "cat", category, "ph", "X", "ts",
-                     (double)a->start_ns / 1000, "dur", (double)a->ns / 1000, "pid", t->process, "tid", row,
-                     "args", details));
+                     (double)(a->start_ns - origin_ns) / 1000, "dur", (double)ns / 1000, "pid", t->process,
+                     "tid", row, "args", details));
 }
 
 static void put_journal(tracer *t)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "tests/core/fixture.h"
+#include "tests/core/output.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): these are glibc's names. */
 void *__libc_malloc(size_t bytes);
@@ -76,4 +77,28 @@ TEST(each_failed_allocation_is_an_error)
             assert_all(out, N, 7);
     }
     ck_assert_int_gt(failures, 30);
+}
+
+TEST(a_report_that_runs_out_of_memory_spoils_nothing)
+{
+    int *out = ints(N, 0), warnings = 0;
+    char *path = temporary_path("trace.json");
+    bool reached = true;
+    for (long position = 0; reached; position++) {
+        tornado_array_clear(out);
+        tornado_plan *plan = pipeline(out, ints(N, 0), ints(N, 5));
+        assert_ok(tornado_plan_with_pre_compilation(plan));
+        assert_ok(tornado_plan_with_profiler_trace(plan, path));
+        output_begin();
+        failing_allocation = allocations + position;
+        tornado_status status = tornado_plan_execute(plan);
+        reached = allocations > failing_allocation;
+        failing_allocation = -1;
+        warnings += occurrences(output_end(), "the profile is incomplete");
+        if (status == TORNADO_OK)
+            assert_all(out, N, 7);
+        tornado_plan_free(plan);
+    }
+    ck_assert_int_gt(warnings, 30);
+    free(path);
 }

@@ -112,6 +112,23 @@ TEST(steps_show_what_moves)
     tornado_plan_free(plan);
 }
 
+TEST(steps_show_a_ranged_upload)
+{
+    int *x = ints(N, 0);
+    tornado_graph *g = tornado_graph_new("s0");
+    tornado_transfer_to_device(g, TORNADO_FIRST_EXECUTION, x);
+    tornado_plan *plan = plan_of(g);
+    assert_ok(tornado_plan_execute(plan));
+    tornado_plan_with_print_bytecodes(plan);
+    tornado_plan_with_profiler(plan, TORNADO_PROFILER_SILENT);
+    output_begin();
+    tornado_status status = tornado_plan_transfer_range_to_device(plan, x, 2, 3);
+    assert_contains(output_end(), "] on remote:0, size=12 [Status: Transferred]\n");
+    assert_ok(status);
+    ck_assert_uint_gt(metric_of(plan, TORNADO_COPY_IN_NS), 0);
+    tornado_plan_free(plan);
+}
+
 TEST(thread_info_has_the_launched_sizes)
 {
     tornado_plan *plan = plan_under("TORNADO_THREAD_INFO", "1");

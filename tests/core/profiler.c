@@ -253,7 +253,7 @@ static void assert_row(const json_t *events, const json_t *row)
             continue;
         ck_assert_str_eq(text_at(event, "cat"), count++ % 2 ? "kernel" : "copy in");
         double start = json_real_value(json_object_get(event, "ts"));
-        ck_assert_double_gt(start, end - 0.01);
+        ck_assert_double_ge(start, end);
         end = start + json_real_value(json_object_get(event, "dur"));
     }
     ck_assert_uint_eq(count, 2 * (size_t)ROUNDS);
