@@ -33,15 +33,42 @@ enum {
     IR_MAX_LANES = 64
 };
 
+enum {
+    IR_LANE_SHIFT = 8
+};
+
 /* One lane gives the scalar. */
 ir_type ir_vector_of(ir_type element, int lanes);
-ir_type ir_element(ir_type type);
-int ir_lanes(ir_type type);
+
+/* The small ones are inline, because each execution evaluates expressions. */
+static inline ir_type ir_element(ir_type type)
+{
+    return type & ((1U << IR_LANE_SHIFT) - 1);
+}
+
+static inline int ir_lanes(ir_type type)
+{
+    return (int)(type >> IR_LANE_SHIFT) + 1;
+}
+
 int ir_bytes(ir_type type);
+
 /* These look at the element. bool is no integer. */
-bool ir_is_integer(ir_type type);
-bool ir_is_signed(ir_type type);
-bool ir_is_float(ir_type type);
+static inline bool ir_is_integer(ir_type type)
+{
+    return ir_element(type) >= IR_I8 && ir_element(type) <= IR_U64;
+}
+
+static inline bool ir_is_signed(ir_type type)
+{
+    return ir_is_integer(type) && (ir_element(type) - IR_I8) % 2 == 0;
+}
+
+static inline bool ir_is_float(ir_type type)
+{
+    return ir_element(type) >= IR_F16 && ir_element(type) <= IR_F64;
+}
+
 const char *ir_type_name(ir_type type);
 ir_type ir_integer_type(int bytes, bool is_signed);
 

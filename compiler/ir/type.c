@@ -2,10 +2,6 @@
 
 #include "compiler/ir/expr.h"
 
-enum {
-    LANE_SHIFT = 8
-};
-
 static const struct {
     const char *name;
     int bytes;
@@ -18,37 +14,12 @@ static const struct {
 
 ir_type ir_vector_of(ir_type element, int lanes)
 {
-    return ir_element(element) | (ir_type)(lanes - 1) << LANE_SHIFT;
-}
-
-ir_type ir_element(ir_type type)
-{
-    return type & ((1U << LANE_SHIFT) - 1);
-}
-
-int ir_lanes(ir_type type)
-{
-    return (int)(type >> LANE_SHIFT) + 1;
+    return ir_element(element) | (ir_type)(lanes - 1) << IR_LANE_SHIFT;
 }
 
 int ir_bytes(ir_type type)
 {
     return scalars[ir_element(type)].bytes * ir_lanes(type);
-}
-
-bool ir_is_integer(ir_type type)
-{
-    return ir_element(type) >= IR_I8 && ir_element(type) <= IR_U64;
-}
-
-bool ir_is_signed(ir_type type)
-{
-    return ir_is_integer(type) && (ir_element(type) - IR_I8) % 2 == 0;
-}
-
-bool ir_is_float(ir_type type)
-{
-    return ir_element(type) >= IR_F16 && ir_element(type) <= IR_F64;
 }
 
 const char *ir_type_name(ir_type type)
