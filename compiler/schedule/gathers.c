@@ -9,7 +9,7 @@ enum {
     RESIDENT_ITEMS = 1024
 };
 
-static bool is_short_gather(const ir_stmt *loop)
+static bool is_simple_gather(const ir_stmt *loop)
 {
     if (loop->kind != IR_FOR || loop->hint != IR_NO_HINT || !ir_equals(loop->step, 1) ||
         ir_sub(loop->upper, loop->lower)->op == IR_CONST)
@@ -24,6 +24,20 @@ static bool is_short_gather(const ir_stmt *loop)
             stmt->kind == IR_LOAD && stmt->array->space == IR_GLOBAL && ir_uses_any(stmt->offset, &assigned);
     }
     return gathers && all.count <= MAX_STEP_STATEMENTS;
+}
+
+/* The bounds are data, but the array that the loop walks tells how much there is for each work-item. Short
+ * walks do better with few registers, and so more work-items. */
+static bool seems_long(scheduler *s, const ir_stmt *loop, ir_expr *items)
+{
+    IR_EACH (stmt, loop->body) {
+        const array_facts *facts = stmt->kind == IR_LOAD ? ir_get(&s->facts->arrays, stmt->array) : NULL;
+        if (facts && ir_uses(stmt->offset, loop->var))
+            return guess(
+                s->known,
+                ir_le(ir_times(items, STEPS_IN_FLIGHT / 2 * ir_bytes(stmt->var->type)), facts->after), true);
+    }
+    return false;
 }
 
 /* Appends a loop for the whole batches of steps, and leaves the rest to `loop`. */
@@ -45,17 +59,17 @@ static void peel_batches(ir_list *list, ir_stmt *loop)
     loop->lower = end;
 }
 
-static bool batch_within(ir_list *list)
+static bool batch_within(scheduler *s, ir_list *list, ir_expr *items)
 {
     ir_list batched = {0};
     bool found = false;
     IR_EACH (stmt, *list) {
-        if (is_short_gather(stmt)) {
+        if (is_simple_gather(stmt) && seems_long(s, stmt, items)) {
             peel_batches(&batched, stmt);
             found = true;
         } else {
-            found |= batch_within(&stmt->body);
-            found |= batch_within(&stmt->otherwise);
+            found |= batch_within(s, &stmt->body, items);
+            found |= batch_within(s, &stmt->otherwise, items);
         }
         ir_append(&batched, stmt);
     }
@@ -63,10 +77,11 @@ static bool batch_within(ir_list *list)
     return found;
 }
 
-void batch_gathers(const scheduler *s, ir_function *kernel)
+void batch_gathers(scheduler *s, const ir_stmt *launch)
 {
+    ir_function *kernel = launch->callee;
     int items = kernel->local_size[0];
     if (s->target->gpu_schedules && items >= 64 && !kernel->min_resident_groups &&
-        batch_within(&kernel->body))
+        batch_within(s, &kernel->body, ir_times(launch->groups[0], items)))
         kernel->min_resident_groups = items < RESIDENT_ITEMS ? RESIDENT_ITEMS / items : 1;
 }

@@ -26,15 +26,40 @@ static void guard_division(scheduler *s, ir_list *list, const ir_stmt *stmt, ir_
     fail_if(s, list, traps, (guard_site){.at = stmt->at}, ir_cast(IR_I64, divisor));
 }
 
+ir_expr *narrow_index(ir_expr *offset, int bytes)
+{
+    ir_expr *index =
+        offset->op == IR_MUL && ir_equals(offset->operands[1], bytes) ? offset->operands[0] : offset;
+    bool is_whole = index != offset || bytes == 1;
+    return is_whole && index->op == IR_CAST && index->operands[0]->type == IR_I32 ? index->operands[0] : NULL;
+}
+
+/* The host works it out, once for all guards. */
+static ir_expr *limit(scheduler *s, const char *name, ir_expr *value)
+{
+    if (!ir_get(&s->limits, value))
+        ir_put(s->module, &s->limits, value, ir_let(&s->limit_setup, name, value));
+    return ir_get(&s->limits, value);
+}
+
 static void guard_access(scheduler *s, ir_list *list, const ir_stmt *access)
 {
     const array_facts *facts = ir_get(&s->facts->arrays, access->array);
     int bytes = ir_bytes(ir_access_type(access));
-    /* One unsigned comparison tests both ends. */
-    ir_expr *position = ir_add(ir_cast(IR_U64, access->offset), ir_cast(IR_U64, facts->before));
-    ir_expr *places = ir_max(ir_plus(ir_add(facts->before, facts->after), 1 - bytes), ir_i64(s->module, 0));
-    fail_if(s, list, ir_le(ir_cast(IR_U64, places), position),
-            (guard_site){access->at, access->text, access->array, bytes}, access->offset);
+    ir_expr *index = narrow_index(access->offset, bytes), *zero = ir_like(access->offset, 0), *is_bad;
+    if (index) {
+        ir_expr *size = ir_like(zero, bytes), *most = ir_like(zero, INT32_MAX);
+        ir_expr *first = ir_unary(IR_NEG, ir_min(ir_div(facts->before, size), ir_plus(most, 1)));
+        ir_expr *last = ir_min(ir_plus(ir_div(facts->after, size), -1), most);
+        is_bad = ir_or(ir_lt(index, limit(s, "first", ir_cast(IR_I32, first))),
+                       ir_lt(limit(s, "last", ir_cast(IR_I32, last)), index));
+    } else {
+        /* One unsigned comparison tests both ends. */
+        ir_expr *places = ir_max(ir_plus(ir_add(facts->before, facts->after), 1 - bytes), zero);
+        is_bad = ir_le(limit(s, "places", ir_cast(IR_U64, places)),
+                       ir_add(ir_cast(IR_U64, access->offset), ir_cast(IR_U64, facts->before)));
+    }
+    fail_if(s, list, is_bad, (guard_site){access->at, access->text, access->array, bytes}, access->offset);
 }
 
 static bool is_collective(ir_list list)

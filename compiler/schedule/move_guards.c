@@ -39,23 +39,46 @@ static bool check_ends(const ir_stmt *loop, ir_stmt *guard, const ir_map *assign
     return true;
 }
 
-/* The load gives 0 in place of failing. Only variables see that before the guard does. */
-static void defer(const scheduler *s, ir_stmt *guard, ir_stmt *load, ir_list *before, ir_list *body,
-                  ir_list *behind)
+typedef struct moves {
+    ir_list ahead, body, behind;
+    ir_list setup; /* before the loop, even if it never runs */
+} moves;
+
+/* The load takes a harmless element in place of failing. Only variables see that before the guard does. */
+static void defer(const scheduler *s, ir_stmt *guard, ir_stmt *load, moves *m)
 {
-    ir_stmt *failure = guard->body.items[0];
-    ir_expr *has_failed = ir_var(s->module, IR_BOOL, "strayed"), *offset = ir_var(s->module, IR_I64, "stray");
-    ir_assign(before, has_failed, ir_like(has_failed, 0));
-    ir_assign(before, offset, ir_like(offset, 0));
-    ir_expr *is_bad = ir_let(body, "is_bad", guard->condition);
-    ir_assign(body, has_failed, ir_or(has_failed, is_bad));
-    ir_assign(body, offset, ir_select(is_bad, failure->value, offset));
-    ir_stmt *branch = ir_if(body, is_bad);
-    ir_assign(&branch->body, load->var, ir_like(load->var, 0));
-    ir_append(&branch->otherwise, load);
+    const array_facts *facts = ir_get(&s->facts->arrays, load->array);
+    int bytes = ir_bytes(load->var->type);
+    ir_expr *index = narrow_index(load->offset, bytes), *place = index ? index : load->offset;
+    ir_expr *size = ir_like(load->offset, bytes), *is_at_end = ir_lt(facts->after, size);
+    ir_expr *harmless = ir_let(&m->setup, "harmless",
+                               ir_select(is_at_end, ir_like(place, index ? -1 : -bytes), ir_like(place, 0)));
+    /* If even that fails, the array is empty. */
+    ir_map empty = {0};
+    ir_put(s->module, &empty, load->offset, ir_like(size, 0));
+    ir_clone(&ir_if(&m->ahead, ir_and(is_at_end, ir_lt(facts->before, size)))->body, guard->body, &empty);
+
+    ir_expr *has_failed = ir_var(s->module, IR_BOOL, "strayed"),
+            *stray = ir_var(s->module, place->type, "stray");
+    ir_assign(&m->setup, has_failed, ir_like(has_failed, 0));
+    ir_assign(&m->setup, stray, ir_like(stray, 0));
+    ir_expr *is_bad = ir_let(&m->body, "is_bad", guard->condition);
+    ir_assign(&m->body, has_failed, ir_or(has_failed, is_bad));
+    ir_assign(&m->body, stray, ir_select(is_bad, place, stray));
+    place = ir_let(&m->body, "place", ir_select(is_bad, harmless, place));
+    load->offset = index ? element_offset(place, load->var->type) : place;
+    ir_append(&m->body, load);
     guard->condition = has_failed;
-    failure->value = offset;
-    ir_append(behind, guard);
+    guard->body.items[0]->value = index ? element_offset(stray, load->var->type) : stray;
+    ir_append(&m->behind, guard);
+}
+
+/* Then offset 0 is aligned for it, and so is the element before. */
+static bool has_harmless_element(const scheduler *s, const ir_stmt *load)
+{
+    const array_facts *facts = ir_get(&s->facts->arrays, load->array);
+    return !facts->row_pitch &&
+           ir_equals(poly_is_multiple(s->known, load->offset, ir_bytes(load->var->type)), 1);
 }
 
 static void move_out_of_loop(const scheduler *s, ir_stmt *loop, ir_list *list)
@@ -67,25 +90,30 @@ static void move_out_of_loop(const scheduler *s, ir_stmt *loop, ir_list *list)
         only_loads &= !ir_writes_memory(stmt) && stmt->kind != IR_LOOP && stmt->kind != IR_FOR &&
                       (!failure || guards_access(s, failure));
     }
-    ir_list ahead = {0}, body = {0}, behind = {0};
+    moves m = {0};
     for (int i = 0; i < loop->body.count; i++) {
-        ir_stmt *stmt = loop->body.items[i];
-        const ir_stmt *next = i + 1 < loop->body.count ? loop->body.items[i + 1] : stmt,
-                      *failure = failure_of(s, stmt);
+        ir_stmt *stmt = loop->body.items[i],
+                *next = i + 1 < loop->body.count ? loop->body.items[i + 1] : stmt;
+        const ir_stmt *failure = failure_of(s, stmt);
         bool is_movable =
             failure && guards_access(s, failure) && ir_is_access(next) && next->offset == failure->value;
-        if (is_movable && check_ends(loop, stmt, &assigned, &ahead))
+        if (is_movable && check_ends(loop, stmt, &assigned, &m.ahead))
             continue;
-        if (is_movable && only_loads)
-            defer(s, stmt, loop->body.items[i++ + 1], list, &body, &behind);
+        if (is_movable && only_loads && has_harmless_element(s, next))
+            defer(s, stmt, loop->body.items[++i], &m);
         else
-            ir_append(&body, stmt);
+            ir_append(&m.body, stmt);
     }
-    loop->body = body;
-    if (ahead.count)
-        ir_if(list, ir_lt(loop->lower, loop->upper))->body = ahead;
+    loop->body = m.body;
+    ir_extend(list, m.setup);
+    /* One branch decides the usual case. */
+    ir_expr *any_fails = ir_bool(s->module, false);
+    IR_EACH (check, m.ahead)
+        any_fails = ir_or(any_fails, check->condition);
+    if (m.ahead.count)
+        ir_if(&ir_if(list, ir_lt(loop->lower, loop->upper))->body, any_fails)->body = m.ahead;
     ir_append(list, loop);
-    ir_extend(list, behind);
+    ir_extend(list, m.behind);
 }
 
 void move_guards(const scheduler *s, ir_list *list)

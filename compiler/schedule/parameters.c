@@ -68,7 +68,6 @@ static void add_parameter(ir_stmt *launch, ir_parameter parameter, ir_expr *argu
 static void pass_variables(const closure *c, ir_stmt *launch)
 {
     ir_function *kernel = launch->callee;
-    ir_extend(&kernel->body, stores_to_frame(c, kernel));
     ir_list body = {0};
     IR_EACH (entry, ir_exposed_vars(kernel->body).entries) {
         ir_expr *var = entry.key;
@@ -143,9 +142,10 @@ void finish_kernels(scheduler *s)
     if (p->host->result && ir_get(&c.offsets, p->host->result))
         ir_load(&p->final_loads, p->host->result, p->frame, ir_get(&c.offsets, p->host->result));
     IR_EACH (launch, launches) {
-        pass_variables(&c, launch);
+        ir_extend(&launch->callee->body, stores_to_frame(&c, launch->callee));
         lower_guards(s, launch->callee);
-        batch_gathers(s, launch->callee);
+        batch_gathers(s, launch);
+        pass_variables(&c, launch);
         pass_arrays(launch, &launch->callee->body, &(ir_map){0});
     }
 }

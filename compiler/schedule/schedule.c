@@ -41,6 +41,8 @@ program schedule(const normal_task *task, task_facts *facts, precondition *known
         launch_work_items(&s, &options->grid);
     else
         launch_parallel_loops(&s, &host->body);
+    ir_extend(&s.limit_setup, host->body);
+    host->body = s.limit_setup;
     launch_serial_code(&s);
     finish_kernels(&s);
     return s.program;

@@ -15,6 +15,8 @@ typedef struct scheduler {
     /* A failed guard is an EXIT to this block, which stands nowhere, until its kernel is finished. The exit's
      * `other` is the site's number, and its `value` the offset. */
     ir_stmt *failure;
+    ir_map limits;         /* what guards compare with, to the variables that hold it */
+    ir_list limit_setup;   /* which sets those, before all else */
     ir_map typical;        /* a counter to a value in the middle of its range */
     ir_map device_vars;    /* those that kernels assign for later code */
     ir_map serial_kernels; /* the only ones whose variables outlive them */
@@ -37,6 +39,8 @@ ir_array *new_scratch(scheduler *s, const char *name, ir_expr *bytes);
 ir_function *new_kernel(scheduler *s, ir_list *host, ir_expr *groups, int group_items);
 /* The exits that leave `list`, failed guards aside. */
 ir_list escapes_of(const scheduler *s, ir_list list);
+/* The i32 index that an offset is made from, if that is all there is to it; or NULL. */
+ir_expr *narrow_index(ir_expr *offset, int bytes);
 /* If `stmt` is a guard, its exit; otherwise NULL. */
 ir_stmt *failure_of(const scheduler *s, const ir_stmt *stmt);
 void move_guards(const scheduler *s, ir_list *list);
@@ -52,7 +56,7 @@ void catch_failures(scheduler *s, ir_list *list, ir_list guarded);
 void lower_guards(scheduler *s, ir_function *kernel);
 
 /* Once its guards are lowered. */
-void batch_gathers(const scheduler *s, ir_function *kernel);
+void batch_gathers(scheduler *s, const ir_stmt *launch);
 
 /* About how many simple operations one pass through `list` takes, as an f64 expression of inputs. */
 ir_expr *estimate_work(scheduler *s, ir_list list);

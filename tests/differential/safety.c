@@ -89,6 +89,9 @@ TEST(guards_that_leave_their_loop_still_catch_every_fault)
     columns[700] = 0;
     starts[40]++;
     assert_task_fails(sparse_product, (starts, columns, values, x, y, 40), CAUGHT, .error = "index 800 of");
+    starts[40]--;
+    assert_task_fails(sparse_product, (starts, columns, values, NULL, y, 40), CAUGHT,
+                      .error = "has no elements");
     starts[40] = -5;
     assert_task(sparse_product, (starts, columns, values, x, y, 40));
 }
