@@ -33,10 +33,10 @@ static char *openmp_source(const bench_trial *trial, int threads)
     char before[256], after[256];
     snprintf(before, sizeof before,
              "#include <math.h>\n"
-             "#define PARALLEL(i, j) _Pragma(\"omp parallel for num_threads(%d)\") \\\n"
+             "#define PARALLEL(i, j) _Pragma(\"omp parallel for num_threads(%d) collapse(%d)\") \\\n"
              "    for (int i = 0; i < OUTER; i++) for (int j = 0; j < INNER; j++)\n"
              "static",
-             threads);
+             threads, trial->problem.parallel[0] == 1 ? 2 : 1);
     int length = snprintf(after, sizeof after, "void run(void **arrays) { loops(arrays[0]");
     for (int i = 1; i < trial->problem.array_count; i++)
         length += snprintf(after + length, sizeof after - length, ", arrays[%d]", i);
