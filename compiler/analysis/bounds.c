@@ -64,7 +64,7 @@ static void check_alignment(precondition *known, const model_access *access, con
                 stmt->at.file, stmt->at.line, stmt->array->name, bytes);
 }
 
-static void check_access(model *m, const model_access *access)
+static void check_access(model *m, model_access *access)
 {
     ir_stmt *stmt = access->stmt;
     array_facts *facts = facts_of_array(m, stmt->array);
@@ -79,6 +79,8 @@ static void check_access(model *m, const model_access *access)
     check_alignment(m->world.known, access, facts);
 
     span touched = r.lowest ? (span){r.lowest, ir_plus(r.highest, bytes)} : allowed;
+    if (is_proven && r.lowest)
+        access->touched = touched;
     if (!is_proven) {
         ir_insert(stmt->module, &m->facts.unproven, stmt);
         touched = (span){ir_max(touched.begin, allowed.begin), ir_min(touched.end, allowed.end)};
@@ -118,9 +120,9 @@ bool arrays_collide(precondition *known, const array_facts *a, const array_facts
 
 void check_bounds(model *m)
 {
-    IR_EACH (access, m->accesses)
-        if (!check_gathered_access(m, &access))
-            check_access(m, &access);
+    for (int i = 0; i < m->accesses.count; i++)
+        if (!check_gathered_access(m, &m->accesses.items[i]))
+            check_access(m, &m->accesses.items[i]);
 
     const ir_entry *arrays = m->facts.arrays.entries.items;
     for (int i = 0; i < m->facts.arrays.entries.count; i++) {

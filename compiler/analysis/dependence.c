@@ -117,9 +117,24 @@ static bool depends_on_data(const question *q, ir_expr *difference, const ir_map
     return ir_uses_any(simplest, &q->loose);
 }
 
+/* Far cheaper than the question itself, and enough for the many planes of a struct of arrays. Each span
+ * counts only where its access is reached. */
+static bool are_in_separate_parts(precondition *known, const model_access *a, const model_access *b)
+{
+    if (a->stmt->array != b->stmt->array || !a->touched.begin || !b->touched.begin)
+        return false;
+    ir_expr *orders[] = {ir_le(a->touched.end, b->touched.begin), ir_le(b->touched.end, a->touched.begin)};
+    for (int i = 0; i < 2; i++)
+        if (is_known(known, orders[i]) && glance(known, orders[i]))
+            return holds(known, orders[i]);
+    return false;
+}
+
 static verdict compare_accesses(const question *q, const model_access *a, const model_access *b)
 {
     world *w = &q->model->world;
+    if (are_in_separate_parts(w->known, a, b))
+        return APART;
     ir_expr *difference = ir_sub(a->offset, ir_substitute(b->offset, &q->primes));
     if (a->stmt->array != b->stmt->array) {
         array_facts *of_a = facts_of_array(q->model, a->stmt->array),

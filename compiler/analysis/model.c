@@ -74,7 +74,7 @@ static void check_divisions(walk *w, ir_stmt *stmt, ir_expr *a, scope *s)
 static void add_access(walk *w, ir_stmt *stmt, scope *s)
 {
     ir_expr *after = ir_get(&w->sizes, stmt->array) ?: (void *)facts_of_array(w->model, stmt->array)->after;
-    model_access access = {stmt, s, scope_offset(s, versioned(w, stmt->offset)), after, NULL};
+    model_access access = {stmt, s, scope_offset(s, versioned(w, stmt->offset)), after, NULL, {0}};
     stmt->offset = ir_substitute(access.offset, &w->original);
     IR_PUSH(w->module, &w->model->accesses, access);
 }

@@ -14,6 +14,7 @@ typedef struct model_access {
     ir_expr *offset;
     ir_expr *after;  /* of its array; for a VLA, as declared here */
     ir_expr *result; /* the version that it assigns, if any */
+    span touched;    /* over the whole task, if it is proven in bounds; otherwise NULLs */
 } model_access;
 
 typedef struct model_loop {
