@@ -9,8 +9,10 @@ static ir_expr *occupancy(scope *s)
     world *w = s->world;
     if (!s->occupied)
         s->occupied = set_occupancy(w->solver, isl_set_copy(s->domain));
-    if (!s->occupied)
+    if (!s->occupied) {
         s->occupied = ir_bool(w->module, true);
+        s->is_exact = false;
+    }
     return s->occupied;
 }
 

@@ -14,9 +14,13 @@
 #include "compiler/analysis/isl_to_ir.h"
 #include "compiler/analysis/polynomial.h"
 
-/* The quota makes a hard question fail alone and repeatably; only the deadline bounds the time. */
+/* The quota makes a hard question fail alone and repeatably; only the deadline bounds the time. A
+ * formula for all arguments gets less, as operations on those are slow, and an answer for the real arguments
+ * will do. After a few such failures, more are not worth the wait. */
 enum {
     OPERATIONS_PER_QUESTION = 200000,
+    OPERATIONS_PER_FORMULA = 20000,
+    MAX_FAILED_FORMULAS = 4,
     DEADLINE_SECONDS = 5
 };
 
@@ -25,6 +29,7 @@ struct solver {
     precondition *known;
     isl_ctx *isl;
     IR_VECTOR(isl_set *) kept;
+    int failed_formulas;
     void (*work)(solver *s, void *context);
     void *context;
 
@@ -208,32 +213,58 @@ static isl_set *with_unknowns_as_dimensions(solver *s, isl_set *set, ir_expr *fi
     return set;
 }
 
-ir_expr *set_occupancy(solver *s, isl_set *set)
+/* These two enclose the work on a formula. The first says whether to try, the second whether it was too hard.
+ */
+static bool begin_formula(solver *s)
+{
+    isl_ctx_reset_error(s->isl);
+    isl_ctx_reset_operations(s->isl);
+    isl_ctx_set_max_operations(s->isl, OPERATIONS_PER_FORMULA);
+    return s->failed_formulas < MAX_FAILED_FORMULAS;
+}
+
+static bool end_formula(solver *s, const ir_expr *formula)
+{
+    bool ran_out = !formula && isl_ctx_last_error(s->isl) == isl_error_quota;
+    s->failed_formulas += ran_out;
+    isl_ctx_reset_operations(s->isl);
+    isl_ctx_set_max_operations(s->isl, OPERATIONS_PER_QUESTION);
+    return ran_out || (!formula && s->failed_formulas >= MAX_FAILED_FORMULAS);
+}
+
+static ir_expr *occupancy(solver *s, isl_set *set)
 {
     set = with_unknowns_as_dimensions(s, set, NULL);
     isl_bool is_empty = isl_set_is_empty(set);
     ir_expr *result = NULL;
     if (is_empty == isl_bool_false && isl_set_dim(set, isl_dim_param) > 0) {
-        set = isl_set_coalesce(isl_set_params(set));
-        isl_ast_build *build = isl_ast_build_from_context(isl_set_universe(isl_set_get_space(set)));
-        result = isl_to_ir(s->module, isl_ast_build_expr_from_set(build, isl_set_copy(set)));
-        isl_ast_build_free(build);
+        if (begin_formula(s)) {
+            set = isl_set_coalesce(isl_set_params(set));
+            isl_ast_build *build = isl_ast_build_from_context(isl_set_universe(isl_set_get_space(set)));
+            result = isl_to_ir(s->module, isl_ast_build_expr_from_set(build, isl_set_copy(set)));
+            isl_ast_build_free(build);
+        }
+        end_formula(s, result);
     } else if (is_empty != isl_bool_error) {
         result = ir_bool(s->module, is_empty == isl_bool_false);
     }
     isl_set_free(set);
     isl_ctx_reset_operations(s->isl);
-    return result ? ir_cast(IR_BOOL, result) : NULL;
+    return result && is_known(s->known, result) ? ir_cast(IR_BOOL, result) : NULL;
+}
+
+ir_expr *set_occupancy(solver *s, isl_set *set)
+{
+    /* What is too hard for all arguments may be easy for these. */
+    ir_expr *occupied = occupancy(s, isl_set_copy(set)) ?: occupancy(s, set_pin(s, isl_set_copy(set)));
+    isl_set_free(set);
+    return occupied;
 }
 
 answer set_is_occupied(solver *s, isl_set *set)
 {
-    ir_expr *occupied = set_occupancy(s, isl_set_copy(set));
-    /* What is too hard for all arguments may be easy for these. */
-    if (!occupied || !is_known(s->known, occupied))
-        occupied = set_occupancy(s, set_pin(s, isl_set_copy(set)));
-    isl_set_free(set);
-    if (!occupied || !is_known(s->known, occupied))
+    ir_expr *occupied = set_occupancy(s, set);
+    if (!occupied)
         return UNKNOWN;
     return holds(s->known, occupied) ? YES : NO;
 }
@@ -249,12 +280,29 @@ static ir_expr *extreme(solver *s, isl_set *set, bool greatest)
     return result;
 }
 
+/* Of the set's first dimension. */
+static void find_extremes(solver *s, isl_set *set, ir_expr **lowest, ir_expr **highest)
+{
+    *lowest = set ? extreme(s, isl_set_copy(set), false) : NULL;
+    isl_ctx_reset_operations(s->isl);
+    *highest = *lowest ? extreme(s, isl_set_copy(set), true) : NULL;
+}
+
 bool set_extremes(solver *s, isl_set *set, ir_expr *a, ir_expr **lowest, ir_expr **highest)
 {
     ir_expr *value = ir_var(s->module, IR_I64, "value");
     set = with_unknowns_as_dimensions(s, isl_set_intersect(set, set_eq(s, value, a)), value);
-    *lowest = set ? extreme(s, isl_set_copy(set), false) : NULL;
-    *highest = *lowest ? extreme(s, isl_set_copy(set), true) : NULL;
+    bool wants_numbers = isl_set_dim(set, isl_dim_param) == 0;
+    *lowest = *highest = NULL;
+    if (set && !wants_numbers) {
+        if (begin_formula(s))
+            find_extremes(s, set, lowest, highest);
+        wants_numbers = end_formula(s, *highest);
+    }
+    if (wants_numbers) {
+        set = set_pin(s, set);
+        find_extremes(s, set, lowest, highest);
+    }
     isl_set_free(set);
     isl_ctx_reset_operations(s->isl);
     return *highest != NULL;

@@ -39,6 +39,8 @@ isl_set *set_rename(solver *s, isl_set *set, const ir_map *replacements);
 /* Fixes each known leaf at its value. */
 isl_set *set_pin(solver *s, isl_set *set);
 
+/* Where a formula for all arguments is too hard, these three pin the inputs that the set depends on. */
+
 /* When it has a point, as an expression of inputs; or NULL. */
 ir_expr *set_occupancy(solver *s, isl_set *set);
 /* Whether it has one at the real arguments. */

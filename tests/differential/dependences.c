@@ -156,3 +156,24 @@ TEST(a_product_into_its_own_operand)
     assert_task(multiply, (a, b, a, 21), .sequential = 1, .parallel = "i", .in_order = "j");
     assert_task(multiply, (a, a, a, 21), .sequential = 2, .in_order = "i j");
 }
+
+/* A formula for the range of the first nest's subscripts would use up the whole deadline. */
+TORNADO_TASK static void after_hard_questions(int *bins, const int *in, int *out, int n)
+{
+    for (int i = 0; i < n; i = 2 * i + 1)
+        for (int j = 0; j < 3; j++)
+            for (int k = 0; k < 3; k++)
+                bins[(uint8_t)(((size_t)i * 3 + j) * 3 + k - 2)] -=
+                    in[((long)i * n & 131071) + k] + in[((long)i * n & 131071) + j] +
+                    in[((long)i * n & 65535) + k] + in[((long)i * n & 65535) + j] +
+                    in[((long)i * n & 32767) + k];
+    for (TORNADO_PARALLEL int at = 0; at < n; at++)
+        out[2 * at] = out[2 * at + 1];
+}
+
+TEST(hard_questions_leave_time_for_easy_ones)
+{
+    int *bins = random_array(int, 256), *in = random_array(int, 131074), *out = random_array(int, 6000);
+    for (int n = 2811; n > 2700; n -= 60)
+        assert_task(after_hard_questions, (bins, in, out, n), .parallel = "at");
+}
