@@ -4,7 +4,7 @@ generate = executable(
   include_directories: includes,
 )
 
-sample = custom_target(output: 'sample.c', command: [generate, '1', '12'], capture: true)
+sample = custom_target(output: 'sample.c', command: [generate, '6', '8'], capture: true)
 suites += {
   'random-sample': {
     'sources': tornado_gen.process(sample, extra_args: '-w'),
