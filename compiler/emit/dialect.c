@@ -81,6 +81,7 @@ static const dialect opencl_c = {
 
     .math = "$x",
     .has_min_max = true,
+    .nvidia_macro = "__NV_CL_C_VERSION",
     .division_traps = true,
     .operations =
         {
@@ -130,6 +131,7 @@ static const dialect cuda_c = {
 
     .math = "$x$f",
     .has_min_max = true,
+    .nvidia_macro = "",
     .operations =
         {
             [IR_POPCOUNT] = "return __popc$l(($U)a);",

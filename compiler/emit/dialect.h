@@ -28,8 +28,10 @@ typedef struct dialect {
     const char *barrier;
 
     /* Scalar operations without an operator. */
-    const char *math;                    /* the name of a function of math.h; $x is that for doubles */
-    bool has_min_max;                    /* for 32 and 64 bits */
+    const char *math; /* the name of a function of math.h; $x is that for doubles */
+    bool has_min_max; /* for 32 and 64 bits */
+    /* Defined if the compiler is NVIDIA's: "" if it always is, and NULL if it never is. */
+    const char *nvidia_macro;
     bool division_traps;                 /* the lowest integer over -1 ends the process */
     const char *operations[IR_OP_COUNT]; /* the body of a function of a, b and c */
     /* Likewise. An f16 is held as its bits. Without `f64_to_half`, a double goes through an odd float. */

@@ -49,9 +49,17 @@ static void fetch_for_host(const closure *c, ir_list *list)
         ir_map vars = {0};
         IR_EACH_OPERAND (operand, stmt)
             ir_collect_vars(*operand, &vars);
-        IR_EACH (entry, vars.entries)
-            if (ir_get(&c->offsets, entry.key))
-                ir_load(&fetching, entry.key, c->scheduler->program.frame, ir_get(&c->offsets, entry.key));
+        /* Into copies, since a loop's bounds must not change under it. */
+        ir_map copies = {0};
+        IR_EACH (entry, vars.entries) {
+            ir_expr *var = entry.key, *offset = ir_get(&c->offsets, var);
+            if (!offset)
+                continue;
+            ir_put(var->module, &copies, var, ir_var(var->module, var->type, var->name));
+            ir_load(&fetching, ir_get(&copies, var), c->scheduler->program.frame, offset);
+        }
+        IR_EACH_OPERAND (operand, stmt)
+            *operand = ir_substitute(*operand, &copies);
         fetch_for_host(c, &stmt->body);
         fetch_for_host(c, &stmt->otherwise);
         ir_append(&fetching, stmt);

@@ -15,9 +15,10 @@
 #include "plugins/common/process.h"
 #include "plugins/common/words.h"
 
-/* Kernels read no errno and no exception flag, and may see one array as several types. */
+/* Kernels read no errno and no exception flag, and may see one array as several types. With ivopts, gcc 12
+ * and 13 give wrong results for some unrolled nests that read and write one array. */
 static const char options[] =
-    "-std=gnu11 -O3 -march=native -fno-math-errno -fno-trapping-math "
+    "-std=gnu11 -O3 -march=native -fno-math-errno -fno-trapping-math -fno-ivopts "
     "-fno-strict-aliasing -fno-semantic-interposition -fno-plt -w -pipe -fPIC -shared"
 #ifdef __x86_64__
     " -mprefer-vector-width=512"

@@ -2,6 +2,7 @@
  * TornadoVM's foundation, numpromotion, fuzz and math. scalars.c has the everyday cases. */
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "tests/support/differential.h"
 
@@ -158,4 +159,42 @@ TEST(a_maximum_in_memory_needs_no_mark)
     int n = test_size(100000, 1000), *most = filled_array(int, 1, 0);
     assert_task(running_maximum, (most, n), .parallel = "i", .explains = "a reduction");
     ck_assert_int_eq(most[0], n - 1);
+}
+
+/* Each of these has been miscompiled by a device's own compiler. */
+
+TORNADO_TASK static void largest_magnitude(const short *x, int *out, int least, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        out[i] = least > abs(x[i]) ? least : abs(x[i]);
+}
+
+TORNADO_TASK static void wrap_around(short *middle, int n)
+{
+    for (int i = 0; i < n; i++)
+        for (int k = 0; k < 14; k++)
+            middle[(signed char)(i * 14 + k)] = (short)(middle[0] + i);
+}
+
+TORNADO_TASK static void fold_into_itself(unsigned *c, const unsigned *b)
+{
+    for (int i = 0; i < 8; i++)
+        for (int j = 0; j < 2; j++) {
+            double most = 0;
+            for (int k = 0; k < 10; k++) {
+                double y = c[k * 8 + i] * b[j * 10 + k] & 0x3fffffff;
+                most = y <= most ? most : y;
+            }
+            c[i * 2 + j] = (unsigned)(long)(most + 32);
+        }
+}
+
+TEST(known_faults_of_compilers_are_avoided)
+{
+    short *x = random_array(short, 256);
+    int *out = random_array(int, 256);
+    unsigned *c = random_bits(unsigned, 100), *b = random_bits(unsigned, 20);
+    assert_task(largest_magnitude, (x + 1, out, 5, 255), .parallel = "i");
+    assert_task(wrap_around, (x + 128, 30));
+    assert_task(fold_into_itself, (c, b));
 }
