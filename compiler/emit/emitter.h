@@ -130,4 +130,13 @@ int emit_group_items(const ir_function *kernel);
 void emit_statements(emitter *e, ir_list list, int depth);
 const char *emit_var(emitter *e, ir_expr *var);
 
+/* nvidia.c: for a dialect with an `nvidia_macro`. */
+
+/* An integer minimum or maximum of up to 32 bits. */
+fragment emit_hidden_extreme(emitter *e, ir_expr *a);
+/* A conversion from 64 bits to 32, or to a signed type of fewer. */
+fragment emit_hidden_narrowing(emitter *e, ir_expr *a);
+/* The value of an unsigned variable. */
+fragment emit_hidden_value(emitter *e, ir_expr *var);
+
 #endif

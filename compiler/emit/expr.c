@@ -214,41 +214,15 @@ static bool is_position(const ir_expr *a)
     return a->op >= IR_GROUP_ID && a->op <= IR_GROUP_COUNT;
 }
 
-/* NVIDIA's compilers get two patterns wrong, at least in CUDA 13.0, so those go through inline PTX, which
- * hides them. `plain` is the result for other compilers of the dialect. */
-static fragment through_ptx(emitter *e, ir_expr *a, const char *instructions, const char *plain)
-{
-    const char *body =
-        emit_format(e, "int result;\nasm(\"%s\" : \"=r\"(result) : \"r\"((int)a)%s);\nreturn ($T)result;",
-                    instructions, a->count > 1 ? ", \"r\"((int)b)" : "");
-    if (*e->dialect->nvidia_macro)
-        body =
-            emit_format(e, "#ifdef %s\n%s\n#else\nreturn %s;\n#endif", e->dialect->nvidia_macro, body, plain);
-    return through_helper(e, a, body);
-}
-
-/* ptxas drops a negation when it fuses max(n, max(x, -x)) into one instruction. */
-static fragment extreme(emitter *e, ir_expr *a)
-{
-    bool is_min = a->op == IR_MIN;
-    const char *plain = is_min ? "b < a ? b : a" : "a < b ? b : a";
-    if (e->dialect->nvidia_macro && ir_bytes(a->type) <= 4)
-        return through_ptx(e, a,
-                           emit_format(e,
-                                       "{.reg .pred p; setp.%s.%s p, %%1, %%2; selp.b32 %%0, %%2, %%1, p;}",
-                                       is_min ? "gt" : "lt", a->type == IR_U32 ? "u32" : "s32"),
-                           plain);
-    if (e->dialect->has_min_max && ir_bytes(a->type) >= 4)
-        return emit_call(e, ir_ops[a->op].text, a->operands, 2);
-    return through_helper(e, a, emit_format(e, "return %s;", plain));
-}
-
 static fragment conversion(emitter *e, ir_expr *a)
 {
     ir_expr *from = a->operands[0];
-    /* NVVM takes x[(signed char)(i + 1)] for the element after x[(signed char)i]. */
-    if (e->dialect->nvidia_macro && (a->type == IR_I8 || a->type == IR_I16) && ir_is_integer(from->type))
-        return through_ptx(e, a, a->type == IR_I8 ? "cvt.s32.s8 %0, %1;" : "cvt.s32.s16 %0, %1;", "($T)a");
+    if (e->dialect->nvidia_macro && ir_is_integer(a->type) && ir_is_integer(from->type) &&
+        !is_position(from)) {
+        bool halves = ir_bytes(a->type) == 4 && ir_bytes(from->type) == 8;
+        if (halves || a->type == IR_I8 || a->type == IR_I16)
+            return emit_hidden_narrowing(e, a);
+    }
     if (from->type == IR_F16 && a->type == IR_F32)
         return through_helper(e, a, e->dialect->from_half);
     if (a->type == IR_F16 && ir_is_float(from->type))
@@ -287,7 +261,11 @@ fragment emit_fragment(emitter *e, ir_expr *a)
         return emit_lane(e, a);
     case IR_MIN:
     case IR_MAX:
-        return extreme(e, a);
+        if (e->dialect->nvidia_macro && ir_bytes(a->type) <= 4)
+            return emit_hidden_extreme(e, a);
+        if (e->dialect->has_min_max && ir_bytes(a->type) >= 4)
+            return emit_call(e, ir_ops[a->op].text, a->operands, 2);
+        return through_helper(e, a, a->op == IR_MIN ? "return b < a ? b : a;" : "return a < b ? b : a;");
     default:
         return arithmetic(e, a);
     }

@@ -4,6 +4,7 @@ emit_sources = files(
   'expr.c',
   'kernel.c',
   'memory.c',
+  'nvidia.c',
   'prelude.c',
   'stmt.c',
   'vector.c',

@@ -93,6 +93,19 @@ static void hint(emitter *e, const ir_stmt *loop, int depth)
          emit_fill(e, template, IR_I32, emit_format(e, "%" PRIu64, count < MAX_UNROLL ? count : MAX_UNROLL)));
 }
 
+static void hide_wrapping_counters(emitter *e, const ir_stmt *loop, int depth)
+{
+    if (!e->dialect->nvidia_macro)
+        return;
+    ir_map assigned = ir_assigned_vars(loop->body);
+    IR_EACH (entry, ir_exposed_vars(loop->body).entries) {
+        ir_expr *var = entry.key;
+        if (ir_get(&assigned, var) && ir_is_integer(var->type) && !ir_is_signed(var->type) &&
+            ir_lanes(var->type) == 1)
+            line(e, depth, "%s = %s;", emit_var(e, var), emit_hidden_value(e, var).text);
+    }
+}
+
 static void counted_loop(emitter *e, const ir_stmt *loop, int depth)
 {
     ir_put(e->module, &e->kernel.bound, loop->var, loop->var);
@@ -151,6 +164,7 @@ static void statement(emitter *e, const ir_stmt *stmt, int depth)
         break;
     case IR_LOOP:
         line(e, depth, "for (;;) {");
+        hide_wrapping_counters(e, stmt, depth + 1);
         emit_statements(e, stmt->body, depth + 1);
         line(e, depth, "}");
         break;

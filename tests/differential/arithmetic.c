@@ -189,6 +189,13 @@ TORNADO_TASK static void fold_into_itself(unsigned *c, const unsigned *b)
         }
 }
 
+TORNADO_TASK static void until_it_wraps(int *out, size_t n)
+{
+    int trip = 0;
+    for (size_t x = n; x <= n; x--, trip++)
+        out[trip] += (int)x;
+}
+
 TEST(known_faults_of_compilers_are_avoided)
 {
     short *x = random_array(short, 256);
@@ -197,4 +204,5 @@ TEST(known_faults_of_compilers_are_avoided)
     assert_task(largest_magnitude, (x + 1, out, 5, 255), .parallel = "i");
     assert_task(wrap_around, (x + 128, 30));
     assert_task(fold_into_itself, (c, b));
+    assert_task(until_it_wraps, (out, 64));
 }
