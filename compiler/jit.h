@@ -79,6 +79,7 @@ typedef struct jit_options {
     jit_grid grid;
     bool strict_math;
     bool no_guards;
+    bool in_parts; /* only jit_call_split sets it */
     /* These don't shape the code. */
     bool explain, print_ir;     /* on stderr, when a variant is compiled */
     uint64_t (*clock_ns)(void); /* for generation_ns */
@@ -115,10 +116,16 @@ typedef struct jit_slot {
     jit_range read;  /* covers what the task may read */
     jit_range written;
     bool overwritten; /* a run that succeeds writes every byte of `written` */
+    bool guarded;     /* an access that fails its guard may read anywhere in the array */
+    /* Only for a part: */
+    bool shared;          /* it is only read, and at the same places in each iteration */
+    bool carried;         /* scratch that must hold what the part before left in it */
+    const char *accesses; /* for messages: as the user wrote them, with their lines */
 } jit_slot;
 
 enum {
-    JIT_ALIGNMENT = 128
+    JIT_ALIGNMENT = 128,
+    JIT_MAX_CARRIED_BYTES = 1024
 };
 
 /* The task keeps one jit_code for each distinct source, so its address may key a cache of programs. */
@@ -149,6 +156,20 @@ jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memor
                          bool arrays_changed, bool *changed, jit_error *error);
 /* Valid until the next bind. */
 const jit_binding *jit_call_binding(const jit_call *call);
+
+/* Parts */
+
+/* Consecutive iterations of a task's main loop: the longest of its outermost ones. */
+typedef struct jit_part {
+    int64_t begin, end;
+} jit_part;
+
+/* Gives `*parts` the arguments of a bound call, and tells all the iterations. `*parts` is made if it is NULL,
+ * and the caller frees it. Running and finishing it for parts that cover `all` in order does what the call
+ * would; an empty `all` takes one run too. JIT_UNSUPPORTED tells why the task has no parts. */
+jit_status jit_call_split(const jit_call *call, jit_call **parts, jit_part *all, jit_error *error);
+/* Afterwards the binding has that part's footprints. Its range is never compiled in. */
+jit_status jit_call_bind_part(jit_call *parts, jit_part part, jit_error *error);
 
 /* Running */
 

@@ -154,6 +154,65 @@ tornado_status coherence_claim(resident *r, lane *l, jit_range written)
     return spans_mark(&r->spans, written, UINT64_MAX, 0);
 }
 
+static tornado_status copy_to_window(resident *r, lane *l, place start, jit_range range)
+{
+    for (span run; !range_is_empty(range); range.begin = run.end) {
+        run = spans_run(&r->spans, range, MARKS_OF_PLACE);
+        place to = place_at(start, range.begin), from;
+        lane *source;
+        if (host_is_source(r, run.marks)) {
+            TRY(lane_upload(l, to, r->array->start + range.begin, run.end - range.begin));
+        } else {
+            TRY(find_source(r, l->workspace, run.marks, range.begin, &source, &from));
+            TRY(lane_transfer(l, to, source, from, run.end - range.begin));
+        }
+    }
+    return TORNADO_OK;
+}
+
+tornado_status coherence_lend(resident *r, lane *l, const jit_slot *slot, place *start)
+{
+    if (works_in_place(r, l))
+        return coherence_provide(r, l, slot, start);
+    TRY(copy_to_window(r, l, *start, slot->read));
+    bool is_there = slot->read.begin <= slot->written.begin && slot->written.end <= slot->read.end;
+    return slot->overwritten || is_there ? TORNADO_OK : copy_to_window(r, l, *start, slot->written);
+}
+
+tornado_status coherence_claim_loan(resident *r, lane *l, jit_range written)
+{
+    return works_in_place(r, l) && !range_is_empty(written) ? coherence_claim(r, l, written) : TORNADO_OK;
+}
+
+tornado_status coherence_claim_gaps(resident *r, workspace *w, const jit_slot *slot)
+{
+    if (!is_private(r, w) || slot->overwritten || range_is_empty(slot->written))
+        return TORNADO_OK;
+    lane *store;
+    place start;
+    TRY(workspace_lane(w, host_store(), &store));
+    TRY(coherence_provide(r, store, &(jit_slot){.written = slot->written}, &start));
+    return coherence_claim(r, store, slot->written);
+}
+
+tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range written)
+{
+    if (works_in_place(r, l))
+        return TORNADO_OK;
+    place from = place_at(start, written.begin), to;
+    uint64_t bytes = written.end - written.begin;
+    if (!is_private(r, l->workspace)) {
+        TRY(spans_mark(&r->spans, written, UINT64_MAX, 0));
+        r->now.host_written = true;
+        return lane_download(l, r->array->start + written.begin, from, bytes);
+    }
+    lane *store;
+    TRY(workspace_lane(l->workspace, host_store(), &store));
+    TRY(resident_copy_place(r, store, &to));
+    TRY(coherence_claim(r, store, written));
+    return lane_transfer(store, place_at(to, written.begin), l, from, bytes);
+}
+
 tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *to)
 {
     char *next = to;

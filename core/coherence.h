@@ -23,6 +23,17 @@ tornado_status coherence_provide(resident *r, lane *l, const jit_slot *slot, pla
 /* Notes that a task on the lane is about to write. Slots may overlap, so all are provided first. */
 tornado_status coherence_claim(resident *r, lane *l, jit_range written);
 
+/* The same two, for a window in place of a replica. `*start` is where the array would start, given the
+ * window's place; a lane that works in place changes it. The marks never say that a window has content. */
+tornado_status coherence_lend(resident *r, lane *l, const jit_slot *slot, place *start);
+tornado_status coherence_claim_loan(resident *r, lane *l, jit_range written);
+/* Before a task runs in several windows, with the slot of all of it: the bytes that they skip count as
+ * written too, as they would in one piece. */
+tornado_status coherence_claim_gaps(resident *r, workspace *w, const jit_slot *slot);
+/* Queues the copy of what a task wrote in a window: to the host's array, or where that would show, to the
+ * host store. */
+tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range written);
+
 /* Copies the present content to `to`, and changes no marks. */
 tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *to);
 

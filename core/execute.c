@@ -1,7 +1,9 @@
 /* One execution. Every step that can be is bound before anything runs, so that a refusal changes nothing.
  * Then commands are queued without waiting, as far as a change of device, a late step, or the end. */
+#include "core/batch.h"
 #include "core/coherence.h"
 #include "core/error.h"
+#include "core/host_store.h"
 #include "core/links.h"
 #include "core/plan.h"
 
@@ -108,9 +110,11 @@ static tornado_status bind_step(tornado_plan *plan, step *s)
     return TORNADO_OK;
 }
 
-/* The lane for an array that the graph names, but no bound step uses. */
+/* The lane for an array that the graph names, but no bound step uses; and for any, in a plan that streams. */
 static tornado_status lane_of_graph(tornado_plan *plan, const plan_graph *graph, lane **l)
 {
+    if (plan->context.streams)
+        return workspace_lane(plan->residents.workspace, host_store(), l);
     if (graph->steps < graph->steps_end) {
         *l = graph->steps->lane;
         return TORNADO_OK;
@@ -125,7 +129,7 @@ static tornado_status hold_arrays(tornado_plan *plan, const plan_graph *graph)
         resident *r = graph->transfers[i].resident;
         if (!coherence_wants_hold(r))
             continue;
-        if (!r->now.first_user)
+        if (!r->now.first_user || plan->context.streams)
             TRY(lane_of_graph(plan, graph, &r->now.first_user));
         TRY(journal_turn_to(plan->residents.workspace, graph - plan->graphs, r->now.owner, r));
         TRY(plan_blame_array(plan, r, coherence_hold(r, r->now.first_user)));
@@ -137,7 +141,7 @@ static tornado_status hold_arrays(tornado_plan *plan, const plan_graph *graph)
 static tornado_status finish_steps(step **unfinished, const step *end)
 {
     for (; *unfinished != end; ++*unfinished)
-        TRY(blame_step(*unfinished, step_finish(*unfinished)));
+        TRY(blame_step(*unfinished, step_check(*unfinished, (*unfinished)->call)));
     return TORNADO_OK;
 }
 
@@ -172,6 +176,12 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
             TRY(workspace_wait(plan->residents.workspace));
             TRY(bind_step(plan, s));
         }
+        if (s->batched || plan->context.streams) {
+            TRY(finish_steps(unfinished, s));
+            TRY(blame_step(s, batch_run(s, &plan->context, graph)));
+            ++*unfinished;
+            continue;
+        }
         tornado_status status = blame_step(s, step_run(s, graph));
         /* It may only have tripped over what an earlier failure left. */
         if (status == TORNADO_ERROR_BOUNDS || status == TORNADO_ERROR_DIVISION_BY_ZERO)
@@ -196,8 +206,11 @@ static tornado_status run(tornado_plan *plan)
     residents *all = &plan->residents;
     TRY(plan_bind(plan));
     TRY(links_check(plan));
-    if (plan->context.rebound)
+    all->workspace->frugal = plan->context.memory_limit;
+    if (plan->context.rebound) {
         TRY(plan_find_scratch(plan));
+        TRY(plan_check_budget(plan));
+    }
 
     plan->context.running = true;
     step *unfinished = first_selected(plan);

@@ -117,7 +117,7 @@ void workspace_destroy(workspace *w)
 tornado_status lane_take(lane *l, uint64_t bytes, buffer *taken)
 {
     workspace *w = l->workspace;
-    TRY(pool_take(l->device, bytes, taken));
+    TRY(pool_take(l->device, bytes, w->frugal, taken));
     if (l->device == host_store())
         return TORNADO_OK;
     w->metrics[TORNADO_ALLOCATED_BYTES] += taken->bytes;
@@ -131,7 +131,7 @@ void lane_release(lane *l, buffer *b)
     if (b->handle && l->workspace->journal)
         journal_release(l->workspace->journal, l, b->bytes);
     if (b->handle)
-        pool_give(l->device, *b, l->workspace->closing ? NULL : l->workspace);
+        pool_give(l->device, *b, l->workspace->closing || l->workspace->frugal ? NULL : l->workspace);
     *b = (buffer){0};
 }
 

@@ -34,6 +34,7 @@ typedef struct workspace {
     struct journal *journal; /* NULL unless someone is watching */
     bool rehearsing;         /* a warm-up: nothing may write the host's arrays */
     bool closing;            /* released buffers skip the pool */
+    bool frugal;             /* all buffers do, so that the device gives up no more than is needed */
 
     char *staging; /* for copies that pass through the host */
     size_t staging_bytes;

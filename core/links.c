@@ -131,6 +131,7 @@ static tornado_status add_mapping(tornado_plan *plan, const mapping *m)
         plan->mapping_count++;
     }
     *slot = *m;
+    m->to->mapped = m->from->mapped = true;
     m->to->users++;
     m->from->users++;
     plan->context.rebound = true;

@@ -4,14 +4,6 @@
 #include "core/host_store.h"
 #include "core/plan.h"
 
-static uint64_t bytes_on(const residents *all, const lane *l)
-{
-    uint64_t bytes = l->placeholder.bytes;
-    for (size_t i = 0; i < all->count; i++)
-        bytes += resident_copy(all->items[i], l).bytes;
-    return bytes;
-}
-
 uint64_t tornado_plan_get_current_device_memory_usage(tornado_plan *plan)
 {
     if (plan_enter(plan, __func__) != TORNADO_OK)
@@ -20,35 +12,34 @@ uint64_t tornado_plan_get_current_device_memory_usage(tornado_plan *plan)
     uint64_t bytes = 0;
     for (int i = 0; i < w->lane_count; i++)
         if (w->lanes[i]->device != host_store())
-            bytes += bytes_on(&plan->residents, w->lanes[i]);
+            bytes += residents_bytes_on(&plan->residents, w->lanes[i]);
     for (const step *s = plan->steps; s < plan->steps + plan->step_count; s++)
         for (size_t i = 0; i < s->slot_capacity; i++)
             bytes += s->slots[i].scratch.bytes;
     return bytes;
 }
 
-static tornado_status free_memory(tornado_plan *plan)
+tornado_status plan_leave_devices(tornado_plan *plan)
 {
     residents *all = &plan->residents;
     workspace *w = all->workspace;
-    residents_notice_frees(all);
-    /* The sweep after the next execution then frees the stored copies that have gone back. */
-    plan->context.rebound = true;
     for (size_t i = 0; i < all->count; i++)
         TRY(plan_blame_array(plan, all->items[i], coherence_evict(all->items[i], w)));
     for (size_t i = 0; i < plan->step_count; i++)
         step_release_scratch(&plan->steps[i], 0);
     for (int i = 0; i < w->lane_count; i++)
         lane_release(w->lanes[i], &w->lanes[i]->placeholder);
+    pool_drain(w);
     return TORNADO_OK;
 }
 
 tornado_status tornado_plan_free_device_memory(tornado_plan *plan)
 {
     TRY(plan_enter(plan, __func__));
-    tornado_status status = free_memory(plan);
-    pool_drain(plan->residents.workspace);
-    return status;
+    residents_notice_frees(&plan->residents);
+    /* The sweep after the next execution then frees the stored copies that have gone back. */
+    plan->context.rebound = true;
+    return plan_leave_devices(plan);
 }
 
 tornado_status tornado_plan_reset_device(tornado_plan *plan)

@@ -5,6 +5,8 @@ core_sources = files(
   'async.c',
   'backend.c',
   'backend_discover.c',
+  'batch.c',
+  'budget.c',
   'capture.c',
   'coherence.c',
   'device.c',
@@ -32,6 +34,7 @@ core_sources = files(
   'result.c',
   'run.c',
   'scratch.c',
+  'size.c',
   'spans.c',
   'step_bind.c',
   'step_run.c',
@@ -40,6 +43,7 @@ core_sources = files(
   'trace.c',
   'util.c',
   'warm_up.c',
+  'windows.c',
 )
 core_sources += jit_sources
 jansson = dependency('jansson', version: '>=2.11')

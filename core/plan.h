@@ -114,6 +114,11 @@ void history_destroy(tornado_plan *plan);
 /* Makes a copy of plan->result the latest, where later transfers are counted. */
 void history_record(tornado_plan *plan);
 
+/* Gives all device memory back. What only devices have goes to the host store. Lanes must be idle. */
+tornado_status plan_leave_devices(tornado_plan *plan);
+/* Once the steps are bound: decides whether the plan streams, and if so, leaves the devices. */
+tornado_status plan_check_budget(tornado_plan *plan);
+
 /* Sets `scratch` in each resident, from the bindings of the selected graphs. */
 tornado_status plan_find_scratch(tornado_plan *plan);
 

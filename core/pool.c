@@ -52,7 +52,7 @@ static bool reuse(const tornado_device *device, uint64_t bytes, buffer *taken)
     return found;
 }
 
-tornado_status pool_take(tornado_device *device, uint64_t bytes, buffer *taken)
+tornado_status pool_take(tornado_device *device, uint64_t bytes, bool exact, buffer *taken)
 {
     /* An atomic update of a narrow element takes in the rest of its word. */
     bytes += -bytes % sizeof(uint32_t);
@@ -61,7 +61,7 @@ tornado_status pool_take(tornado_device *device, uint64_t bytes, buffer *taken)
         return fail(TORNADO_ERROR_OUT_OF_MEMORY,
                     "%s: a buffer of %" PRIu64 " bytes is over the device's limit of %" PRIu64, device->id,
                     bytes, limit);
-    if (reuse(device, bytes, taken))
+    if (!exact && reuse(device, bytes, taken))
         return TORNADO_OK;
 
     tornado_pl_buffer *handle;

@@ -10,8 +10,9 @@ typedef struct buffer {
     uint64_t bytes;
 } buffer;
 
-/* At least `bytes`, which isn't 0, with any content. The device must be open. */
-tornado_status pool_take(tornado_device *device, uint64_t bytes, buffer *taken);
+/* At least `bytes`, which isn't 0, with any content; if `exact`, no more than a word over. The device must be
+ * open. */
+tornado_status pool_take(tornado_device *device, uint64_t bytes, bool exact, buffer *taken);
 /* No queued command may use the buffer. Without an `owner`, it goes straight back to the driver. */
 void pool_give(tornado_device *device, buffer idle, const void *owner);
 /* Frees what `owner` gave; or everything, for NULL. */

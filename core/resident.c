@@ -68,6 +68,14 @@ buffer resident_copy(const resident *r, const lane *l)
     return (size_t)l->index < r->replica_count ? r->replicas[l->index].copy : (buffer){0};
 }
 
+uint64_t residents_bytes_on(const residents *all, const lane *l)
+{
+    uint64_t bytes = l->placeholder.bytes;
+    for (size_t i = 0; i < all->count; i++)
+        bytes += resident_copy(all->items[i], l).bytes;
+    return bytes;
+}
+
 void resident_drop_copy(resident *r, lane *l)
 {
     if (resident_copy(r, l).handle) {

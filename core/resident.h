@@ -48,6 +48,8 @@ typedef struct resident {
     bool named;   /* by a transfer of any graph */
     bool held;    /* taken whole by TORNADO_FIRST_EXECUTION, so replicas outrank the host */
     bool scratch;
+    bool mapped;  /* a mapping has named it */
+    bool counted; /* for budget.c */
     resident_now now;
     struct {
         size_t graph; /* its only user, from 1 */
@@ -63,6 +65,12 @@ typedef struct residents {
     uint64_t epoch; /* of the array registry, when `gone` was last set */
 } residents;
 
+/* Before a task of `graph` writes it. */
+static inline void resident_note_write(resident *r, const void *graph)
+{
+    r->now.returns |= !r->scratch && r->now.deferred_by != graph;
+}
+
 resident *residents_find(const residents *all, const array *a);
 /* Finds or adds. It lasts until the next residents_sweep, unless it has users. */
 tornado_status residents_get(residents *all, array *a, resident **found);
@@ -76,6 +84,8 @@ void residents_sweep(residents *all, uint64_t lanes_in_use);
 void residents_vacate(residents *all);
 void residents_destroy(residents *all);
 
+/* Of the replicas and the placeholder. */
+uint64_t residents_bytes_on(const residents *all, const lane *l);
 /* Empty if the lane has no replica. */
 buffer resident_copy(const resident *r, const lane *l);
 /* Gives up the replica, if there is one, whatever it holds. The lane must be idle. */

@@ -6,6 +6,7 @@
 #include "core/program.h"
 #include "core/report/print.h"
 #include "core/resident.h"
+#include "core/windows.h"
 
 typedef struct compiler_flags {
     struct compiler_flags *next;
@@ -20,15 +21,19 @@ typedef struct step_context {
     compiler_flags *flags;
     bool explain, print_ir;
     kernel_printer kernel_printer;
-    bool running;        /* steps have begun to run, so a bind may read any memory */
-    bool writes_unknown; /* before that: an earlier step is late */
-    bool rebound;        /* some step's slots changed */
+    uint64_t batch_bytes, memory_limit; /* 0 for none */
+    bool streams;                       /* the arrays don't fit on the devices, so all steps use windows */
+    bool running;                       /* steps have begun to run, so a bind may read any memory */
+    bool writes_unknown;                /* before that: an earlier step is late */
+    bool rebound;                       /* some step's slots changed */
 } step_context;
 
 typedef struct slot_state {
     place start;
     buffer scratch;
     uint64_t zero_bytes; /* of the scratch, known to hold zeros */
+    window window;       /* of the last batch, and what was read in it */
+    jit_range read;
 } slot_state;
 
 typedef struct step {
@@ -47,6 +52,11 @@ typedef struct step {
     resident **found; /* all that the compiler has been told of, and may remember */
     size_t found_count, found_capacity;
     uint64_t epoch; /* of the array registry, when `found` was last checked */
+
+    bool batched;    /* it is too large to run in one piece */
+    jit_call *parts; /* NULL until it has been */
+    window *windows;
+    size_t window_capacity;
 
     slot_state *slots;
     size_t slot_capacity;
@@ -71,10 +81,15 @@ void step_release_scratch(step *s, uint64_t kept_bytes);
  * `late`; then it must be called again once earlier steps have ended. */
 tornado_status step_bind(step *s, step_context *context);
 
+/* Everything that running the binding needs, but for device memory. `start_ns` is when binding began. */
+tornado_status step_equip(step *s, const jit_binding *binding, step_context *context, uint64_t start_ns);
+
 /* Queues the transfers that the step needs, and its kernels. `graph` identifies the graph that is running. */
 tornado_status step_run(step *s, const void *graph);
-/* Follows each step_run that succeeds: checks the guards, and fetches the value. */
-tornado_status step_finish(step *s);
+/* Queues the kernels of one of the step's calls, once the slots have their places. */
+tornado_status step_launch(step *s, jit_call *call);
+/* Follows each launch or step_run that succeeds: checks the guards, and fetches the value. */
+tornado_status step_check(step *s, jit_call *call);
 /* After a failed execution, in which the step may have been cut short. */
 void step_roll_back(step *s);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/batch.h"
 #include "core/coherence.h"
 #include "core/error.h"
 #include "core/step.h"
@@ -49,7 +50,9 @@ void step_reset(step *s)
     forget_found(s);
     if (s->call)
         jit_call_free(s->call);
-    s->call = NULL;
+    jit_call_free(s->parts);
+    s->call = s->parts = NULL;
+    s->batched = false;
     s->binding = NULL;
     s->program = NULL;
     s->lane = NULL;
@@ -63,6 +66,7 @@ void step_destroy(step *s)
     node_release(s->node);
     free(s->found);
     free(s->slots);
+    free(s->windows);
     free(s->launch_arguments);
     free(s->positions);
     free(s->value);
@@ -209,8 +213,7 @@ static tornado_status count_compilation(workspace *w, const jit_code *code, uint
     return journal_add_work(w, ACTIVITY_DRIVER_COMPILE, driver_start_ns, end_ns);
 }
 
-/* Everything that running the binding needs, but for device memory. `start_ns` is when binding began. */
-static tornado_status equip(step *s, const jit_binding *binding, step_context *context, uint64_t start_ns)
+tornado_status step_equip(step *s, const jit_binding *binding, step_context *context, uint64_t start_ns)
 {
     TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
     TRY(RESERVE(s->launch_arguments, s->launch_argument_capacity, 2 * binding->max_arguments));
@@ -267,7 +270,9 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
     }
     TRY(explain(&b, status, &error));
     const jit_binding *binding = jit_call_binding(s->call);
-    TRY(equip(s, binding, context, start_ns));
+    TRY(batch_prepare(s, binding, context, start_ns));
+    if (!s->batched)
+        TRY(step_equip(s, binding, context, start_ns));
 
     s->binding = binding;
     s->arguments.values_changed = false;

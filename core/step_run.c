@@ -113,23 +113,27 @@ tornado_status step_run(step *s, const void *graph)
         resident *r = slots[i].array.handle;
         if (!r || range_is_empty(slots[i].written))
             continue;
-        r->now.returns |= !r->scratch && r->now.deferred_by != graph;
+        resident_note_write(r, graph);
         TRY(coherence_claim(r, s->lane, slots[i].written));
     }
-
-    runner r = {.step = s};
-    jit_queue queue = queue_for(&r);
-    jit_error error;
-    jit_status status = jit_call_run(s->call, &queue, &error);
-    return jit_check(status, &error, r.status);
+    return step_launch(s, s->call);
 }
 
-tornado_status step_finish(step *s)
+tornado_status step_launch(step *s, jit_call *call)
 {
     runner r = {.step = s};
     jit_queue queue = queue_for(&r);
     jit_error error;
-    jit_status status = jit_call_finish(s->call, &queue, s->value, &error);
+    jit_status status = jit_call_run(call, &queue, &error);
+    return jit_check(status, &error, r.status);
+}
+
+tornado_status step_check(step *s, jit_call *call)
+{
+    runner r = {.step = s};
+    jit_queue queue = queue_for(&r);
+    jit_error error;
+    jit_status status = jit_call_finish(call, &queue, s->value, &error);
     return jit_check(status, &error, r.status);
 }
 

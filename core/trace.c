@@ -39,6 +39,10 @@ static void print_settings(FILE *out, const tornado_plan *plan)
     for (const compiler_flags *flags = context->flags; flags; flags = flags->next)
         if (flags->text[0])
             fprintf(out, " -> with_compiler_flags(%s, \"%s\")\n", flags->backend, flags->text);
+    if (context->batch_bytes)
+        fprintf(out, " -> with_batch(\"%" PRIu64 " B\")\n", context->batch_bytes);
+    if (context->memory_limit)
+        fprintf(out, " -> with_memory_limit(\"%" PRIu64 " B\")\n", context->memory_limit);
     if (context->strict_math)
         fputs(" -> with_strict_math()\n", out);
     if (context->no_guards)

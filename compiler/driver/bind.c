@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/driver/call.h"
+#include "compiler/driver/parts.h"
 
 jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **call, jit_error *error)
 {
@@ -139,12 +140,15 @@ static jit_slot slot_for(const jit_call *call, const variant_slot *from)
     if (from->input < 0) {
         uint64_t bytes =
             evaluate_exactly(from->bytes, call->values, &value) ? value.i > 0 ? value.u : 0 : UINT64_MAX / 2;
-        return (jit_slot){.array.bytes = bytes, .zeroed = from->zeroed};
+        return (jit_slot){.array.bytes = bytes, .zeroed = from->zeroed, .carried = from->carried};
     }
     bool is_exact = true;
     jit_slot slot = {.array = call->arrays[from->input],
                      .read = range_of(call, from->input, from->read, &is_exact),
-                     .written = range_of(call, from->input, from->written, &is_exact)};
+                     .written = range_of(call, from->input, from->written, &is_exact),
+                     .guarded = from->guarded,
+                     .shared = from->shared,
+                     .accesses = from->accesses};
     slot.overwritten = is_exact && evaluate_exactly(from->overwritten, call->values, &value) && value.u;
     return slot;
 }
@@ -153,6 +157,25 @@ static bool is_same_slot(const jit_slot *a, const jit_slot *b)
 {
     return !memcmp(&a->array, &b->array, sizeof a->array) && !memcmp(&a->read, &b->read, sizeof a->read) &&
            !memcmp(&a->written, &b->written, sizeof a->written) && a->overwritten == b->overwritten;
+}
+
+static jit_status follow_inputs(jit_call *call, bool *changed, jit_error *error)
+{
+    if (!call->variant || !variant_admits(call->variant, call->inputs)) {
+        *changed = true;
+        jit_status status = change_variant(call, error);
+        if (status || !call->variant)
+            return status;
+    }
+    call->is_bound = true;
+    memcpy(call->values, call->inputs,
+           (size_t)call->task->inputs.count * VALUES_PER_INPUT * sizeof(ir_value));
+    for (int i = 0; i < call->variant->slots.count; i++) {
+        jit_slot slot = slot_for(call, &call->variant->slots.items[i]);
+        *changed |= !is_same_slot(&slot, &call->slots[i]);
+        call->slots[i] = slot;
+    }
+    return call->gathering ? add_gathered_slots(call, error) : JIT_OK;
 }
 
 jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memory *memory,
@@ -166,21 +189,46 @@ jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memor
         read_inputs(call, arguments, memory, arrays_changed || !was_bound, &has_new_inputs, error);
     if (!status && call->task->has_tables)
         status = gather_rows(call, memory, error);
-    if (!status && has_new_inputs && !(call->variant && variant_admits(call->variant, call->inputs))) {
-        status = change_variant(call, error);
-        *changed = true;
-    }
-    if (status || !call->variant)
+    if (status)
         return status;
-    call->is_bound = true;
-    if (!has_new_inputs)
-        return JIT_OK;
-    memcpy(call->values, call->inputs,
-           (size_t)call->task->inputs.count * VALUES_PER_INPUT * sizeof(ir_value));
-    for (int i = 0; i < call->variant->slots.count; i++) {
-        jit_slot slot = slot_for(call, &call->variant->slots.items[i]);
-        *changed |= !is_same_slot(&slot, &call->slots[i]);
-        call->slots[i] = slot;
-    }
-    return call->gathering ? add_gathered_slots(call, error) : JIT_OK;
+    call->is_bound = !has_new_inputs;
+    return has_new_inputs ? follow_inputs(call, changed, error) : JIT_OK;
+}
+
+static void set_part_input(jit_call *parts, int which, int64_t value)
+{
+    parts->inputs[part_input(&parts->task->inputs, which) * VALUES_PER_INPUT + INPUT_VALUE].i = value;
+}
+
+jit_status jit_call_bind_part(jit_call *parts, jit_part part, jit_error *error)
+{
+    bool changed = false;
+    set_part_input(parts, PART_BEGIN, part.begin);
+    set_part_input(parts, PART_END, part.end);
+    return follow_inputs(parts, &changed, error);
+}
+
+jit_status jit_call_split(const jit_call *call, jit_call **parts, jit_part *all, jit_error *error)
+{
+    jit_options options = call->options;
+    options.in_parts = true;
+    jit_status status = *parts ? JIT_OK : jit_call_new(call->task, &options, parts, error);
+    jit_call *made = *parts;
+    if (status || !made)
+        return status;
+    size_t count = call->task->inputs.count;
+    memcpy(made->inputs, call->inputs, count * VALUES_PER_INPUT * sizeof *call->inputs);
+    memcpy(made->arrays, call->arrays, count * sizeof *call->arrays);
+    set_part_input(made, PART_ASSUMES, PART_MAY_CHOOSE);
+    /* Wide enough for any loop that ends, but not so wide that the proofs' arithmetic overflows. */
+    const int64_t far = (int64_t)1 << 52;
+    status = jit_call_bind_part(made, (jit_part){-far, far}, error);
+    if (status || !made->variant)
+        return status;
+    set_part_input(made, PART_ASSUMES, made->variant->assumes);
+    ir_value begin = {0}, end = {0};
+    ir_evaluate(made->variant->extent.begin, made->values, &begin);
+    ir_evaluate(made->variant->extent.end, made->values, &end);
+    *all = (jit_part){begin.i, end.i};
+    return JIT_OK;
 }

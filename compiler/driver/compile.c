@@ -1,6 +1,7 @@
 #include "compiler/driver/compile.h"
 
 #include "compiler/driver/grid.h"
+#include "compiler/driver/parts.h"
 #include "compiler/driver/rows.h"
 #include "compiler/ir/verify.h"
 #include "compiler/schedule/restructure.h"
@@ -39,7 +40,7 @@ static void learn_inputs(compiled *c, const request *r)
 {
     ir_module *module = c->task.function->module;
     c->known = (precondition){.values = ir_alloc(module, ir_id_limit(module) * sizeof(ir_value)),
-                              .is_last = r->is_last};
+                              .is_last = r->is_last || r->options->in_parts};
     for (int i = 0; i < c->task.inputs.count; i++) {
         const input *in = &c->task.inputs.items[i];
         ir_expr *vars[VALUES_PER_INPUT] = {in->value, in->before, in->after};
@@ -121,8 +122,13 @@ static void analyse_task(void *context)
     compiled *c = a->compiled;
     c->task = normalise(link_task(a->request->task, a->module), a->may_assume);
     add_row_inputs(&c->task);
+    add_part_inputs(&c->task);
     add_grid_inputs(&c->task);
     learn_inputs(c, a->request);
+    if (a->request->options->in_parts) {
+        settle(c);
+        cut_into_parts(c);
+    }
     bool has_groups = c->task.context && set_grid_sizes(&c->task, &c->known);
     fix_sizes(c, a->request);
     settle(c);
@@ -157,6 +163,10 @@ compiled compile(ir_module *module, const request *r)
         analyse_task(&a);
     }
     check_peeks_are_stable(&c);
+    IR_EACH (entry, c.facts.unproven.entries)
+        ir_insert(module, &c.guarded, ((const ir_stmt *)entry.key)->array);
+    if (r->options->in_parts)
+        describe_uses(&c);
 
     ir_list loops = {0};
     IR_EACH_NESTED (stmt, c.task.function->body)

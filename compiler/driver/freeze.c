@@ -47,6 +47,17 @@ static int slot_of(const freezer *f, const ir_array *array)
 
 static void add_slot(freezer *f, const ir_array *array, variant_slot slot)
 {
+    const array_use *use = ir_get(&f->from->uses, array);
+    const array_facts *facts = ir_get(&f->from->facts.arrays, array);
+    slot.guarded = ir_get(&f->from->guarded, array);
+    slot.carried = array == f->from->task.carry_array;
+    slot.accesses = "its accesses";
+    if (use && slot.input >= 0) {
+        slot.shared =
+            !use->moves && !slot.guarded && ir_equals(ir_lt(facts->written.begin, facts->written.end), 0);
+        slot.accesses = use->named ? ir_format(f->module, "%s", use->accesses)
+                                   : ir_format(f->module, "'%s'", array->name);
+    }
     ir_put(f->scratch, &f->slots, array, ir_i64(f->scratch, f->to->slots.count));
     IR_PUSH(f->module, &f->to->slots, slot);
 }
@@ -150,6 +161,8 @@ variant *freeze(ir_module *module, const compiled *from)
     IR_EACH (entry, from->known.terms.entries)
         IR_PUSH(module, &v->precondition, copy_expr(&f, entry.key));
     add_slots(&f);
+    v->extent = copy_span(&f, from->extent);
+    v->assumes = from->task.may_assume;
     IR_EACH (site, from->program.sites)
         add_site(&f, site);
     v->steps = copy_steps(&f, host->body);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "compiler/driver/grid.h"
+#include "compiler/driver/parts.h"
 #include "compiler/driver/rows.h"
 #include "compiler/ir/verify.h"
 
@@ -164,6 +165,7 @@ static void load(void *context)
     task->signature = describe_function(source);
     normal_task normal = normalise(source, false);
     add_row_inputs(&normal);
+    add_part_inputs(&normal);
     add_grid_inputs(&normal);
     task->has_tables = normal.tables.all.count;
     task->inputs = normal.inputs;

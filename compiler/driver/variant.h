@@ -20,7 +20,8 @@ typedef struct variant_slot {
     span read, written;
     ir_expr *overwritten;
     ir_expr *bytes; /* of scratch */
-    bool zeroed;
+    bool zeroed, guarded, shared, carried;
+    const char *accesses;
 } variant_slot;
 
 typedef struct variant_site {
@@ -60,7 +61,17 @@ typedef struct variant {
     int status_slot, frame_slot, result_slot; /* or -1 */
     int value_count, max_arguments, sequential_loops;
     const jit_code *code;
+    span extent; /* of the main loop, if it runs in parts */
+    bool assumes;
 } variant;
+
+/* How a task that runs in parts accesses an array. */
+typedef struct array_use {
+    const char *accesses; /* if any is guarded, only those */
+    int named;
+    bool is_guarded;
+    bool moves; /* with the main loop's counter */
+} array_use;
 
 /* A finished compilation. */
 typedef struct compiled {
@@ -69,6 +80,9 @@ typedef struct compiled {
     task_facts facts;
     program program;
     int sequential_loops;
+    ir_map guarded; /* the arrays with an access that is not proven in bounds */
+    span extent;    /* in parts: of the main loop */
+    ir_map uses;    /* in parts: each array to its array_use */
 } compiled;
 
 /* Copies what running needs into `module`. Leaves `code` unset. */

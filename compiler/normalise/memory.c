@@ -30,7 +30,8 @@ bool norm_same_place(const ir_stmt *a, const ir_stmt *b)
 
 static bool is_argument(const normaliser *n, const ir_array *array)
 {
-    return array->space == IR_GLOBAL && array != n->task->result_array && array != n->task->null_array;
+    return array->space == IR_GLOBAL && array != n->task->result_array && array != n->task->null_array &&
+           array != n->task->carry_array;
 }
 
 bool norm_may_alias(const normaliser *n, const ir_array *a, const ir_array *b)

@@ -33,6 +33,7 @@ typedef enum input_source {
     INPUT_ENTRIES,
     INPUT_ROWS,
     INPUT_ROW_FACT, /* part of `tables`. Only the driver adds these. */
+    INPUT_PART,     /* tells which part of the task to run. Only the driver adds these. */
 } input_source;
 
 /* A value that the host reads before the task runs. */
@@ -98,6 +99,7 @@ typedef struct normal_task {
     inputs inputs;
     context_vars *context;  /* NULL unless the body is one work-item */
     ir_array *result_array; /* IR_GLOBAL scratch that receives a returned struct, or NULL */
+    ir_array *carry_array;  /* IR_GLOBAL scratch for the variables that pass between parts, or NULL */
     /* What a null pointer points to, or NULL if no access needs it: IR_GLOBAL, of no input and 0 bytes, so
      * that every access to it is out of bounds. */
     ir_array *null_array;

@@ -28,8 +28,8 @@ program schedule(const normal_task *task, task_facts *facts, precondition *known
                    .facts = facts,
                    .program.host = host,
                    .failure = ir_emit(host->module, &(ir_list){0}, IR_BLOCK)};
-    ir_array *own_arrays[] = {task->result_array, task->null_array};
-    for (int i = 0; i < 2; i++)
+    ir_array *own_arrays[] = {task->result_array, task->null_array, task->carry_array};
+    for (int i = 0; i < 3; i++)
         if (own_arrays[i])
             IR_PUSH(s.module, &s.program.scratches,
                     (scratch){.array = own_arrays[i], .bytes = ir_i64(s.module, own_arrays[i]->bytes)});

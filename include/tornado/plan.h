@@ -104,6 +104,14 @@ TORNADO_API tornado_status tornado_plan_with_pre_compilation(tornado_plan *plan)
     tornado_plan_map_(plan, to, TORNADO_ELEMENT_BYTES_(to), from, TORNADO_ELEMENT_BYTES_(from), first,       \
                       from_graph, to_graph, TORNADO_HERE_)
 
+/* For all graphs: a task that touches more than `size` of an array runs in batches that don't. `size` is
+ * text, such as "512MB", "1.5 gb" or "64KiB". Data too large for a device is batched without this. */
+#define tornado_plan_with_batch(plan, size) tornado_plan_with_batch_(plan, size, TORNADO_HERE_)
+TORNADO_API tornado_status tornado_plan_without_batch(tornado_plan *plan);
+/* The plan holds at most `size` on each device, and batches its tasks where it must. */
+#define tornado_plan_with_memory_limit(plan, size) tornado_plan_with_memory_limit_(plan, size, TORNADO_HERE_)
+TORNADO_API tornado_status tornado_plan_without_memory_limit(tornado_plan *plan);
+
 /* In bytes, over all graphs and devices. */
 TORNADO_API uint64_t tornado_plan_get_current_device_memory_usage(tornado_plan *plan);
 /* Gives it all back to the drivers. What was only there waits in host memory of the plan's own, so no array
@@ -132,6 +140,9 @@ TORNADO_API tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado
                                                      const char *where);
 TORNADO_API tornado_status tornado_plan_with_task_device_(tornado_plan *plan, const char *task,
                                                           tornado_device *device, const char *where);
+TORNADO_API tornado_status tornado_plan_with_batch_(tornado_plan *plan, const char *size, const char *where);
+TORNADO_API tornado_status tornado_plan_with_memory_limit_(tornado_plan *plan, const char *size,
+                                                           const char *where);
 TORNADO_API tornado_status tornado_plan_with_graph_(tornado_plan *plan, int index, const char *where);
 TORNADO_API tornado_status tornado_plan_with_grid_(tornado_plan *plan, const char *task, tornado_grid grid,
                                                    const char *where);

@@ -240,10 +240,19 @@ static void select_graphs(model *m)
     assert_ok(all ? tornado_plan_with_all_graphs(m->plan) : tornado_plan_with_graph(m->plan, m->first));
 }
 
+static void change_budget(model *m)
+{
+    if (pick(m, 2))
+        assert_ok(pick(m, 3) ? tornado_plan_with_batch(m->plan, "40") : tornado_plan_without_batch(m->plan));
+    else
+        assert_ok(pick(m, 3) ? tornado_plan_with_memory_limit(m->plan, "1kB")
+                             : tornado_plan_without_memory_limit(m->plan));
+}
+
 static void act(model *m)
 {
     model_array *a = &m->arrays[pick(m, ARRAYS)];
-    int choice = pick(m, 15);
+    int choice = pick(m, 16);
     if (choice < 5) {
         model_execute(m);
         assert_ok(tornado_plan_execute(m->plan));
@@ -262,6 +271,8 @@ static void act(model *m)
         assert_ok(tornado_plan_with_warm_up_iterations(m->plan, pick(m, 3)));
     } else if (choice == 13) {
         assert_ok(pick(m, 2) ? tornado_plan_free_device_memory(m->plan) : tornado_plan_reset_device(m->plan));
+    } else if (choice == 14) {
+        change_budget(m);
     } else {
         tornado_plan_with_device(m->plan, any_device(m));
     }

@@ -12,7 +12,7 @@ enum {
 
 /* The plugin exports one, as `remote`. */
 typedef struct remote_state {
-    atomic_long live_bytes[2], live_buffers, live_queues, live_programs;
+    atomic_long live_bytes[2], peak_bytes[2], live_buffers, live_queues, live_programs;
     atomic_long allocations[2], launches[2], waits, programs_built;
     atomic_long calls_before_failure; /* when positive, counts down, and the call that makes it 0 fails */
 } remote_state;

@@ -118,6 +118,8 @@ static tornado_pl_status buffer_alloc(tornado_pl_device *device, uint64_t bytes,
     *buffer = allocate(sizeof **buffer);
     **buffer = (tornado_pl_buffer){.memory = memset(memory, 0xDB, bytes), .bytes = bytes};
     remote.live_bytes[device->index] += bytes;
+    if (remote.live_bytes[device->index] > remote.peak_bytes[device->index])
+        remote.peak_bytes[device->index] = remote.live_bytes[device->index];
     remote.live_buffers++;
     remote.allocations[device->index]++;
     return cpu->buffer_import(device->cpu, memory, bytes, &(*buffer)->cpu, error);

@@ -1,0 +1,333 @@
+/* Batches and the memory limit. Each task is compared with a direct call on copies of its arrays. */
+#include <string.h>
+
+#include "tests/core/fixture.h"
+
+enum {
+    COUNT = 1000
+};
+
+TORNADO_TASK static void tent(int *out, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        out[i] = i < 600 ? i : n - i;
+}
+
+TORNADO_TASK static void blur(int *out, const int *in, int n)
+{
+    for (TORNADO_PARALLEL int i = 1; i < n - 1; i++)
+        out[i] = in[i - 1] + 2 * in[i] + in[i + 1];
+}
+
+TORNADO_TASK static void halve(long *out, const int *in, size_t n)
+{
+    for (TORNADO_PARALLEL size_t i = 0; i < n; i++)
+        out[i] = in[2 * i] - in[2 * i + 1];
+}
+
+TORNADO_TASK static void accumulate(int *sum, const int *in, int n)
+{
+    for (long i = n - 1; i >= 0; i--)
+        sum[0] += in[i];
+}
+
+TORNADO_TASK static int summarise(int *out, int *x, int n)
+{
+    int first = x[0], sum = 0, best = -1, at = -1;
+    for (int i = 0; i < n; i++) {
+        if (x[i] > best) {
+            best = x[i];
+            at = i;
+        }
+        sum += x[i];
+        x[i] -= first;
+    }
+    out[0] = sum;
+    out[1]++;
+    return at;
+}
+
+TORNADO_TASK static void product(int *c, const int *a, const int *b, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        for (TORNADO_PARALLEL int j = 0; j < n; j++) {
+            int sum = 0;
+            for (int k = 0; k < n; k++)
+                sum += a[i * n + k] * b[k * n + j];
+            c[i * n + j] = sum;
+        }
+}
+
+TORNADO_TASK static void look_up(int *out, const int *table, const int *index, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        out[i] = table[index[i]];
+}
+
+TORNADO_TASK static void sweep_twice(int *x, int n)
+{
+    for (int i = 0; i < n; i++)
+        x[i]++;
+    for (int j = 1; j < n; j++)
+        x[j] += x[j - 1];
+}
+
+TORNADO_TASK static void find_zero(int *x)
+{
+    for (int i = 0; x[i] != 0; i++)
+        x[i] = 1;
+}
+
+static int *varied(int count)
+{
+    int *x = ints(count, 0);
+    for (int i = 0; i < count; i++)
+        x[i] = (int)((i + 5U) * 2654435761U >> 22);
+    return x;
+}
+
+#define TASK_PLAN(...)                                                                                       \
+    ({                                                                                                       \
+        tornado_graph *graph = tornado_graph_new("g");                                                       \
+        tornado_task(graph, "t", __VA_ARGS__);                                                               \
+        plan_of(graph);                                                                                      \
+    })
+
+#define assert_same(a, b) ck_assert_int_eq(memcmp(a, b, tornado_array_bytes(a)), 0)
+
+static void run_in_batches(tornado_plan *plan, const char *size)
+{
+    assert_ok(tornado_plan_with_batch(plan, size));
+    assert_ok(tornado_plan_execute(plan));
+    ck_assert_uint_le(metric_of(plan, TORNADO_COMPILES), 1);
+    ck_assert_uint_gt(metric_of(plan, TORNADO_LAUNCHES), 2);
+    assert_metric(plan, TORNADO_SEQUENTIAL_LOOPS, 0);
+}
+
+static bool is_remote(void)
+{
+    return tornado_device_default() == tornado_device_find("remote:0");
+}
+
+TEST(sizes_are_read_as_typed)
+{
+    static const char *const sizes[][2] = {
+        {"512MB", "\"512000000 B\""}, {"1.5 gb", "\"1500000000 B\""},  {"64KiB", "\"65536 B\""},
+        {"1 kb", "\"1000 B\""},       {" .5 MIB\r\n", "\"524288 B\""}, {"4096", "\"4096 B\""},
+        {"2G", "\"2000000000 B\""},   {"0.001kB", "\"1 B\""},
+    };
+    tornado_plan *plan = TASK_PLAN(nothing);
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        assert_ok(tornado_plan_with_batch(plan, sizes[i][0]));
+        ck_assert_ptr_nonnull(strstr(tornado_plan_get_trace(plan), sizes[i][1]));
+    }
+    assert_ok(tornado_plan_without_batch(plan));
+    ck_assert_ptr_null(strstr(tornado_plan_get_trace(plan), "with_batch"));
+
+    static const char *const nonsense[] = {"lots",  "",          "MB",  "-1MB", "0",
+                                           "1,5GB", "1 MB each", "1e3", ".",    "99999999TB"};
+    for (size_t i = 0; i < sizeof nonsense / sizeof *nonsense; i++)
+        assert_fails(tornado_plan_with_memory_limit(plan, nonsense[i]), TORNADO_ERROR_ARGUMENT, nonsense[i]);
+    assert_fails(tornado_plan_with_batch(plan, NULL), TORNADO_ERROR_ARGUMENT, "size");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_ARGUMENT, "\"lots\"");
+    tornado_plan_free(plan);
+}
+
+TEST(the_index_stays_global)
+{
+    int *out = ints(COUNT, -1), *expected = ints(COUNT, -1);
+    tornado_plan *plan = TASK_PLAN(tent, out, COUNT);
+    run_in_batches(plan, "1KiB");
+    assert_metric(plan, TORNADO_LAUNCHES, 4);
+    assert_copied(plan, 0, COUNT * sizeof(int));
+    tent(expected, COUNT);
+    assert_same(out, expected);
+    tornado_plan_free(plan);
+}
+
+TEST(transfer_modes_keep_their_meaning)
+{
+    int *out = ints(COUNT, 0), *in = varied(COUNT), *expected = ints(COUNT, 0);
+    blur(expected, in, COUNT);
+    tornado_graph *g = tornado_graph_new("g");
+    tornado_transfer_to_device(g, TORNADO_FIRST_EXECUTION, in);
+    tornado_task(g, "t", blur, out, in, COUNT);
+    tornado_transfer_to_host(g, TORNADO_UNDER_DEMAND, out);
+    tornado_plan *plan = plan_of(g);
+    tornado_plan_with_batch(plan, "1200");
+    assert_ok(tornado_plan_with_warm_up_iterations(plan, 1));
+    run_in_batches(plan, "1200");
+    assert_metric(plan, TORNADO_COMPILES, 0);
+    tornado_array_clear(in);
+    assert_ok(tornado_plan_execute(plan));
+    assert_all(out, COUNT, 0);
+    assert_ok(ask(plan, out));
+    assert_same(out, expected);
+    tornado_plan_free(plan);
+}
+
+TEST(arrays_may_differ_in_size)
+{
+    long *out = tornado_array_new(long, COUNT + 7), *expected = tornado_array_new(long, COUNT + 7);
+    int *in = varied(2 * COUNT + 1);
+    tornado_plan *plan = TASK_PLAN(halve, out + 3, in + 1, COUNT);
+    run_in_batches(plan, "2664"); /* the last batch has one iteration */
+    halve(expected + 3, in + 1, COUNT);
+    assert_same(out, expected);
+    tornado_plan_free(plan);
+}
+
+TEST(overlapping_arguments_run_in_order)
+{
+    int *x = ints(COUNT, 0), *expected = ints(COUNT, 0);
+    x[0] = expected[0] = 5;
+    tornado_plan *plan = TASK_PLAN(add, x + 1, x, 3, COUNT - 1);
+    tornado_plan_with_batch(plan, "1kb");
+    assert_ok(tornado_plan_execute(plan));
+    add(expected + 1, expected, 3, COUNT - 1);
+    assert_same(x, expected);
+    tornado_plan_free(plan);
+}
+
+TEST_LOOP(a_sum_in_memory_goes_on, 2)
+{
+    int *x = varied(COUNT), *copy = varied(COUNT);
+    int *sum = _i ? x + COUNT - 1 : ints(1, 7), *expected = _i ? copy + COUNT - 1 : ints(1, 7);
+    tornado_plan *plan = TASK_PLAN(accumulate, sum, x, COUNT);
+    tornado_plan_with_batch(plan, "1kb");
+    assert_ok(tornado_plan_execute(plan));
+    accumulate(expected, copy, COUNT);
+    ck_assert_int_eq(*sum, *expected);
+    tornado_plan_free(plan);
+}
+
+TEST(variables_pass_between_batches)
+{
+    int *out = ints(2, 0), *x = varied(COUNT), *expected = ints(2, 0), *copy = varied(COUNT), at = 0;
+    tornado_plan *plan = TASK_PLAN(summarise, out, x, COUNT);
+    for (int round = 0; round < 2; round++) {
+        run_in_batches(plan, "1kb");
+        assert_ok(tornado_result_value(tornado_plan_result(plan), "g.t", &at));
+        ck_assert_int_eq(at, summarise(expected, copy, COUNT));
+        assert_same(out, expected);
+        assert_same(x, copy);
+    }
+    tornado_plan_free(plan);
+}
+
+TEST(a_product_goes_by_rows)
+{
+    int n = 70, *a = varied(n * n), *b = varied(n * n + 1), *c = ints(n * n, 0), *expected = ints(n * n, 0);
+    tornado_plan *plan = TASK_PLAN(product, c, a, b + 1, n);
+    tornado_plan_with_profiler(plan, TORNADO_PROFILER_SILENT);
+    run_in_batches(plan, "6.5kb");
+    ck_assert_uint_gt(metric_of(plan, TORNADO_KERNEL_NS), 0);
+    assert_copied(plan, 2 * sizeof(int) * n * n, sizeof(int) * n * n);
+    product(expected, a, b + 1, n);
+    assert_same(c, expected);
+    tornado_plan_free(plan);
+}
+
+TEST(a_refusal_names_the_cause)
+{
+    int *out = ints(COUNT, 0);
+    tornado_plan *plan = TASK_PLAN(look_up, out, ints(COUNT, 4), ints(COUNT, 1), COUNT);
+    tornado_plan_with_batch(plan, "1kb");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "table[index[i]] at ");
+    tornado_plan_without_batch(plan);
+    tornado_plan_with_memory_limit(plan, "3kb");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_OUT_OF_MEMORY, "table[index[i]] at ");
+    assert_all(out, COUNT, 0);
+    tornado_plan_with_memory_limit(plan, "7kb");
+    assert_ok(tornado_plan_execute(plan));
+    assert_all(out, COUNT, 4);
+    tornado_plan_free(plan);
+
+    plan = TASK_PLAN(sweep_twice, out, COUNT);
+    tornado_plan_with_batch(plan, "1kb");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "x[j - 1] at ");
+    assert_all(out, COUNT, 4);
+    tornado_plan_free(plan);
+
+    plan = TASK_PLAN(find_zero, ints(COUNT, 0));
+    tornado_plan_with_batch(plan, "1kb");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "which iterations of this loop");
+    tornado_plan_free(plan);
+}
+
+TEST(a_guard_stops_the_batches)
+{
+    int *out = ints(COUNT, 0), *index = ints(COUNT, 1);
+    index[COUNT - 1] = 10;
+    tornado_plan *plan = TASK_PLAN(look_up, out, ints(10, 4), index, COUNT);
+    tornado_plan_with_batch(plan, "1kb");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_BOUNDS, "partly written on the host: 'out'");
+    index[COUNT - 1] = 9;
+    assert_ok(tornado_plan_execute(plan));
+    assert_all(out, COUNT, 4);
+    tornado_plan_free(plan);
+}
+
+TEST(stencils_stay_under_the_limit)
+{
+    int n = 250000, *in = varied(n), *between = ints(n, 0), *out = ints(n, 0);
+    int *step = ints(n, 0), *expected = ints(n, 0);
+    tornado_graph *g = tornado_graph_new("g");
+    tornado_task(g, "first", blur, between, in, n);
+    tornado_task(g, "second", blur, out, between, n);
+    tornado_plan *plan = plan_of(g);
+    tornado_plan_with_memory_limit(plan, "100 kB");
+    long before = is_remote() ? remote_counters()->live_bytes[0] : 0;
+    if (is_remote())
+        remote_counters()->peak_bytes[0] = 0;
+    assert_ok(tornado_plan_execute(plan));
+    if (is_remote())
+        ck_assert_int_le(remote_counters()->peak_bytes[0] - before, 100000);
+    ck_assert_uint_le(tornado_plan_get_current_device_memory_usage(plan), 100000);
+    blur(step, in, n);
+    blur(expected, step, n);
+    assert_same(out, expected);
+    tornado_plan_free(plan);
+}
+
+TEST(content_on_the_device_outlasts_a_limit)
+{
+    int *x = ints(N, 0);
+    tornado_plan *plan = plan_of(counter(x));
+    assert_ok(tornado_plan_execute(plan));
+    tornado_plan_with_memory_limit(plan, "400");
+    ck_assert_uint_eq(tornado_plan_get_current_device_memory_usage(plan), 0);
+    assert_ok(tornado_plan_execute(plan));
+    assert_ok(tornado_plan_without_memory_limit(plan));
+    assert_ok(tornado_plan_execute(plan));
+    assert_all(x, N, 0);
+    assert_ok(ask(plan, x));
+    assert_all(x, N, 3);
+    tornado_plan_free(plan);
+}
+
+/* On "remote", first one task is too large, and then only the two together. Another plan holds part of the
+ * device. */
+TEST_LOOP(too_much_data_is_batched_unasked, 2)
+{
+    int n = REMOTE_MEMORY_BYTES / sizeof(int) / 8 * (_i ? 5 : 9);
+    if (!is_remote())
+        n = COUNT;
+    int *a = tornado_array_new(int, n), *b = tornado_array_new(int, n),
+        *taken = tornado_array_new(int, n / 2);
+    tornado_plan *neighbour = TASK_PLAN(fill, taken, 1, N);
+    assert_ok(tornado_plan_execute(neighbour));
+    tornado_graph *g = tornado_graph_new("g");
+    tornado_task(g, "a", tent, a, n);
+    tornado_task(g, "b", tent, b, n);
+    tornado_plan *plan = plan_of(g);
+    assert_ok(tornado_plan_execute(plan));
+    assert_same(a, b);
+    tent(b, n);
+    assert_same(a, b);
+    tornado_plan_free(plan);
+    tornado_plan_free(neighbour);
+    tornado_array_free(taken);
+    tornado_array_free(a);
+    tornado_array_free(b);
+}
