@@ -30,3 +30,6 @@ test(
   depends: plugins,
   timeout: 120,
 )
+
+reconfigure = executable('tornado-bench-reconfigure', tornado_gen.process('reconfigure.c'), dependencies: [tornado_dep, libm])
+test('bench-reconfigure', reconfigure, args: '8', depends: plugins, timeout: 120)

@@ -332,6 +332,7 @@ tornado_status batch_run(step *s, step_context *context, const void *graph)
     batcher b = batcher_for(s, context, residents_bytes_on(context->residents, s->lane));
     bool was_frugal = w->frugal;
     w->frugal = true;
+    s->called = false;
     tornado_status status = run_batches(&b, graph);
     workspace_abandon(w);
     lane_release(s->lane, &b.buffer);

@@ -12,6 +12,12 @@ uint64_t batch_memory(const step_context *context, const lane *l);
  * the batches, or fails with the reason why there can be none. */
 tornado_status batch_prepare(step *s, const jit_binding *whole, step_context *context, uint64_t start_ns);
 
+/* Whether the bound step must be left to batch_run. */
+static inline bool batch_takes(const step *s, const step_context *context)
+{
+    return s->batched || context->streams;
+}
+
 /* In place of step_run and step_check. Earlier steps must have finished. */
 tornado_status batch_run(step *s, step_context *context, const void *graph);
 

@@ -1,5 +1,6 @@
 /* The batch size and the memory limit, and whether a plan's arrays can stay on its devices under them. */
 #include "core/batch.h"
+#include "core/choice.h"
 #include "core/error.h"
 #include "core/host_store.h"
 #include "core/plan.h"
@@ -71,8 +72,8 @@ tornado_status plan_check_budget(tornado_plan *plan)
     for (int i = 0; i < w->lane_count && !streams; i++)
         streams = w->lanes[i]->device != host_store() && overflows(plan, w->lanes[i]);
     plan->context.streams = streams;
-    /* A warm-up puts the marks back, so the replicas must stay. */
-    return streams && !w->rehearsing ? plan_leave_devices(plan) : TORNADO_OK;
+    /* Warm-ups and trials put the marks back, so the replicas must stay. */
+    return streams && !w->rehearsing && !w->undo ? plan_leave_devices(plan) : TORNADO_OK;
 }
 
 static tornado_status change(tornado_plan *plan, uint64_t *setting, uint64_t bytes)
@@ -80,6 +81,7 @@ static tornado_status change(tornado_plan *plan, uint64_t *setting, uint64_t byt
     if (*setting == bytes)
         return TORNADO_OK;
     *setting = bytes;
+    choice_forget(plan);
     return tornado_plan_reset_device(plan);
 }
 

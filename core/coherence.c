@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/host_store.h"
+#include "core/undo.h"
 
 #define MARKS_NOT_ON_HOST (MARK_PENDING | MARK_NEWER)
 #define MARKS_OF_PLACE (MARKS_VALID | MARKS_NOT_ON_HOST)
@@ -44,6 +45,18 @@ static tornado_status find_source(resident *r, workspace *w, uint64_t marks, uin
     return TORNADO_OK;
 }
 
+bool coherence_is_on_host(const resident *r, const lane *l)
+{
+    return works_in_place(r, l) && !(spans_union(&r->spans) & MARKS_NOT_ON_HOST);
+}
+
+/* Precedes every write to the host's array. */
+static tornado_status touch_host(resident *r, workspace *w, jit_range range)
+{
+    r->now.host_written = true;
+    return w->undo ? undo_save(w, r->array->start + range.begin, range.end - range.begin) : TORNADO_OK;
+}
+
 /* Queues copies to the host of the bytes that have any of the marks in `wanted`. */
 static tornado_status download(resident *r, workspace *w, jit_range range, uint64_t wanted)
 {
@@ -56,7 +69,7 @@ static tornado_status download(resident *r, workspace *w, jit_range range, uint6
         lane *l;
         place from;
         TRY(find_source(r, w, run.marks, range.begin, &l, &from));
-        r->now.host_written = true;
+        TRY(touch_host(r, w, (jit_range){range.begin, run.end}));
         TRY(lane_download(l, r->array->start + range.begin, from, run.end - range.begin));
     }
     return TORNADO_OK;
@@ -150,7 +163,7 @@ tornado_status coherence_claim(resident *r, lane *l, jit_range written)
     if (!works_in_place(r, l))
         return spans_mark(&r->spans, written, MARKS_VALID | MARKS_ARRIVING,
                           MARK_VALID(l->index) | MARK_PENDING);
-    r->now.host_written = true;
+    TRY(touch_host(r, l->workspace, written));
     return spans_mark(&r->spans, written, UINT64_MAX, 0);
 }
 
@@ -202,8 +215,8 @@ tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range 
     place from = place_at(start, written.begin), to;
     uint64_t bytes = written.end - written.begin;
     if (!is_private(r, l->workspace)) {
+        TRY(touch_host(r, l->workspace, written));
         TRY(spans_mark(&r->spans, written, UINT64_MAX, 0));
-        r->now.host_written = true;
         return lane_download(l, r->array->start + written.begin, from, bytes);
     }
     lane *store;

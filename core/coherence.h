@@ -50,4 +50,7 @@ tornado_status coherence_refresh(resident *r, workspace *w, jit_range range);
 /* Between executions: gives up the replicas on devices. What only they have goes to the host store. */
 tornado_status coherence_evict(resident *r, workspace *w);
 
+/* Whether a step on this lane would find all of the content in the host's array, and may work there. */
+bool coherence_is_on_host(const resident *r, const lane *l);
+
 #endif

@@ -1,6 +1,7 @@
 /* One execution. Every step that can be is bound before anything runs, so that a refusal changes nothing.
  * Then commands are queued without waiting, as far as a change of device, a late step, or the end. */
 #include "core/batch.h"
+#include "core/choice.h"
 #include "core/coherence.h"
 #include "core/error.h"
 #include "core/host_store.h"
@@ -18,16 +19,6 @@ static tornado_status blame_step(const step *s, tornado_status status)
     if (!s->node->where)
         return fail_within(status, "%s", s->node->name);
     return fail_within(status, "%s: %s", s->node->where, s->node->name);
-}
-
-static step *first_selected(const tornado_plan *plan)
-{
-    return plan->selected.begin < plan->selected.end ? plan->selected.begin->steps : NULL;
-}
-
-static step *end_of_selected(const tornado_plan *plan)
-{
-    return plan->selected.begin < plan->selected.end ? plan->selected.end[-1].steps_end : NULL;
 }
 
 /* A selected step that has the array as an argument, and the parameter's name. */
@@ -176,13 +167,14 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
             TRY(workspace_wait(plan->residents.workspace));
             TRY(bind_step(plan, s));
         }
-        if (s->batched || plan->context.streams) {
+        if (batch_takes(s, &plan->context)) {
             TRY(finish_steps(unfinished, s));
             TRY(blame_step(s, batch_run(s, &plan->context, graph)));
             ++*unfinished;
             continue;
         }
-        tornado_status status = blame_step(s, step_run(s, graph));
+        tornado_status status =
+            blame_step(s, s->direct ? step_run_direct(s, &plan->context, graph) : step_run(s, graph));
         /* It may only have tripped over what an earlier failure left. */
         if (status == TORNADO_ERROR_BOUNDS || status == TORNADO_ERROR_DIVISION_BY_ZERO)
             TRY(finish_steps(unfinished, s));
@@ -201,7 +193,7 @@ tornado_status plan_bind(tornado_plan *plan)
     return TORNADO_OK;
 }
 
-static tornado_status run(tornado_plan *plan)
+static tornado_status run(tornado_plan *plan, plan_prelude *prelude)
 {
     residents *all = &plan->residents;
     TRY(plan_bind(plan));
@@ -211,6 +203,8 @@ static tornado_status run(tornado_plan *plan)
         TRY(plan_find_scratch(plan));
         TRY(plan_check_budget(plan));
     }
+    if (prelude)
+        TRY(prelude(plan));
 
     plan->context.running = true;
     step *unfinished = first_selected(plan);
@@ -259,9 +253,9 @@ static void roll_back(tornado_plan *plan)
         step_roll_back(s);
 }
 
-tornado_status plan_rehearse(tornado_plan *plan)
+tornado_status plan_rehearse(tornado_plan *plan, plan_prelude *prelude)
 {
-    tornado_status status = run(plan);
+    tornado_status status = run(plan, prelude);
     if (status != TORNADO_OK)
         roll_back(plan);
     return status;
@@ -282,7 +276,7 @@ tornado_status plan_execute(tornado_plan *plan)
     plan->result = (tornado_result){.plan = plan, .graphs = plan->selected};
     all->workspace->metrics = plan->result.metrics;
 
-    tornado_status status = plan->result.status = run(plan);
+    tornado_status status = plan->result.status = run(plan, NULL);
     if (status == TORNADO_OK) {
         for (size_t i = 0; i < all->count; i++)
             coherence_commit(all->items[i]);
@@ -300,12 +294,15 @@ tornado_status plan_execute(tornado_plan *plan)
 
 tornado_status plan_execute_and_record(tornado_plan *plan)
 {
-    if (plan->error.status != TORNADO_OK) {
-        plan->result = (tornado_result){.plan = plan, .status = plan->error.status};
-        history_record(plan);
-        return first_error_raise(&plan->error);
-    }
     uint64_t start_ns = now_ns();
+    tornado_status refusal = plan->error.status != TORNADO_OK ? first_error_raise(&plan->error)
+                             : plan->chooser                  ? choice_make(plan)
+                                                              : TORNADO_OK;
+    if (refusal != TORNADO_OK) {
+        plan->result = (tornado_result){.plan = plan, .status = refusal};
+        history_record(plan);
+        return refusal;
+    }
     report_begin(plan, FOR_EXECUTION);
     tornado_status status = plan_execute(plan);
     plan->result.metrics[TORNADO_TOTAL_NS] = now_ns() - start_ns;

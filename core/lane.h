@@ -33,6 +33,7 @@ typedef struct workspace {
     uint64_t *metrics;       /* where commands are counted; set before any is given */
     struct journal *journal; /* NULL unless someone is watching */
     bool rehearsing;         /* a warm-up: nothing may write the host's arrays */
+    struct undo_log *undo;   /* a trial: it may write them, once their content is in here */
     bool closing;            /* released buffers skip the pool */
     bool frugal;             /* all buffers do, so that the device gives up no more than is needed */
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/backend.h"
+#include "core/choice.h"
 #include "core/error.h"
 
 static atomic_uint_least64_t plans_made;
@@ -124,6 +125,7 @@ void tornado_plan_free(tornado_plan *plan)
     plan_enter(plan, __func__);
     if (plan->own_workspace)
         plan->own_workspace->closing = true;
+    choice_end(plan);
     for (size_t i = 0; i < plan->step_count; i++)
         step_destroy(&plan->steps[i]);
     residents_destroy(&plan->residents);
@@ -232,6 +234,7 @@ tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *dev
 {
     TRY(plan_enter(plan, where));
     TRY(keep(plan, check_device(device), where));
+    choice_end(plan);
     for (plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++) {
         graph->device = device;
         for (step *s = graph->steps; s < graph->steps_end; s++)
@@ -243,7 +246,9 @@ tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *dev
 tornado_status tornado_plan_with_task_device_(tornado_plan *plan, const char *name, tornado_device *device,
                                               const char *where)
 {
-    return change_steps(plan, name, set_device, device, where);
+    TRY(change_steps(plan, name, set_device, device, where));
+    choice_end(plan);
+    return TORNADO_OK;
 }
 
 tornado_device *tornado_plan_get_device(tornado_plan *plan, int graph)

@@ -76,9 +76,20 @@ struct tornado_plan {
     tornado_result result; /* of the execution under way */
     history history;
     background background;
+    struct chooser *chooser; /* NULL without dynamic reconfiguration */
     char *trace;
     workspace *own_workspace; /* NULL if it is borrowed */
 };
+
+static inline step *first_selected(const tornado_plan *plan)
+{
+    return plan->selected.begin < plan->selected.end ? plan->selected.begin->steps : NULL;
+}
+
+static inline step *end_of_selected(const tornado_plan *plan)
+{
+    return plan->selected.begin < plan->selected.end ? plan->selected.end[-1].steps_end : NULL;
+}
 
 /* With a `shared` workspace, or else one of its own. Errors in the snapshots are kept in the plan. */
 tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, workspace *shared,
@@ -107,7 +118,9 @@ tornado_status plan_execute_and_record(tornado_plan *plan);
 /* An execution as far as binding the steps, or as far as its end. Neither commits, so the caller must put
  * back the residents' marks. */
 tornado_status plan_bind(tornado_plan *plan);
-tornado_status plan_rehearse(tornado_plan *plan);
+/* `prelude`, unless NULL, is called between binding and running. */
+typedef tornado_status plan_prelude(tornado_plan *plan);
+tornado_status plan_rehearse(tornado_plan *plan, plan_prelude *prelude);
 
 tornado_status history_init(tornado_plan *plan);
 void history_destroy(tornado_plan *plan);

@@ -42,6 +42,7 @@ typedef struct step {
     size_t graph;           /* its index in the plan */
     tornado_device *device; /* NULL for the default */
     bool pinned;            /* the environment chose the device, and outranks the program */
+    bool direct;            /* call the function itself, whenever that is safe; `device` is the cpu */
     jit_grid grid;
 
     lane *lane;
@@ -49,6 +50,7 @@ typedef struct step {
     const jit_binding *binding; /* NULL unless the last bind succeeded */
     const program *program;
     bool late;        /* its binding reads what earlier steps write, so it waits for them */
+    bool called;      /* its last run was such a call */
     resident **found; /* all that the compiler has been told of, and may remember */
     size_t found_count, found_capacity;
     uint64_t epoch; /* of the array registry, when `found` was last checked */
@@ -83,6 +85,12 @@ tornado_status step_bind(step *s, step_context *context);
 
 /* Everything that running the binding needs, but for device memory. `start_ns` is when binding began. */
 tornado_status step_equip(step *s, const jit_binding *binding, step_context *context, uint64_t start_ns);
+/* Binding leaves a direct step without its program. This builds it. */
+tornado_status step_build(step *s, step_context *context);
+/* In place of step_run, for a direct step. It runs the kernels if the call wouldn't be safe. */
+tornado_status step_run_direct(step *s, step_context *context, const void *graph);
+/* Marks what the step is about to write. */
+tornado_status step_claim(step *s, const void *graph);
 
 /* Queues the transfers that the step needs, and its kernels. `graph` identifies the graph that is running. */
 tornado_status step_run(step *s, const void *graph);

@@ -56,7 +56,7 @@ void step_reset(step *s)
     s->binding = NULL;
     s->program = NULL;
     s->lane = NULL;
-    s->late = false;
+    s->late = s->called = false;
 }
 
 void step_destroy(step *s)
@@ -235,6 +235,12 @@ tornado_status step_equip(step *s, const jit_binding *binding, step_context *con
     return w->journal ? journal_add_work(w, ACTIVITY_BIND, start_ns, now_ns()) : TORNADO_OK;
 }
 
+tornado_status step_build(step *s, step_context *context)
+{
+    TRY(journal_turn_to(context->residents->workspace, s->graph, s, NULL));
+    return step_equip(s, s->binding, context, now_ns());
+}
+
 /* Whether what the compiler remembers of arrays may be out of date. */
 static bool arrays_changed(step *s, const residents *all)
 {
@@ -271,7 +277,10 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
     TRY(explain(&b, status, &error));
     const jit_binding *binding = jit_call_binding(s->call);
     TRY(batch_prepare(s, binding, context, start_ns));
-    if (!s->batched)
+    /* A direct step needs no program yet, but the budget looks at its slots. */
+    if (s->direct)
+        TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
+    else if (!s->batched)
         TRY(step_equip(s, binding, context, start_ns));
 
     s->binding = binding;

@@ -94,6 +94,19 @@ static tornado_status provide_scratch(lane *l, const jit_slot *slot, slot_state 
     return TORNADO_OK;
 }
 
+tornado_status step_claim(step *s, const void *graph)
+{
+    const jit_slot *slots = s->binding->slots;
+    for (int i = 0; i < s->binding->slot_count; i++) {
+        resident *r = slots[i].array.handle;
+        if (!r || range_is_empty(slots[i].written))
+            continue;
+        resident_note_write(r, graph);
+        TRY(coherence_claim(r, s->lane, slots[i].written));
+    }
+    return TORNADO_OK;
+}
+
 tornado_status step_run(step *s, const void *graph)
 {
     workspace *w = s->lane->workspace;
@@ -109,13 +122,7 @@ tornado_status step_run(step *s, const void *graph)
             journal_array_ready(w->journal);
     }
     TRY(journal_turn_to(w, s->graph, s, NULL));
-    for (int i = 0; i < s->binding->slot_count; i++) {
-        resident *r = slots[i].array.handle;
-        if (!r || range_is_empty(slots[i].written))
-            continue;
-        resident_note_write(r, graph);
-        TRY(coherence_claim(r, s->lane, slots[i].written));
-    }
+    TRY(step_claim(s, graph));
     return step_launch(s, s->call);
 }
 
@@ -130,6 +137,8 @@ tornado_status step_launch(step *s, jit_call *call)
 
 tornado_status step_check(step *s, jit_call *call)
 {
+    if (s->called)
+        return TORNADO_OK;
     runner r = {.step = s};
     jit_queue queue = queue_for(&r);
     jit_error error;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/choice.h"
 #include "core/error.h"
 #include "core/plan.h"
 
@@ -43,6 +44,8 @@ static void print_settings(FILE *out, const tornado_plan *plan)
         fprintf(out, " -> with_batch(\"%" PRIu64 " B\")\n", context->batch_bytes);
     if (context->memory_limit)
         fprintf(out, " -> with_memory_limit(\"%" PRIu64 " B\")\n", context->memory_limit);
+    if (plan->chooser)
+        choice_print(out, plan->chooser);
     if (context->strict_math)
         fputs(" -> with_strict_math()\n", out);
     if (context->no_guards)

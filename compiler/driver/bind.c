@@ -116,8 +116,11 @@ static jit_status change_variant(jit_call *call, jit_error *error)
     call->slots = (jit_slot *)(room + v->value_count);
     call->arguments = (jit_argument *)(call->slots + v->slots.count);
     call->scalars = (uint64_t *)(call->arguments + v->max_arguments);
+    bool is_plain = v->sites.count == 0 && !call->options.no_guards && !call->task->has_context &&
+                    !call->task->has_tables;
     call->binding = (jit_binding){v->code,          call->slots,         v->slots.count,
-                                  v->max_arguments, v->sequential_loops, call->binding.peeks};
+                                  v->max_arguments, v->sequential_loops, call->binding.peeks,
+                                  is_plain};
     return JIT_OK;
 }
 

@@ -61,6 +61,24 @@ TORNADO_API void tornado_plan_free(tornado_plan *plan);
 #define tornado_plan_with_task_device(plan, task, device)                                                    \
     tornado_plan_with_task_device_(plan, task, device, TORNADO_HERE_)
 
+typedef enum tornado_policy {
+    TORNADO_POLICY_PERFORMANCE, /* the fastest, once it is warm */
+    TORNADO_POLICY_END_TO_END,  /* the fastest from cold: opening, compiling, allocating and one run */
+    TORNADO_POLICY_LATENCY,     /* the first to finish; with serial trials, the same as performance */
+} tornado_policy;
+
+typedef enum tornado_trials {
+    TORNADO_TRIALS_SERIAL,
+    TORNADO_TRIALS_PARALLEL, /* devices open and compile on a thread each; the timed runs take turns */
+} tornado_trials;
+
+/* From now on, an execution whose graphs or sizes are new first tries every device, and the plain functions,
+ * and moves the selected graphs to the winner. Trials change no data. Naming a device ends this. */
+#define tornado_plan_with_dynamic_reconfiguration(plan, policy, trials)                                      \
+    tornado_plan_with_dynamic_reconfiguration_(plan, policy, trials, TORNADO_HERE_)
+/* The winner that the latest execution used: a device's id, or "sequential". NULL if there is none. */
+TORNADO_API const char *tornado_plan_get_choice(tornado_plan *plan);
+
 /* Selects one snapshot, by its place in tornado_plan_new from 0; or all of them again. */
 #define tornado_plan_with_graph(plan, index) tornado_plan_with_graph_(plan, index, TORNADO_HERE_)
 TORNADO_API tornado_status tornado_plan_with_all_graphs(tornado_plan *plan);
@@ -143,6 +161,10 @@ TORNADO_API tornado_status tornado_plan_with_task_device_(tornado_plan *plan, co
 TORNADO_API tornado_status tornado_plan_with_batch_(tornado_plan *plan, const char *size, const char *where);
 TORNADO_API tornado_status tornado_plan_with_memory_limit_(tornado_plan *plan, const char *size,
                                                            const char *where);
+TORNADO_API tornado_status tornado_plan_with_dynamic_reconfiguration_(tornado_plan *plan,
+                                                                      tornado_policy policy,
+                                                                      tornado_trials trials,
+                                                                      const char *where);
 TORNADO_API tornado_status tornado_plan_with_graph_(tornado_plan *plan, int index, const char *where);
 TORNADO_API tornado_status tornado_plan_with_grid_(tornado_plan *plan, const char *task, tornado_grid grid,
                                                    const char *where);

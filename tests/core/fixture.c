@@ -74,6 +74,14 @@ tornado_device *other_device(void)
     return second != tornado_device_default() ? second : tornado_device_find("remote:0");
 }
 
+void leave_out_back_ends(tornado_plan *plan, const char *kept)
+{
+    for (size_t i = 0; i < tornado_backend_count(); i++)
+        if (strcmp(tornado_backend_name(i), kept) != 0)
+            assert_ok(tornado_plan_with_compiler_flags(plan, tornado_backend_name(i),
+                                                       "-ffast-math -cl-fast-relaxed-math --use_fast_math"));
+}
+
 remote_state *remote_counters(void)
 {
     void *plugin = dlopen(REMOTE_PLUGIN, RTLD_NOW);

@@ -36,6 +36,8 @@ void execute_graph(tornado_plan *plan, int index);
 
 /* The device that isn't the default, among "remote:0" and "remote:1". */
 tornado_device *other_device(void);
+/* Makes the compilers of all back ends but one refuse the plan's tasks. */
+void leave_out_back_ends(tornado_plan *plan, const char *kept);
 remote_state *remote_counters(void);
 
 #endif

@@ -41,6 +41,7 @@ typedef struct model {
     model_graph graphs[MAX_GRAPHS];
     int graph_count, first, last; /* the selected ones, inclusive */
     tornado_plan *plan;
+    bool reconfigures;
 } model;
 
 static int pick(model *m, int count)
@@ -254,6 +255,8 @@ static void act(model *m)
     model_array *a = &m->arrays[pick(m, ARRAYS)];
     int choice = pick(m, 16);
     if (choice < 5) {
+        if (m->reconfigures)
+            tornado_plan_with_dynamic_reconfiguration(m->plan, pick(m, 3), pick(m, 2));
         model_execute(m);
         assert_ok(tornado_plan_execute(m->plan));
     } else if (choice < 7) {
@@ -292,6 +295,12 @@ static void try_seed(unsigned seed)
     for (int g = 0; g < m.graph_count; g++)
         graphs[g] = build_graph(&m, g);
     m.plan = plan_of_list(graphs);
+    /* Trials go over all devices, whichever is the default, so one of the suite's runs is enough. */
+    m.reconfigures = seed % 4 == 0 && tornado_device_default() == tornado_device_find("remote:0");
+    if (m.reconfigures) {
+        leave_out_back_ends(m.plan, "remote");
+        tornado_plan_with_compiler_flags(m.plan, "cpu", NULL);
+    }
 
     for (int action = 0; action < 40; action++) {
         act(&m);

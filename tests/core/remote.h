@@ -15,6 +15,9 @@ typedef struct remote_state {
     atomic_long live_bytes[2], peak_bytes[2], live_buffers, live_queues, live_programs;
     atomic_long allocations[2], launches[2], waits, programs_built;
     atomic_long calls_before_failure; /* when positive, counts down, and the call that makes it 0 fails */
+    atomic_long launch_delay_ms[2], build_delay_ms[2];
+    atomic_bool refuses_launches[2];
+    atomic_long building, overlapping_builds;
 } remote_state;
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tornado/plugin.h>
+#include <unistd.h>
 
 remote_state remote;
 
@@ -52,6 +53,12 @@ static bool must_fail(tornado_pl_error *error)
         return false;
     refuse(error, TORNADO_PL_FAILED, "an injected fault");
     return true;
+}
+
+static void delay(long milliseconds)
+{
+    if (milliseconds > 0)
+        usleep(1000 * milliseconds);
 }
 
 static void *allocate(size_t bytes)
@@ -139,7 +146,10 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
 {
     if (must_fail(error))
         return refuse(error, TORNADO_PL_COMPILE_FAILED, "the compiler's log");
+    remote.overlapping_builds += remote.building++ > 0;
+    delay(remote.build_delay_ms[device->index]);
     tornado_pl_status status = cpu->program_create(device->cpu, source, program, error);
+    remote.building--;
     remote.programs_built += status == TORNADO_PL_OK;
     remote.live_programs += status == TORNADO_PL_OK;
     return status;
@@ -184,6 +194,9 @@ static tornado_pl_status queue_finish(tornado_pl_queue *queue, tornado_pl_error 
     for (command *c = queue->first, *next; c; c = next) {
         if (status == TORNADO_PL_OK && must_fail(error))
             status = TORNADO_PL_FAILED;
+        delay(c->kernel ? remote.launch_delay_ms[queue->device->index] : 0);
+        if (status == TORNADO_PL_OK && c->kernel && remote.refuses_launches[queue->device->index])
+            status = refuse(error, TORNADO_PL_FAILED, "a refused launch");
         if (status == TORNADO_PL_OK && c->kernel)
             status = cpu->launch(queue->cpu, c->kernel, &c->launch, error);
         else if (status == TORNADO_PL_OK)
