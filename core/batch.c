@@ -287,8 +287,8 @@ static tornado_status run_batch(batcher *b, const void *graph, uint64_t start_ns
     TRY(journal_turn_to(s->lane->workspace, s->graph, s, NULL));
     TRY(step_equip(s, b->binding, b->context, start_ns));
     TRY(fill_windows(b));
-    TRY(step_launch(s, b->call));
-    TRY(step_check(s, b->call));
+    TRY(step_launch(s, b->call, s->lane));
+    TRY(step_check(s, b->call, s->lane));
     return empty_windows(b, graph);
 }
 

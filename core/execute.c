@@ -3,6 +3,7 @@
 #include "core/batch.h"
 #include "core/choice.h"
 #include "core/coherence.h"
+#include "core/crew.h"
 #include "core/error.h"
 #include "core/host_store.h"
 #include "core/links.h"
@@ -132,7 +133,7 @@ static tornado_status hold_arrays(tornado_plan *plan, const plan_graph *graph)
 static tornado_status finish_steps(step **unfinished, const step *end)
 {
     for (; *unfinished != end; ++*unfinished)
-        TRY(blame_step(*unfinished, step_check(*unfinished, (*unfinished)->call)));
+        TRY(blame_step(*unfinished, step_check(*unfinished, (*unfinished)->call, (*unfinished)->lane)));
     return TORNADO_OK;
 }
 
@@ -161,6 +162,13 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
     TRY(copy_mappings(plan, graph, unfinished));
 
     for (step *s = graph->steps; s < graph->steps_end; s++) {
+        if (crew_takes(plan, s)) {
+            TRY(finish_steps(unfinished, s));
+            tornado_status status = crew_run(plan, graph, unfinished);
+            TRY(blame_step(*unfinished, status));
+            s = *unfinished - 1;
+            continue;
+        }
         if (s->late || s->lane != (*unfinished)->lane || lane_shares_host_memory(s->lane))
             TRY(finish_steps(unfinished, s));
         if (s->late) {

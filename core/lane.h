@@ -12,6 +12,7 @@
 
 enum {
     MAX_LANES = 30,
+    MAX_WORKERS = 8, /* of a plan with concurrent devices; each has a workspace */
     METRIC_COUNT = TORNADO_ALLOCATED_BYTES + 1
 };
 
@@ -29,6 +30,7 @@ typedef struct lane {
 typedef struct workspace {
     lane *lanes[MAX_LANES];
     int lane_count;
+    int number;              /* of its worker, from 1; otherwise 0 */
     lane *busy;              /* has commands that may not have run */
     uint64_t *metrics;       /* where commands are counted; set before any is given */
     struct journal *journal; /* NULL unless someone is watching */

@@ -11,6 +11,7 @@ core_sources = files(
   'checkpoint.c',
   'choice.c',
   'coherence.c',
+  'crew.c',
   'device.c',
   'environment.c',
   'error.c',

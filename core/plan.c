@@ -5,6 +5,7 @@
 
 #include "core/backend.h"
 #include "core/choice.h"
+#include "core/crew.h"
 #include "core/error.h"
 
 static atomic_uint_least64_t plans_made;
@@ -126,6 +127,7 @@ void tornado_plan_free(tornado_plan *plan)
     if (plan->own_workspace)
         plan->own_workspace->closing = true;
     choice_end(plan);
+    crew_dismiss(plan);
     for (size_t i = 0; i < plan->step_count; i++)
         step_destroy(&plan->steps[i]);
     residents_destroy(&plan->residents);

@@ -77,6 +77,7 @@ struct tornado_plan {
     history history;
     background background;
     struct chooser *chooser; /* NULL without dynamic reconfiguration */
+    struct crew *crew;       /* NULL without concurrent devices */
     char *trace;
     workspace *own_workspace; /* NULL if it is borrowed */
 };

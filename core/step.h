@@ -94,10 +94,14 @@ tornado_status step_claim(step *s, const void *graph);
 
 /* Queues the transfers that the step needs, and its kernels. `graph` identifies the graph that is running. */
 tornado_status step_run(step *s, const void *graph);
-/* Queues the kernels of one of the step's calls, once the slots have their places. */
-tornado_status step_launch(step *s, jit_call *call);
-/* Follows each launch or step_run that succeeds: checks the guards, and fetches the value. */
-tornado_status step_check(step *s, jit_call *call);
+/* Its first half: gives the slots their places. */
+tornado_status step_provide(step *s, const void *graph);
+/* Its second: queues the kernels of one of the step's calls. It may use any lane of the step's device, on any
+ * thread, once the first's commands have run. */
+tornado_status step_launch(step *s, jit_call *call, lane *l);
+/* Follows each launch or step_run that succeeds, on the same lane: checks the guards, and fetches the value.
+ */
+tornado_status step_check(step *s, jit_call *call, lane *l);
 /* After a failed execution, in which the step may have been cut short. */
 void step_roll_back(step *s);
 

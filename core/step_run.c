@@ -6,6 +6,7 @@
 /* The context of a jit_queue. */
 typedef struct runner {
     step *step;
+    lane *lane;
     tornado_status status;
 } runner;
 
@@ -44,21 +45,21 @@ static bool queue_launch(void *context, const jit_launch *launch)
         .local_size = {launch->local_size[0], launch->local_size[1], launch->local_size[2]},
         .local_bytes = launch->local_bytes,
     };
-    if (s->lane->workspace->journal)
-        journal_launching(s->lane->workspace->journal, launch);
-    return succeeded(r, lane_launch(s->lane, s->program->kernels[launch->kernel], &command));
+    if (r->lane->workspace->journal)
+        journal_launching(r->lane->workspace->journal, launch);
+    return succeeded(r, lane_launch(r->lane, s->program->kernels[launch->kernel], &command));
 }
 
 static bool queue_read(void *context, void *to, int slot, uint64_t offset, uint64_t bytes)
 {
     runner *r = context;
-    return succeeded(r, lane_read(r->step->lane, to, slot_place(r, slot, offset), bytes));
+    return succeeded(r, lane_read(r->lane, to, slot_place(r, slot, offset), bytes));
 }
 
 static bool queue_write(void *context, int slot, uint64_t offset, const void *from, uint64_t bytes)
 {
     runner *r = context;
-    return succeeded(r, lane_write(r->step->lane, slot_place(r, slot, offset), from, bytes));
+    return succeeded(r, lane_write(r->lane, slot_place(r, slot, offset), from, bytes));
 }
 
 static bool queue_copy(void *context, int to, uint64_t to_offset, int from, uint64_t from_offset,
@@ -66,7 +67,7 @@ static bool queue_copy(void *context, int to, uint64_t to_offset, int from, uint
 {
     runner *r = context;
     return succeeded(
-        r, lane_copy(r->step->lane, slot_place(r, to, to_offset), slot_place(r, from, from_offset), bytes));
+        r, lane_copy(r->lane, slot_place(r, to, to_offset), slot_place(r, from, from_offset), bytes));
 }
 
 static jit_queue queue_for(runner *r)
@@ -107,7 +108,7 @@ tornado_status step_claim(step *s, const void *graph)
     return TORNADO_OK;
 }
 
-tornado_status step_run(step *s, const void *graph)
+tornado_status step_provide(step *s, const void *graph)
 {
     workspace *w = s->lane->workspace;
     const jit_slot *slots = s->binding->slots;
@@ -122,24 +123,29 @@ tornado_status step_run(step *s, const void *graph)
             journal_array_ready(w->journal);
     }
     TRY(journal_turn_to(w, s->graph, s, NULL));
-    TRY(step_claim(s, graph));
-    return step_launch(s, s->call);
+    return step_claim(s, graph);
 }
 
-tornado_status step_launch(step *s, jit_call *call)
+tornado_status step_launch(step *s, jit_call *call, lane *l)
 {
-    runner r = {.step = s};
+    runner r = {.step = s, .lane = l};
     jit_queue queue = queue_for(&r);
     jit_error error;
     jit_status status = jit_call_run(call, &queue, &error);
     return jit_check(status, &error, r.status);
 }
 
-tornado_status step_check(step *s, jit_call *call)
+tornado_status step_run(step *s, const void *graph)
+{
+    TRY(step_provide(s, graph));
+    return step_launch(s, s->call, s->lane);
+}
+
+tornado_status step_check(step *s, jit_call *call, lane *l)
 {
     if (s->called)
         return TORNADO_OK;
-    runner r = {.step = s};
+    runner r = {.step = s, .lane = l};
     jit_queue queue = queue_for(&r);
     jit_error error;
     jit_status status = jit_call_finish(call, &queue, s->value, &error);

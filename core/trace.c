@@ -46,6 +46,8 @@ static void print_settings(FILE *out, const tornado_plan *plan)
         fprintf(out, " -> with_memory_limit(\"%" PRIu64 " B\")\n", context->memory_limit);
     if (plan->chooser)
         choice_print(out, plan->chooser);
+    if (plan->crew)
+        fputs(" -> with_concurrent_devices()\n", out);
     if (context->strict_math)
         fputs(" -> with_strict_math()\n", out);
     if (context->no_guards)

@@ -26,6 +26,23 @@ tornado_status journal_end_graph(journal *j)
         j, (activity){.kind = ACTIVITY_GRAPH, .start_ns = start_ns, .ns = j->graph_start_ns - start_ns});
 }
 
+void journal_branch(journal *branch, const journal *j)
+{
+    journal fresh = *j;
+    fresh.activities = branch->activities;
+    fresh.capacity = branch->capacity;
+    fresh.count = 0;
+    *branch = fresh;
+}
+
+tornado_status journal_merge(journal *j, const journal *branch)
+{
+    TRY(RESERVE(j->activities, j->capacity, j->count + branch->count));
+    for (size_t i = 0; i < branch->count; i++)
+        j->activities[j->count++] = branch->activities[i];
+    return TORNADO_OK;
+}
+
 tornado_status journal_change_subject(workspace *w, size_t graph, const step *s, const resident *r)
 {
     journal *j = w->journal;

@@ -55,6 +55,11 @@ tornado_status journal_add(journal *j, activity a);
 /* Ends the stretch of the subject's graph. */
 tornado_status journal_end_graph(journal *j);
 
+/* Starts `branch` afresh on the subject of `j`, for another thread. It keeps its own memory. */
+void journal_branch(journal *branch, const journal *j);
+/* Once the branch's lanes are idle. */
+tornado_status journal_merge(journal *j, const journal *branch);
+
 tornado_status journal_change_subject(workspace *w, size_t graph, const struct step *s,
                                       const struct resident *r);
 

@@ -45,7 +45,7 @@ tornado_status tornado_plan_with_profiler_dump_(tornado_plan *plan, const char *
 tornado_status tornado_plan_with_profiler_trace_(tornado_plan *plan, const char *path, const char *where)
 {
     TRY(plan_enter(plan, where));
-    plan->reporter.named_rows = 0;
+    memset(plan->reporter.named_rows, 0, sizeof plan->reporter.named_rows);
     return set_file(plan, &plan->reporter.trace_path, path, trace_file_prepare, where);
 }
 

@@ -44,7 +44,7 @@ static void put(tracer *t, json_t *event)
 
 static json_int_t row_of(tracer *t, const lane *l)
 {
-    uint64_t *named = &t->plan->reporter.named_rows;
+    uint64_t *named = &t->plan->reporter.named_rows[l->workspace->number];
     json_int_t row = FIRST_QUEUE_ROW + (json_int_t)l->serial;
     if (!(*named & MARK_VALID(l->index)))
         put(t, json_pack("{ss ss si sI s{so}}", "name", "thread_name", "ph", "M", "pid", t->process, "tid",

@@ -61,6 +61,11 @@ TORNADO_API void tornado_plan_free(tornado_plan *plan);
 #define tornado_plan_with_task_device(plan, task, device)                                                    \
     tornado_plan_with_task_device_(plan, task, device, TORNADO_HERE_)
 
+/* For all graphs: tasks of a graph whose footprints are independent run at the same time, on a queue each,
+ * whether their devices differ or not. */
+TORNADO_API tornado_status tornado_plan_with_concurrent_devices(tornado_plan *plan);
+TORNADO_API tornado_status tornado_plan_without_concurrent_devices(tornado_plan *plan);
+
 typedef enum tornado_policy {
     TORNADO_POLICY_PERFORMANCE, /* the fastest, once it is warm */
     TORNADO_POLICY_END_TO_END,  /* the fastest from cold: opening, compiling, allocating and one run */

@@ -57,6 +57,7 @@ core_suites = {
   'arrays': [['arrays.c'], ['cpu']],
   'batches': [['on_device.c', tornado_gen.process('batches.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
   'choice': [['on_device.c', 'choice.c'], ['remote']],
+  'concurrency': [['on_device.c', 'concurrency.c'], ['remote']],
   'launcher': [['on_device.c', 'launcher.c'], ['remote']],
   'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'regions.c', 'operations.c', 'errors.c', 'random_graphs.c'], every_device],
   'printing': [['on_device.c', 'printing.c'], ['remote']],

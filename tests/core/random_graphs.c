@@ -295,6 +295,8 @@ static void try_seed(unsigned seed)
     for (int g = 0; g < m.graph_count; g++)
         graphs[g] = build_graph(&m, g);
     m.plan = plan_of_list(graphs);
+    if (seed % 3 == 0)
+        tornado_plan_with_concurrent_devices(m.plan);
     /* Trials go over all devices, whichever is the default, so one of the suite's runs is enough. */
     m.reconfigures = seed % 4 == 0 && tornado_device_default() == tornado_device_find("remote:0");
     if (m.reconfigures) {

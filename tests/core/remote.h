@@ -17,7 +17,7 @@ typedef struct remote_state {
     atomic_long calls_before_failure; /* when positive, counts down, and the call that makes it 0 fails */
     atomic_long launch_delay_ms[2], build_delay_ms[2];
     atomic_bool refuses_launches[2];
-    atomic_long building, overlapping_builds;
+    atomic_long building, overlapping_builds, launching, overlapping_launches;
 } remote_state;
 
 #endif

@@ -194,7 +194,11 @@ static tornado_pl_status queue_finish(tornado_pl_queue *queue, tornado_pl_error 
     for (command *c = queue->first, *next; c; c = next) {
         if (status == TORNADO_PL_OK && must_fail(error))
             status = TORNADO_PL_FAILED;
-        delay(c->kernel ? remote.launch_delay_ms[queue->device->index] : 0);
+        if (c->kernel) {
+            remote.overlapping_launches += remote.launching++ > 0;
+            delay(remote.launch_delay_ms[queue->device->index]);
+            remote.launching--;
+        }
         if (status == TORNADO_PL_OK && c->kernel && remote.refuses_launches[queue->device->index])
             status = refuse(error, TORNADO_PL_FAILED, "a refused launch");
         if (status == TORNADO_PL_OK && c->kernel)
