@@ -1,5 +1,7 @@
 /* Dynamic reconfiguration. Winners are decided by delays in the "remote" back end, and by leaving others out.
  */
+#include <stdio.h>
+
 #include "tests/core/fixture.h"
 
 enum {
@@ -252,5 +254,19 @@ TEST(unknown_policies_and_modes_are_refused)
                  TORNADO_ERROR_ARGUMENT, "TORNADO_TRIALS_");
     /* NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange) */
     assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_ARGUMENT, "TORNADO_POLICY_");
+    tornado_plan_free(plan);
+}
+
+TEST_LOOP(a_new_budget_brings_trials_in_batches, 2)
+{
+    int *x = ints(MANY, 0);
+    tornado_plan *plan = preferring_plain(bumping(x, MANY));
+    assert_runs_on(plan, "sequential");
+    char half[32];
+    snprintf(half, sizeof half, "%zu", MANY * sizeof(int) / 2);
+    assert_ok(_i ? tornado_plan_with_batch(plan, half) : tornado_plan_with_memory_limit(plan, half));
+    assert_runs_on(plan, "remote:0");
+    assert_all(x, MANY, 2);
+    ck_assert_uint_eq(tornado_plan_get_current_device_memory_usage(plan), 0);
     tornado_plan_free(plan);
 }

@@ -10,6 +10,7 @@ enum {
     LENGTH = 48,
     MAX_GRAPHS = 3,
     MAX_TASKS = 4,
+    LIMIT_BYTES = 1000,
     UNNAMED = -1
 };
 
@@ -41,7 +42,8 @@ typedef struct model {
     model_graph graphs[MAX_GRAPHS];
     int graph_count, first, last; /* the selected ones, inclusive */
     tornado_plan *plan;
-    bool reconfigures;
+    bool may_reconfigure, reconfigures, limited;
+    long others_bytes[2]; /* on the remote devices, before the plan was made */
 } model;
 
 static int pick(model *m, int count)
@@ -241,13 +243,35 @@ static void select_graphs(model *m)
     assert_ok(all ? tornado_plan_with_all_graphs(m->plan) : tornado_plan_with_graph(m->plan, m->first));
 }
 
-static void change_budget(model *m)
+static void change_options(model *m)
 {
     if (pick(m, 2))
-        assert_ok(pick(m, 3) ? tornado_plan_with_batch(m->plan, "40") : tornado_plan_without_batch(m->plan));
-    else
-        assert_ok(pick(m, 3) ? tornado_plan_with_memory_limit(m->plan, "1kB")
+        assert_ok(pick(m, 2) ? tornado_plan_with_batch(m->plan, "40") : tornado_plan_without_batch(m->plan));
+    if (pick(m, 2)) {
+        m->limited = pick(m, 2);
+        assert_ok(m->limited ? tornado_plan_with_memory_limit(m->plan, "1kB")
                              : tornado_plan_without_memory_limit(m->plan));
+    }
+    if (pick(m, 2))
+        assert_ok(pick(m, 2) ? tornado_plan_with_concurrent_devices(m->plan)
+                             : tornado_plan_without_concurrent_devices(m->plan));
+    m->reconfigures = m->may_reconfigure && pick(m, 4);
+    /* Naming a device ends reconfiguration. */
+    if (m->may_reconfigure && !m->reconfigures)
+        tornado_plan_with_device(m->plan, any_device(m));
+}
+
+/* With its trials, if any. */
+static void execute(model *m)
+{
+    remote_state *remote = remote_counters();
+    remote->peak_bytes[0] = remote->peak_bytes[1] = 0;
+    if (m->reconfigures)
+        tornado_plan_with_dynamic_reconfiguration(m->plan, pick(m, 3), pick(m, 2));
+    model_execute(m);
+    assert_ok(tornado_plan_execute(m->plan));
+    for (int i = 0; i < 2 && m->limited; i++)
+        ck_assert_int_le(remote->peak_bytes[i] - m->others_bytes[i], LIMIT_BYTES);
 }
 
 static void act(model *m)
@@ -255,10 +279,7 @@ static void act(model *m)
     model_array *a = &m->arrays[pick(m, ARRAYS)];
     int choice = pick(m, 16);
     if (choice < 5) {
-        if (m->reconfigures)
-            tornado_plan_with_dynamic_reconfiguration(m->plan, pick(m, 3), pick(m, 2));
-        model_execute(m);
-        assert_ok(tornado_plan_execute(m->plan));
+        execute(m);
     } else if (choice < 7) {
         for (int i = pick(m, LENGTH); i < LENGTH; i += 1 + pick(m, 3))
             a->real[i] = a->host[i] = 1000 + pick(m, 1000);
@@ -275,7 +296,7 @@ static void act(model *m)
     } else if (choice == 13) {
         assert_ok(pick(m, 2) ? tornado_plan_free_device_memory(m->plan) : tornado_plan_reset_device(m->plan));
     } else if (choice == 14) {
-        change_budget(m);
+        change_options(m);
     } else {
         tornado_plan_with_device(m->plan, any_device(m));
     }
@@ -294,16 +315,17 @@ static void try_seed(unsigned seed)
     m.last = m.graph_count - 1;
     for (int g = 0; g < m.graph_count; g++)
         graphs[g] = build_graph(&m, g);
+    for (int i = 0; i < 2; i++)
+        m.others_bytes[i] = remote_counters()->live_bytes[i];
     m.plan = plan_of_list(graphs);
-    if (seed % 3 == 0)
-        tornado_plan_with_concurrent_devices(m.plan);
     /* Trials go over all devices, whichever is the default, so one of the suite's runs is enough. */
-    m.reconfigures = seed % 4 == 0 && tornado_device_default() == tornado_device_find("remote:0");
-    if (m.reconfigures) {
+    m.may_reconfigure = seed % 4 == 0 && tornado_device_default() == tornado_device_find("remote:0");
+    if (m.may_reconfigure) {
         leave_out_back_ends(m.plan, "remote");
         tornado_plan_with_compiler_flags(m.plan, "cpu", NULL);
     }
 
+    change_options(&m);
     for (int action = 0; action < 40; action++) {
         act(&m);
         for (const model_array *a = m.arrays; a < m.arrays + ARRAYS; a++)
