@@ -43,6 +43,8 @@ typedef struct task_facts {
  * `may_overlap`. Fails with IR_OUT_OF_BOUNDS for an access that is certain to leave its array. */
 task_facts analyse(const normal_task *task, precondition *known, bool strict_math);
 
+/* Whether it is empty whatever the inputs are. */
+bool is_untouched(span s);
 /* Whether one array's writes may reach bytes that the other accesses. */
 bool arrays_collide(precondition *known, const array_facts *a, const array_facts *b);
 /* As a condition: whether a span of `a` meets one of `b`. */

@@ -101,7 +101,7 @@ ir_expr *spans_meet(const array_facts *a, span of_a, const array_facts *b, span 
                  ir_min(of_a.end, ir_add(of_b.end, distance)));
 }
 
-static bool is_untouched(span s)
+bool is_untouched(span s)
 {
     return ir_equals(ir_lt(s.begin, s.end), 0);
 }

@@ -96,8 +96,7 @@ static void check_peeks_are_stable(compiled *c)
         span place = {ir_i64(module, in.offset), ir_i64(module, in.offset + ir_bytes(in.value->type))};
         IR_EACH (entry, c->facts.arrays.entries) {
             const array_facts *other = entry.value;
-            bool is_written =
-                other->address && !ir_equals(ir_lt(other->written.begin, other->written.end), 0);
+            bool is_written = other->address && !is_untouched(other->written);
             if (other != holder && is_written &&
                 !holds(&c->known, ir_not(spans_meet(holder, place, other, other->written))))
                 ir_fail(module, IR_UNSUPPORTED,

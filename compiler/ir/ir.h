@@ -203,6 +203,10 @@ ir_map ir_assigned_vars(ir_list list);
 ir_map ir_read_vars(ir_list list);
 /* The variables that `list` may read before it assigns them. */
 ir_map ir_exposed_vars(ir_list list);
+/* The set of arrays that it writes, at any depth. */
+ir_map ir_written_arrays(ir_list list);
+/* Whether it is a load that no write to one of the `written` arrays can affect. */
+bool ir_is_steady_load(const ir_stmt *stmt, const ir_map *written);
 /* The EXIT statements whose targets are outside `list`. */
 ir_list ir_escapes(ir_list list);
 

@@ -82,6 +82,20 @@ ir_map ir_read_vars(ir_list list)
     return vars;
 }
 
+ir_map ir_written_arrays(ir_list list)
+{
+    ir_map arrays = {0};
+    IR_EACH_NESTED (stmt, list)
+        if (ir_writes_memory(stmt))
+            ir_insert(stmt->module, &arrays, stmt->array);
+    return arrays;
+}
+
+bool ir_is_steady_load(const ir_stmt *stmt, const ir_map *written)
+{
+    return stmt->kind == IR_LOAD && !ir_get(written, stmt->array) && !stmt->array->may_overlap;
+}
+
 /* The variables that are assigned on every path to here, as a stack, so that a branch can be undone. */
 typedef struct exposure {
     ir_map exposed, assigned;

@@ -53,16 +53,12 @@ static bool pays(const interchanger *x, ir_stmt *outer, const ir_stmt *inner, co
 static bool may_repeat_prefix(ir_stmt *outer, const ir_stmt *inner)
 {
     ir_list prefix = ir_slice(outer->body, 0, outer->body.count - 1);
-    ir_map varying = ir_assigned_vars(prefix), written = {0};
-    IR_EACH_NESTED (stmt, inner->body) {
+    ir_map varying = ir_assigned_vars(prefix), written = ir_written_arrays(inner->body);
+    IR_EACH_NESTED (stmt, inner->body)
         if (ir_get(&varying, stmt->var))
             return false;
-        if (ir_writes_memory(stmt))
-            ir_insert(stmt->module, &written, stmt->array);
-    }
     IR_EACH (stmt, prefix)
-        if (stmt->kind != IR_ASSIGN &&
-            (stmt->kind != IR_LOAD || ir_get(&written, stmt->array) || stmt->array->may_overlap))
+        if (stmt->kind != IR_ASSIGN && !ir_is_steady_load(stmt, &written))
             return false;
     ir_insert(outer->module, &varying, outer->var);
     ir_expr *runs = ir_lt(inner->lower, inner->upper);

@@ -58,9 +58,7 @@ static ir_list *list_ending_in_loop(scheduler *s, ir_list *list, const ir_map *w
 {
     for (int i = 0; i < list->count - 1; i++) {
         const ir_stmt *stmt = list->items[i];
-        bool is_stable_load =
-            stmt->kind == IR_LOAD && !ir_get(written, stmt->array) && !stmt->array->may_overlap;
-        if (stmt->kind != IR_ASSIGN && !is_stable_load && !failure_of(s, stmt))
+        if (stmt->kind != IR_ASSIGN && !ir_is_steady_load(stmt, written) && !failure_of(s, stmt))
             return NULL;
         if (stmt->var)
             ir_insert(s->module, assigned, stmt->var);
@@ -195,10 +193,7 @@ static void put_nearest_axis_last(nest *n)
 
 nest form_nest(scheduler *s, ir_stmt *loop)
 {
-    ir_map written = {0};
-    IR_EACH_NESTED (stmt, loop->body)
-        if (ir_writes_memory(stmt))
-            ir_insert(s->module, &written, stmt->array);
+    ir_map written = ir_written_arrays(loop->body);
     const loop_facts *facts = ir_get(&s->facts->loops, loop);
     nest n = {.axes = {axis_of(loop)},
               .axis_count = 1,

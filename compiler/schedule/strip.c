@@ -74,8 +74,8 @@ typedef struct jam {
 
 static bool is_reusable(const jam *j, const ir_stmt *stmt)
 {
-    return stmt->kind == IR_LOAD && stmt->array->space == IR_GLOBAL && !ir_get(&j->written, stmt->array) &&
-           !stmt->array->may_overlap && !ir_uses_any(stmt->offset, &j->assigned);
+    return ir_is_steady_load(stmt, &j->written) && stmt->array->space == IR_GLOBAL &&
+           !ir_uses_any(stmt->offset, &j->assigned);
 }
 
 static ir_expr *address_in_lane(const jam *j, const ir_stmt *access, int lane)
@@ -137,9 +137,7 @@ static void emit_side_by_side(scheduler *s, ir_list *list, const strip *iteratio
                        ?: (void *)ir_var(s->module, var->type, var->name));
         }
     }
-    IR_EACH_NESTED (stmt, iterations->body)
-        if (ir_writes_memory(stmt))
-            ir_insert(s->module, &j.written, stmt->array);
+    j.written = ir_written_arrays(iterations->body);
 
     /* Wide loads go first, so that their unaligned neighbours find most lanes loaded. */
     IR_EACH (access, contiguous_accesses(iterations->body, counter)) {
