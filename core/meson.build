@@ -13,6 +13,7 @@ core_sources = files(
   'coherence.c',
   'crew.c',
   'device.c',
+  'disk_store.c',
   'environment.c',
   'error.c',
   'execute.c',
@@ -54,7 +55,8 @@ core_sources = files(
 )
 core_sources += jit_sources
 jansson = dependency('jansson', version: '>=2.11')
-core_dependencies = [jansson, threads, libm, libdl, ir_dep, isl_dep, hwloc, cc.find_library('ltdl', has_headers: 'ltdl.h')]
+xxhash = dependency('libxxhash', version: '>=0.8')
+core_dependencies = [jansson, xxhash, threads, libm, libdl, ir_dep, isl_dep, hwloc, cc.find_library('ltdl', has_headers: 'ltdl.h')]
 
 # The library finds its plugins beside itself, in the build tree as in an installation.
 run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)

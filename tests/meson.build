@@ -1,3 +1,6 @@
+# Tests stay out of the user's cache. A suite makes a temporary one, and any other program has none.
+add_test_setup('isolated', env: {'TORNADO_CACHE_DIR': '/dev/null'}, is_default: true)
+
 check = dependency('check', required: get_option('tests'))
 if not check.found()
   message('The tests are left out: they are disabled, or Check is missing.')

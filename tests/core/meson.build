@@ -12,6 +12,19 @@ foreach language, compiler : {'c11': ['cc', '-std=c11'], 'c++11': ['c++', '-std=
 endforeach
 
 suites += {'core-spans': {'sources': files('../../core/error.c', '../../core/spans.c', '../../core/util.c', 'spans.c')}}
+suites += {
+  'core-disk-store': {
+    'sources': files(
+      '../../core/disk_store.c',
+      '../../core/environment.c',
+      '../../core/error.c',
+      '../../core/size.c',
+      '../../core/util.c',
+      'disk_store.c',
+    ),
+    'dependencies': [xxhash],
+  },
+}
 
 if 'cpu' not in plugin_by_name
   message('The runtime is not tested: that needs the cpu plugin.')

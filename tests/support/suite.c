@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/support/cache_dir.h"
+
 enum {
     EXIT_SKIPPED = 77,
     MAX_HOOKS = 8,
@@ -37,6 +39,7 @@ static void run_hooks(const hooks *list)
 
 static void begin_test(void)
 {
+    cache_dir_empty();
     run_hooks(&before_each);
 }
 
@@ -123,6 +126,7 @@ void suite_assert_contains(const char *text, const char *part, bool expected, co
 int main(void)
 {
     check_set_max_msg_size(MAX_MESSAGE_BYTES);
+    cache_dir_create();
     run_hooks(&setups);
     SRunner *runner = srunner_create(suite);
     if (shares_process)

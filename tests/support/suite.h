@@ -6,7 +6,7 @@
  *   }
  *
  * Check's variables apply: CK_RUN_CASE=adds_up runs one test, and CK_FORK=no suits a debugger.
- * TORNADO_TEST_STRIDE=3 runs only every third test. */
+ * TORNADO_TEST_STRIDE=3 runs only every third test. Each test starts with an empty TORNADO_CACHE_DIR. */
 #ifndef TORNADO_TESTS_SUITE_H
 #define TORNADO_TESTS_SUITE_H
 
