@@ -26,6 +26,20 @@ ptx_compiler_dep = declare_dependency(
   dependencies: plugin_common_dep,
 )
 
+opencl_common = static_library(
+  'opencl_common',
+  files('common/opencl/devices.c', 'common/opencl/errors.c', 'common/opencl/slots.c'),
+  dependencies: plugin_common_dep,
+  gnu_symbol_visibility: 'hidden',
+  build_by_default: false,
+)
+opencl_common_dep = declare_dependency(link_with: opencl_common, dependencies: plugin_common_dep)
+
+has_spirv_headers = true
+foreach header : ['CL/cl.h', 'level_zero/ze_api.h', 'spirv/unified1/spirv.h']
+  has_spirv_headers = has_spirv_headers and cc.has_header(header, required: get_option('spirv'))
+endforeach
+
 plugin_parts = {
   'ptx': {
     'wanted': get_option('ptx').allowed(),
@@ -36,8 +50,14 @@ plugin_parts = {
   'opencl': {
     'wanted': cc.has_header('CL/cl.h', required: get_option('opencl')),
     'needs': 'the OpenCL headers',
-    'sources': files('opencl/devices.c', 'opencl/errors.c', 'opencl/plugin.c'),
-    'dependencies': [plugin_common_dep],
+    'sources': files('opencl/entry.c'),
+    'dependencies': [opencl_common_dep],
+  },
+  'spirv': {
+    'wanted': has_spirv_headers,
+    'needs': 'the Level Zero, OpenCL and SPIR-V headers',
+    'sources': files('spirv/module.c', 'spirv/plugin.c'),
+    'dependencies': [opencl_common_dep],
   },
   'cpu': {
     'wanted': get_option('cpu').allowed(),

@@ -16,6 +16,12 @@ __attribute__((format(printf, 2, 3))) void pl_describe(tornado_pl_error *error, 
 /* Gives the caller as much of `full` as its version of the struct has room for. */
 void pl_return_info(tornado_pl_device_info *info, const tornado_pl_device_info *full);
 
+/* The first member of a device, program, kernel, queue or event, in code that may share a plugin with another
+ * driver's. It tells whose slots take the object. */
+typedef struct pl_handle {
+    const tornado_plugin *table;
+} pl_handle;
+
 /* Memory that is kept between launches, so that a repeated launch allocates nothing. Starts zeroed. */
 typedef struct pl_scratch {
     void *memory; /* aligned to 64 bytes; the owner frees it */

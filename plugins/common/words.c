@@ -91,3 +91,12 @@ void pl_words_free(pl_words *words)
         free(words->items[i]);
     free(words->items);
 }
+
+tornado_pl_status pl_flags_check(const char *flags, tornado_pl_error *error)
+{
+    pl_words words = {0};
+    pl_words_split(&words, flags);
+    tornado_pl_status status = pl_words_check(&words, error);
+    pl_words_free(&words);
+    return status;
+}

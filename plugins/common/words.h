@@ -19,4 +19,7 @@ void pl_words_split(pl_words *words, const char *text);
 tornado_pl_status pl_words_check(const pl_words *words, tornado_pl_error *error);
 void pl_words_free(pl_words *words);
 
+/* The same check, for a compiler that takes its flags as one string. */
+tornado_pl_status pl_flags_check(const char *flags, tornado_pl_error *error);
+
 #endif

@@ -1,16 +1,17 @@
-/* What the files of the OpenCL plugin share. */
+/* What the files that drive OpenCL share. Plugins need only table.h. */
 #ifndef TORNADO_OPENCL_H
 #define TORNADO_OPENCL_H
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include "plugins/common/support.h"
+#include "plugins/common/opencl/table.h"
 
 /* The loader is opened at run time, so that a program that never asks for OpenCL doesn't load it. */
 #define OPENCL_FUNCTIONS(X)                                                                                  \
     X(clGetPlatformIDs)                                                                                      \
     X(clGetPlatformInfo)                                                                                     \
+    X(clGetExtensionFunctionAddressForPlatform)                                                              \
     X(clGetDeviceIDs)                                                                                        \
     X(clGetDeviceInfo)                                                                                       \
     X(clCreateContext)                                                                                       \
@@ -44,10 +45,14 @@ typedef struct opencl_api {
     OPENCL_FUNCTIONS(OPENCL_SLOT)
 } opencl_api;
 
+typedef cl_program opencl_il_loader(cl_context context, const void *il, size_t bytes, cl_int *result);
+
 struct tornado_pl_device {
+    pl_handle base;
     const opencl_api *api;
     cl_device_id id;
     cl_context context;
+    opencl_il_loader *load_spirv; /* NULL if the back end was opened for OpenCL C */
     uint64_t max_buffer_bytes;
     bool rounds_correctly; /* can, if asked to, in fp32 division and square root */
 };

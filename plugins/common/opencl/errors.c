@@ -1,5 +1,5 @@
 /* OpenCL has no call that names an error. */
-#include "plugins/opencl/opencl.h"
+#include "plugins/common/opencl/opencl.h"
 
 static const char *error_name(cl_int result)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plugins/opencl/opencl.h"
+#include "plugins/common/opencl/opencl.h"
 
 #include <CL/cl_ext.h>
 
@@ -23,6 +23,7 @@ enum {
 struct tornado_pl_backend {
     opencl_api api;
     void *library;
+    tornado_pl_format language; /* OpenCL C or SPIR-V */
     cl_device_id devices[MAX_DEVICES];
     uint32_t device_count;
 };
@@ -54,12 +55,33 @@ static void copy_text(const opencl_api *api, cl_device_id id, cl_device_info wha
     free(text);
 }
 
-static bool is_usable(const opencl_api *api, cl_device_id id)
+static bool is_at_least(const opencl_api *api, cl_device_id id, const char *wanted)
 {
     char version[16];
     copy_text(api, id, CL_DEVICE_VERSION, version, sizeof version);
-    return strverscmp(version, "OpenCL 1.2") >= 0 && QUERY(api, id, cl_bool, CL_DEVICE_AVAILABLE) &&
-           QUERY(api, id, cl_bool, CL_DEVICE_COMPILER_AVAILABLE);
+    return strverscmp(version, wanted) >= 0;
+}
+
+/* NULL unless the device takes SPIR-V with 64-bit addresses. Before OpenCL 2.1, that is an extension. */
+static opencl_il_loader *spirv_loader(const tornado_pl_backend *backend, cl_device_id id)
+{
+    const opencl_api *api = &backend->api;
+    char languages[256];
+    copy_text(api, id, CL_DEVICE_IL_VERSION_KHR, languages, sizeof languages);
+    if (!strstr(languages, "SPIR-V") || QUERY(api, id, cl_uint, CL_DEVICE_ADDRESS_BITS) != 64)
+        return NULL;
+    if (is_at_least(api, id, "OpenCL 2.1"))
+        return dlsym(backend->library, "clCreateProgramWithIL");
+    return api->clGetExtensionFunctionAddressForPlatform(QUERY(api, id, cl_platform_id, CL_DEVICE_PLATFORM),
+                                                         "clCreateProgramWithILKHR");
+}
+
+static bool is_usable(const tornado_pl_backend *backend, cl_device_id id)
+{
+    const opencl_api *api = &backend->api;
+    return is_at_least(api, id, "OpenCL 1.2") && QUERY(api, id, cl_bool, CL_DEVICE_AVAILABLE) &&
+           QUERY(api, id, cl_bool, CL_DEVICE_COMPILER_AVAILABLE) &&
+           (backend->language != TORNADO_PL_SPIRV || spirv_loader(backend, id));
 }
 
 static tornado_pl_status find_devices(tornado_pl_backend *backend, tornado_pl_error *error)
@@ -86,21 +108,24 @@ static tornado_pl_status find_devices(tornado_pl_backend *backend, tornado_pl_er
         if (api->clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS)
             continue;
         for (cl_uint d = 0; d < count && d < MAX_DEVICES && backend->device_count < MAX_DEVICES; d++)
-            if (is_usable(api, ids[d]))
+            if (is_usable(backend, ids[d]))
                 backend->devices[backend->device_count++] = ids[d];
     }
     if (!backend->device_count)
-        return pl_fail(error, TORNADO_PL_UNAVAILABLE,
-                       "no OpenCL platform (of %u) has a device with OpenCL 1.2 or later and a compiler",
-                       platform_count);
+        return pl_fail(error, TORNADO_PL_UNAVAILABLE, "no OpenCL platform (of %u) has a device %s",
+                       platform_count,
+                       backend->language == TORNADO_PL_SPIRV ? "that takes SPIR-V"
+                                                             : "with OpenCL 1.2 or later and a compiler");
     return TORNADO_PL_OK;
 }
 
-tornado_pl_status opencl_open(tornado_pl_backend **out, uint32_t *device_count, tornado_pl_error *error)
+static tornado_pl_status open_for(tornado_pl_format language, tornado_pl_backend **out,
+                                  uint32_t *device_count, tornado_pl_error *error)
 {
     tornado_pl_backend *backend = calloc(1, sizeof *backend);
     if (!backend)
         return pl_out_of_memory(error);
+    backend->language = language;
     tornado_pl_status status = find_devices(backend, error);
     if (status != TORNADO_PL_OK) {
         opencl_close(backend);
@@ -109,6 +134,17 @@ tornado_pl_status opencl_open(tornado_pl_backend **out, uint32_t *device_count, 
     *out = backend;
     *device_count = backend->device_count;
     return TORNADO_PL_OK;
+}
+
+tornado_pl_status opencl_open(tornado_pl_backend **out, uint32_t *device_count, tornado_pl_error *error)
+{
+    return open_for(TORNADO_PL_OPENCL_C, out, device_count, error);
+}
+
+tornado_pl_status opencl_open_for_spirv(tornado_pl_backend **out, uint32_t *device_count,
+                                        tornado_pl_error *error)
+{
+    return open_for(TORNADO_PL_SPIRV, out, device_count, error);
 }
 
 void opencl_close(tornado_pl_backend *backend)
@@ -191,7 +227,7 @@ tornado_pl_status opencl_device_info(tornado_pl_backend *backend, uint32_t index
 
     tornado_pl_device_info info = {
         .kind = kind_of(QUERY(api, id, cl_device_type, CL_DEVICE_TYPE)),
-        .formats = TORNADO_PL_OPENCL_C | TORNADO_PL_BINARY,
+        .formats = backend->language | TORNADO_PL_BINARY,
         .features = features_of(api, id, extensions),
         .global_memory_bytes = QUERY(api, id, cl_ulong, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_buffer_bytes = QUERY(api, id, cl_ulong, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
@@ -224,9 +260,11 @@ tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index
         CL_CONTEXT_PLATFORM, (cl_context_properties)QUERY(api, id, cl_platform_id, CL_DEVICE_PLATFORM), 0};
     cl_int result;
     *device = (tornado_pl_device){
+        .base = {&opencl_table},
         .api = api,
         .id = id,
         .context = api->clCreateContext(properties, 1, &id, NULL, NULL, &result),
+        .load_spirv = backend->language == TORNADO_PL_SPIRV ? spirv_loader(backend, id) : NULL,
         .max_buffer_bytes = QUERY(api, id, cl_ulong, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .rounds_correctly = QUERY(api, id, cl_device_fp_config, CL_DEVICE_SINGLE_FP_CONFIG) &
                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,

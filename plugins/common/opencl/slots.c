@@ -1,11 +1,11 @@
-/* Any device with OpenCL 1.2 or later, through the ICD loader. */
+/* Buffers, programs, queues and events on an open OpenCL device. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "plugins/common/opencl/opencl.h"
 #include "plugins/common/words.h"
-#include "plugins/opencl/opencl.h"
 
 struct tornado_pl_buffer {
     cl_mem memory;
@@ -13,6 +13,7 @@ struct tornado_pl_buffer {
 };
 
 struct tornado_pl_kernel {
+    pl_handle base;
     tornado_pl_kernel *next;
     cl_kernel handle;
     pthread_mutex_t lock; /* arguments are state of the kernel, from being set until the launch is queued */
@@ -20,6 +21,7 @@ struct tornado_pl_kernel {
 };
 
 struct tornado_pl_program {
+    pl_handle base;
     tornado_pl_device *device;
     cl_program handle;
     pthread_mutex_t lock;
@@ -27,12 +29,14 @@ struct tornado_pl_program {
 };
 
 struct tornado_pl_queue {
+    pl_handle base;
     const opencl_api *api;
     cl_command_queue handle;
     pl_scratch sub_buffers;
 };
 
 struct tornado_pl_event {
+    pl_handle base;
     const opencl_api *api;
     cl_event handle;
 };
@@ -78,6 +82,10 @@ static tornado_pl_status load(tornado_pl_program *program, const tornado_pl_sour
                                                                  &source->byte_count, &bytes, NULL, &result);
         return opencl_check(result, "clCreateProgramWithBinary", error);
     }
+    if (source->format == TORNADO_PL_SPIRV && device->load_spirv) {
+        program->handle = device->load_spirv(device->context, source->bytes, source->byte_count, &result);
+        return opencl_check(result, "clCreateProgramWithIL", error);
+    }
     if (source->format != TORNADO_PL_OPENCL_C)
         return pl_fail(error, TORNADO_PL_FAILED,
                        "the opencl back end takes only OpenCL C and device binaries");
@@ -106,10 +114,7 @@ static tornado_pl_status build_failure(tornado_pl_program *program, cl_int resul
 
 static tornado_pl_status build(tornado_pl_program *program, const char *flags, tornado_pl_error *error)
 {
-    pl_words words = {0};
-    pl_words_split(&words, flags);
-    tornado_pl_status status = pl_words_check(&words, error);
-    pl_words_free(&words);
+    tornado_pl_status status = pl_flags_check(flags, error);
     if (status != TORNADO_PL_OK)
         return status;
 
@@ -147,7 +152,8 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
     tornado_pl_program *program = malloc(sizeof *program);
     if (!program)
         return pl_out_of_memory(error);
-    *program = (tornado_pl_program){.device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *program =
+        (tornado_pl_program){.base = device->base, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
     tornado_pl_status status = load(program, source, error);
     if (status == TORNADO_PL_OK)
         status = build(program, source->flags, error);
@@ -177,6 +183,7 @@ static tornado_pl_status find_or_add_kernel(tornado_pl_program *program, const c
             return pl_fail(error, TORNADO_PL_FAILED, "the program has no kernel \"%s\"", name);
         return opencl_check(result, "clCreateKernel", error);
     }
+    kernel->base = program->base;
     pthread_mutex_init(&kernel->lock, NULL);
     memcpy(kernel->name, name, name_bytes);
     kernel->next = program->kernels;
@@ -202,6 +209,7 @@ static tornado_pl_status queue_create(tornado_pl_device *device, tornado_pl_queu
     if (!queue)
         return pl_out_of_memory(error);
     cl_int result;
+    queue->base = device->base;
     queue->api = device->api;
     queue->handle =
         device->api->clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &result);
@@ -313,6 +321,7 @@ static tornado_pl_status event_record(tornado_pl_queue *queue, tornado_pl_event 
     tornado_pl_event *event = malloc(sizeof *event);
     if (!event)
         return pl_out_of_memory(error);
+    event->base = queue->base;
     event->api = queue->api;
     tornado_pl_status status =
         OPENCL_CALL(queue->api, error, clEnqueueMarkerWithWaitList, queue->handle, 0, NULL, &event->handle);
@@ -346,35 +355,31 @@ static void event_destroy(tornado_pl_event *event)
     free(event);
 }
 
-const tornado_plugin *tornado_plugin_entry(void)
-{
-    static const tornado_plugin plugin = {
-        .size = sizeof plugin,
-        .abi_major = TORNADO_PLUGIN_ABI_MAJOR,
-        .abi_minor = TORNADO_PLUGIN_ABI_MINOR,
-        .name = "opencl",
-        .priority = 100,
-        .open = opencl_open,
-        .close = opencl_close,
-        .device_info = opencl_device_info,
-        .device_open = opencl_device_open,
-        .device_close = opencl_device_close,
-        .buffer_alloc = buffer_alloc,
-        .buffer_free = buffer_free,
-        .program_create = program_create,
-        .program_destroy = program_destroy,
-        .kernel_get = kernel_get,
-        .queue_create = queue_create,
-        .queue_destroy = queue_destroy,
-        .queue_finish = queue_finish,
-        .write = queue_write,
-        .read = queue_read,
-        .launch = queue_launch,
-        .event_record = event_record,
-        .event_elapsed = event_elapsed,
-        .event_destroy = event_destroy,
-        .copy = queue_copy,
-        .fill = queue_fill,
-    };
-    return &plugin;
-}
+const tornado_plugin opencl_table = {
+    .size = sizeof opencl_table,
+    .abi_major = TORNADO_PLUGIN_ABI_MAJOR,
+    .abi_minor = TORNADO_PLUGIN_ABI_MINOR,
+    .name = "opencl",
+    .priority = 100,
+    .open = opencl_open,
+    .close = opencl_close,
+    .device_info = opencl_device_info,
+    .device_open = opencl_device_open,
+    .device_close = opencl_device_close,
+    .buffer_alloc = buffer_alloc,
+    .buffer_free = buffer_free,
+    .program_create = program_create,
+    .program_destroy = program_destroy,
+    .kernel_get = kernel_get,
+    .queue_create = queue_create,
+    .queue_destroy = queue_destroy,
+    .queue_finish = queue_finish,
+    .write = queue_write,
+    .read = queue_read,
+    .launch = queue_launch,
+    .event_record = event_record,
+    .event_elapsed = event_elapsed,
+    .event_destroy = event_destroy,
+    .copy = queue_copy,
+    .fill = queue_fill,
+};
