@@ -21,7 +21,7 @@ extern "C" {
 #endif
 
 #define TORNADO_PLUGIN_ABI_MAJOR 1
-#define TORNADO_PLUGIN_ABI_MINOR 1
+#define TORNADO_PLUGIN_ABI_MINOR 2
 
 /* Each plugin defines these as it likes. */
 typedef struct tornado_pl_backend tornado_pl_backend;
@@ -69,6 +69,7 @@ typedef enum tornado_pl_feature {
     TORNADO_PL_ATOMICS_64 = 1 << 1,
     TORNADO_PL_EXACT_FP32 = 1 << 2,  /* denormals survive; division and square root round correctly */
     TORNADO_PL_HOST_MEMORY = 1 << 3, /* buffer_import works in place, and commands end before returning */
+    TORNADO_PL_ONE_PROGRAM = 1 << 4, /* it runs only the program that it has loaded; see program_load */
 } tornado_pl_feature;
 
 typedef struct tornado_pl_device_info {
@@ -92,6 +93,9 @@ typedef struct tornado_pl_device_info {
     uint32_t subgroup_size;    /* of hardware shuffles; 0 if there are none */
     uint32_t vector_bytes;     /* on a CPU, the width of its vector registers */
     uint32_t vector_registers; /* and their number */
+    /* Since 1.2. A power of two that divides the offset of each buffer argument, or 0 if any will do. The
+     * core copies what lies elsewhere. */
+    uint64_t argument_alignment;
 } tornado_pl_device_info;
 
 typedef struct tornado_pl_source {
@@ -101,6 +105,9 @@ typedef struct tornado_pl_source {
     size_t byte_count;
     uint32_t strict_math; /* no fused multiply-add. Fast-math is never allowed. */
     const char *flags;    /* the user's compiler flags, or NULL */
+    /* Since 1.2. The user's file that the bytes come from, or NULL if Tornado wrote them. Such bytes may be
+     * anything, and above all another device's TORNADO_PL_BINARY: refuse what would crash the driver. */
+    const char *path;
 } tornado_pl_source;
 
 /* A place in a buffer if `value` is NULL; otherwise the `bytes` of a scalar. */
@@ -125,6 +132,36 @@ typedef struct tornado_pl_launch {
 typedef void tornado_pl_host_kernel(void *const *arguments, const uint64_t group_id[3],
                                     const uint64_t groups[3], void *local_memory);
 
+typedef struct tornado_pl_kernel_info {
+    uint32_t size; /* set by the caller, who also zeroes the rest */
+    uint32_t parameter_count;
+    uint32_t local_size[3];   /* the only one that it takes, or zeros */
+    uint32_t max_group_items; /* 0 for the device's */
+    uint32_t is_serial;       /* it does all its work in one call: it is launched as one group of one item */
+} tornado_pl_kernel_info;
+
+typedef enum tornado_pl_parameter_kind {
+    TORNADO_PL_UNKNOWN,
+    TORNADO_PL_BUFFER,
+    TORNADO_PL_SCALAR, /* a struct, a vector, or a number of unknown type */
+    TORNADO_PL_INTEGER,
+    TORNADO_PL_FLOAT,
+    TORNADO_PL_SPECIAL, /* what no argument can be: local memory, an image, a stream */
+} tornado_pl_parameter_kind;
+
+/* What the driver doesn't tell stays zero. */
+typedef struct tornado_pl_parameter {
+    uint32_t size; /* set by the caller, who also zeroes the rest */
+    uint32_t kind;
+    uint32_t bytes; /* of a scalar, or of a TORNADO_PL_UNKNOWN, which is 8 for a buffer */
+    uint32_t bank;  /* with TORNADO_PL_ONE_PROGRAM: the memory that a buffer must be in */
+    char name[64];
+} tornado_pl_parameter;
+
+/* `queue` and `context` are the vendor's own objects, or NULL. For a buffer, arguments[i] is what the
+ * vendor's API takes for that place, such as an address. For a scalar, it is the argument's `value`. */
+typedef void tornado_pl_native_function(void *data, void *queue, void *context, void *const *arguments);
+
 typedef struct tornado_plugin {
     uint32_t size;
     uint16_t abi_major;
@@ -142,7 +179,8 @@ typedef struct tornado_plugin {
                                      tornado_pl_error *error);
     void (*device_close)(tornado_pl_device *device);
 
-    /* `bytes` is not 0. The buffer is aligned to at least 128 bytes. `bank` is 0 except on FPGAs. */
+    /* `bytes` is not 0. The buffer is aligned to at least 128 bytes. `bank` is 0, or else one that
+     * kernel_parameter gave for the loaded program. */
     tornado_pl_status (*buffer_alloc)(tornado_pl_device *device, uint64_t bytes, uint32_t bank,
                                       tornado_pl_buffer **buffer, tornado_pl_error *error);
     void (*buffer_free)(tornado_pl_device *device, tornado_pl_buffer *buffer);
@@ -193,6 +231,30 @@ typedef struct tornado_plugin {
 
     /* Since 1.1. The constant table of the extension with this name, or NULL. Without: there are none. */
     const void *(*extension)(const char *name);
+
+    /* Since 1.2. Both or neither. They tell what a kernel of the program takes, or give
+     * TORNADO_PL_UNAVAILABLE from kernel_info. Without: a prebuilt task's arguments are trusted, and every
+     * bank is 0. */
+    tornado_pl_status (*kernel_info)(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                     tornado_pl_kernel_info *info, tornado_pl_error *error);
+    tornado_pl_status (*kernel_parameter)(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                          uint32_t index, tornado_pl_parameter *parameter,
+                                          tornado_pl_error *error);
+
+    /* Since 1.2. Required with TORNADO_PL_ONE_PROGRAM, and otherwise unused. It puts the program on its
+     * device in place of any other; after a failure, none counts as loaded. On such a device:
+     * - program_create, kernel_get and the two above work on any program, and leave the device as it is.
+     * - No buffer exists during a load, or while no program is loaded. The core saves what they held.
+     * - Only the loaded program's kernels are launched, with each buffer in its parameter's bank.
+     * - Equal sources share one program. The loaded one is neither loaded again nor destroyed.
+     * - There is one queue. The core finishes it after each command, and uses no optional slot on it. */
+    tornado_pl_status (*program_load)(tornado_pl_program *program, tornado_pl_error *error);
+
+    /* Since 1.2. Calls `function` on this thread, in a state in which the vendor's libraries work on the
+     * device. What it puts on the queue follows the earlier commands. Without: there are no library tasks. */
+    tornado_pl_status (*call_native)(tornado_pl_queue *queue, const tornado_pl_argument *arguments,
+                                     uint32_t argument_count, tornado_pl_native_function *function,
+                                     void *data, tornado_pl_error *error);
 } tornado_plugin;
 
 /* Extensions */

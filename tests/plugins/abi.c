@@ -36,6 +36,10 @@ TEST(slots_stay_where_they_are)
     PIN(tornado_plugin, fill, 184);
     PIN(tornado_plugin, buffer_import, 192);
     PIN(tornado_plugin, extension, 200);
+    PIN(tornado_plugin, kernel_info, 208);
+    PIN(tornado_plugin, kernel_parameter, 216);
+    PIN(tornado_plugin, program_load, 224);
+    PIN(tornado_plugin, call_native, 232);
 
     ck_assert_str_eq(TORNADO_PL_POWER, "power");
     PIN(tornado_pl_power, size, 0);
@@ -67,6 +71,7 @@ TEST(fields_stay_where_they_are)
     PIN(tornado_pl_device_info, subgroup_size, 556);
     PIN(tornado_pl_device_info, vector_bytes, 560);
     PIN(tornado_pl_device_info, vector_registers, 564);
+    PIN(tornado_pl_device_info, argument_alignment, 568);
 
     PIN(tornado_pl_source, size, 0);
     PIN(tornado_pl_source, format, 4);
@@ -74,6 +79,19 @@ TEST(fields_stay_where_they_are)
     PIN(tornado_pl_source, byte_count, 16);
     PIN(tornado_pl_source, strict_math, 24);
     PIN(tornado_pl_source, flags, 32);
+    PIN(tornado_pl_source, path, 40);
+
+    PIN(tornado_pl_kernel_info, size, 0);
+    PIN(tornado_pl_kernel_info, parameter_count, 4);
+    PIN(tornado_pl_kernel_info, local_size, 8);
+    PIN(tornado_pl_kernel_info, max_group_items, 20);
+    PIN(tornado_pl_kernel_info, is_serial, 24);
+
+    PIN(tornado_pl_parameter, size, 0);
+    PIN(tornado_pl_parameter, kind, 4);
+    PIN(tornado_pl_parameter, bytes, 8);
+    PIN(tornado_pl_parameter, bank, 12);
+    PIN(tornado_pl_parameter, name, 16);
 
     PIN(tornado_pl_launch, size, 0);
     PIN(tornado_pl_launch, argument_count, 4);
@@ -111,4 +129,11 @@ TEST(constants_keep_their_values)
     ck_assert_int_eq(TORNADO_PL_ATOMICS_64, 2);
     ck_assert_int_eq(TORNADO_PL_EXACT_FP32, 4);
     ck_assert_int_eq(TORNADO_PL_HOST_MEMORY, 8);
+    ck_assert_int_eq(TORNADO_PL_ONE_PROGRAM, 16);
+    ck_assert_int_eq(TORNADO_PL_UNKNOWN, 0);
+    ck_assert_int_eq(TORNADO_PL_BUFFER, 1);
+    ck_assert_int_eq(TORNADO_PL_SCALAR, 2);
+    ck_assert_int_eq(TORNADO_PL_INTEGER, 3);
+    ck_assert_int_eq(TORNADO_PL_FLOAT, 4);
+    ck_assert_int_eq(TORNADO_PL_SPECIAL, 5);
 }
