@@ -113,7 +113,8 @@ static bool compile_loops(const gpu_contender *self, ptx_image *image)
                               "    j = blockIdx.x * blockDim.x + threadIdx.x; if (i < OUTER && j < INNER)\n"
                               "extern \"C\" __global__",
                               "");
-    tornado_pl_source source = {sizeof source, TORNADO_PL_CUDA_C, text, strlen(text), 0, NULL};
+    tornado_pl_source source = {
+        .size = sizeof source, .format = TORNADO_PL_CUDA_C, .bytes = text, .byte_count = strlen(text)};
     bool compiled = ptx_compile(compiler, &source, major * 10 + minor, image, &error) == TORNADO_PL_OK;
     if (!compiled)
         trial_fail(self->trial, "cuda", message);

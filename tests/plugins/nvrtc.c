@@ -17,7 +17,11 @@ static ptx_image compile(int architecture, bool strict_math)
 {
     static const char text[] =
         "extern \"C\" __global__ void k(float *a) { a[0] = sqrtf(a[1] * a[2] + a[3]) / a[4]; }";
-    tornado_pl_source source = {sizeof source, TORNADO_PL_CUDA_C, text, sizeof text - 1, strict_math, NULL};
+    tornado_pl_source source = {.size = sizeof source,
+                                .format = TORNADO_PL_CUDA_C,
+                                .bytes = text,
+                                .byte_count = sizeof text - 1,
+                                .strict_math = strict_math};
     ptx_image image;
     ck_assert_msg(ptx_compile(compiler, &source, architecture, &image, rig_error()) == TORNADO_PL_OK, "%s",
                   rig_error()->message);
