@@ -130,7 +130,7 @@ enum {
 
 /* The task keeps one jit_code for each distinct source, so its address may key a cache of programs. */
 typedef struct jit_code {
-    const char *source; /* in the target's dialect */
+    const char *source; /* in the target's dialect: text, or the words of SPIR-V */
     size_t source_bytes;
     const char *const *kernel_names;
     int kernel_count;       /* may be 0 */

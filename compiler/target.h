@@ -9,6 +9,7 @@ typedef enum jit_dialect {
     JIT_HOST_C,
     JIT_OPENCL_C,
     JIT_CUDA_C,
+    JIT_SPIRV,
 } jit_dialect;
 
 typedef struct jit_target {

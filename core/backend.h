@@ -21,6 +21,9 @@ typedef struct backend {
  * driver. Fails only if memory runs out, and then lists nothing. */
 tornado_status backend_discover(backend **list);
 
+/* The plugin folder beside this library, or "" if that is unknown. */
+const char *backend_own_folder(void);
+
 /* Settles it as absent. */
 void backend_refuse(backend *entry, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -33,6 +33,11 @@ __attribute__((constructor)) static void find_own_folder(void)
         own_folder[0] = '\0';
 }
 
+const char *backend_own_folder(void)
+{
+    return own_folder;
+}
+
 void backend_refuse(backend *entry, const char *format, ...)
 {
     va_list arguments;

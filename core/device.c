@@ -16,14 +16,16 @@ static jit_dialect dialect_of(uint32_t formats)
 {
     if (formats & TORNADO_PL_CUDA_C)
         return JIT_CUDA_C;
-    return formats & TORNADO_PL_OPENCL_C ? JIT_OPENCL_C : JIT_HOST_C;
+    if (formats & TORNADO_PL_OPENCL_C)
+        return JIT_OPENCL_C;
+    return formats & TORNADO_PL_SPIRV ? JIT_SPIRV : JIT_HOST_C;
 }
 
 static jit_target target_of(const tornado_device *device)
 {
     const tornado_pl_device_info *info = &device->info;
     jit_dialect dialect = dialect_of(info->formats);
-    bool forced = dialect == JIT_OPENCL_C && is_word(environment("TORNADO_SCHEDULE"), "gpu");
+    bool forced = is_word(environment("TORNADO_SCHEDULE"), "gpu");
     jit_target target = {
         .name = device->id,
         .dialect = dialect,

@@ -30,6 +30,7 @@ core_sources = files(
   'ready.c',
   'report/files.c',
   'report/journal.c',
+  'report/listing.c',
   'report/options.c',
   'report/print.c',
   'report/profile.c',
@@ -56,7 +57,7 @@ core_sources = files(
 core_sources += jit_sources
 jansson = dependency('jansson', version: '>=2.11')
 xxhash = dependency('libxxhash', version: '>=0.8')
-core_dependencies = [jansson, xxhash, threads, libm, libdl, ir_dep, isl_dep, hwloc, cc.find_library('ltdl', has_headers: 'ltdl.h')]
+core_dependencies = [jansson, xxhash, threads, libm, libdl, ir_dep, isl_dep, spirv_headers, hwloc, cc.find_library('ltdl', has_headers: 'ltdl.h')]
 
 # The library finds its plugins beside itself, in the build tree as in an installation.
 run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)

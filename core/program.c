@@ -11,6 +11,7 @@ static tornado_status build(program *p)
         [JIT_HOST_C] = TORNADO_PL_HOST_C,
         [JIT_OPENCL_C] = TORNADO_PL_OPENCL_C,
         [JIT_CUDA_C] = TORNADO_PL_CUDA_C,
+        [JIT_SPIRV] = TORNADO_PL_SPIRV,
     };
     const tornado_plugin *plugin = &p->device->plugin;
     tornado_pl_source source = {

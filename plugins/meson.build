@@ -89,6 +89,23 @@ foreach name, parts : plugin_parts
   summary(name, parts['wanted'], bool_yn: true, section: 'Plugins')
 endforeach
 
+# No plugin, but found in the same folder. It keeps its C++ library to itself, as drivers may bring a newer one.
+spirv_tools = dependency('SPIRV-Tools', required: get_option('spirv'))
+if spirv_tools.found()
+  plugins += shared_module(
+    'spirv-disassembler',
+    '../core/report/disassembler.c',
+    include_directories: includes,
+    dependencies: [spirv_tools, cc.find_library('stdc++', static: true), libm],
+    name_prefix: '',
+    name_suffix: 'module',
+    gnu_symbol_visibility: 'hidden',
+    link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--gc-sections'],
+    install: true,
+    install_dir: get_option('libdir') / plugin_folder,
+  )
+endif
+
 # For tests and benchmarks only. They open NVIDIA's libraries at run time, as the plugin does.
 cuda_headers = declare_dependency(compile_args: ['-isystem', get_option('nvidia_toolkit') / 'include'])
 if not (cc.has_header('cuda.h', dependencies: cuda_headers) and cc.has_header('nvrtc.h', dependencies: cuda_headers))

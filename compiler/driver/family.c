@@ -66,7 +66,7 @@ typedef struct job {
     request request;
     ir_module *work, *for_variant, *for_source;
     compiled compiled;
-    const char *text;
+    emit_output output;
     variant *variant;
     uint64_t generation_ns;
     source *source;
@@ -85,11 +85,10 @@ static void keep_source(void *context)
     const char **names = ir_alloc(j->for_source, kernels.count * sizeof *names);
     for (int i = 0; i < kernels.count; i++)
         names[i] = ir_format(j->for_source, "%s", kernels.items[i]->name);
+    const char *bytes = memcpy(ir_alloc(j->for_source, j->output.size + 1), j->output.bytes, j->output.size);
     j->source = IR_NEW(j->for_source, source);
     *j->source = (source){
-        j->for_source,
-        j->family->sources,
-        {ir_format(j->for_source, "%s", j->text), strlen(j->text), names, kernels.count, j->generation_ns}};
+        j->for_source, j->family->sources, {bytes, j->output.size, names, kernels.count, j->generation_ns}};
 }
 
 static void continue_in(job *j, ir_module **module, void (*step)(void *context))
@@ -108,12 +107,13 @@ static void build(void *context)
     const jit_options *options = j->request.options;
     j->compiled = compile(j->work, &j->request);
     uint64_t start_ns = options->clock_ns();
-    j->text = emit_source(j->work, j->compiled.program.kernels,
-                          &(emit_options){options->target, options->strict_math});
+    j->output = emit_program(j->work, j->compiled.program.kernels,
+                             &(emit_options){options->target, options->strict_math});
     j->generation_ns = options->clock_ns() - start_ns;
     continue_in(j, &j->for_variant, freeze_variant);
     for (j->source = j->family->sources; j->source; j->source = j->source->next)
-        if (strcmp(j->source->code.source, j->text) == 0)
+        if (j->source->code.source_bytes == j->output.size &&
+            memcmp(j->source->code.source, j->output.bytes, j->output.size) == 0)
             return;
     continue_in(j, &j->for_source, keep_source);
     j->family->sources = j->source;

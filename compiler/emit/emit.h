@@ -1,4 +1,4 @@
-/* Prints kernels in a dialect of C. */
+/* Prints kernels in a dialect of C, or writes them as SPIR-V. */
 #ifndef TORNADO_EMIT_H
 #define TORNADO_EMIT_H
 
@@ -10,10 +10,19 @@ typedef struct emit_options {
     bool strict_math;
 } emit_options;
 
-/* One source text, in the module, with each kernel under its own name. Equal kernels give equal text,
+/* In the module. Text has a NUL after its `size` bytes. */
+typedef struct emit_output {
+    const char *bytes;
+    size_t size;
+} emit_output;
+
+/* One program in the target's dialect, with each kernel under its own name. Equal kernels give equal bytes,
  * whatever their ids. Fails with IR_UNSUPPORTED for a type or an atomic that the target lacks.
  *
  * Kernels have vector variables on every target, but vector arithmetic only without `gpu_schedules`. */
+emit_output emit_program(ir_module *module, ir_functions kernels, const emit_options *options);
+/* Its two halves. */
+emit_output emit_spirv(ir_module *module, ir_functions kernels, const emit_options *options);
 const char *emit_source(ir_module *module, ir_functions kernels, const emit_options *options);
 
 /* A kernel's name is printed as it is. This makes one that every dialect takes from any text, such as a
@@ -22,5 +31,13 @@ const char *emit_kernel_name(ir_module *module, const char *wanted, int number);
 
 /* The `local_bytes` of a launch: room for the IR_LOCAL arrays of a host C kernel. Allocates in its module. */
 uint64_t emit_local_bytes(const ir_function *kernel);
+
+/* For the emitters themselves. */
+
+int emit_group_items(const ir_function *kernel);
+/* Letters, digits and underscores, from any text. */
+const char *emit_identifier(ir_module *module, const char *wanted);
+/* Fails, and says that the target has no `lack`. */
+_Noreturn void emit_refuse(ir_module *module, const jit_target *target, ir_location at, const char *lack);
 
 #endif

@@ -4,19 +4,9 @@
 
 #include "compiler/emit/dialect.h"
 #include "compiler/emit/emit.h"
+#include "compiler/emit/lower.h"
+#include "compiler/emit/view.h"
 #include "compiler/ir/text.h"
-
-/* How a kernel declares an array, and so how it reaches into it. */
-typedef struct array_view {
-    ir_array *array;
-    const char *name;
-    ir_type type; /* of the declared elements */
-    int align;
-    bool mixed; /* its bytes may be reached as several types */
-    bool written;
-    uint64_t place; /* of an IR_LOCAL array in the host's `local_memory` */
-} array_view;
-typedef IR_VECTOR(array_view *) array_views;
 
 typedef struct emitter {
     ir_module *module;
@@ -55,7 +45,6 @@ typedef struct fragment {
 _Noreturn void emit_unsupported(const emitter *e, const char *lack);
 /* A new name in the kernel. */
 const char *emit_name(emitter *e, const char *wanted);
-const char *emit_identifier(ir_module *module, const char *wanted);
 const char *emit_type(emitter *e, ir_type type);
 /* As in "f32x4". */
 const char *emit_type_tag(emitter *e, ir_type type);
@@ -104,9 +93,6 @@ ir_expr *emit_from_memory(ir_type type, ir_expr *bytes);
 
 /* memory.c */
 
-ir_type emit_memory_type(ir_type type);
-/* Of the arrays that a kernel takes or accesses, in that order. They have no names yet. */
-array_views emit_view_arrays(const ir_function *kernel, uint64_t *local_bytes);
 /* Ends with the `*`. */
 const char *emit_pointer_type(emitter *e, const array_view *view);
 /* Of an array that isn't global. A constant one has its data. */
@@ -118,12 +104,9 @@ const char *emit_address(emitter *e, const ir_stmt *access, ir_type type);
 
 /* collective.c */
 
-/* What an atomic leaves in memory. */
-ir_expr *emit_atomic_update(ir_atomic atomic, ir_expr *old, ir_expr *value, ir_expr *expected);
 /* These give the statement's result. */
 ir_expr *emit_atomic(emitter *e, const ir_stmt *stmt);
 ir_expr *emit_subgroup(emitter *e, const ir_stmt *stmt);
-int emit_group_items(const ir_function *kernel);
 
 /* stmt.c */
 

@@ -143,8 +143,7 @@ fragment emit_operator(emitter *e, ir_expr *a)
 
     ir_expr *right = a->operands[1];
     if (op == IR_SHL || op == IR_SHR)
-        /* A shift may be evaluated where the task would have skipped it, so it must be defined. */
-        right = ir_and(right, ir_like(right, 8 * ir_bytes(ir_element(a->type)) - 1));
+        right = lower_shift_distance(a);
     if (op == IR_ADD && right->op == IR_CONST && ir_is_signed(a->type) && right->value.i < 0 &&
         right->value.i != ir_lowest(a->type).i) {
         op = IR_SUB;
@@ -160,18 +159,21 @@ fragment emit_operator(emitter *e, ir_expr *a)
 
 bool emit_division_may_trap(const emitter *e, ir_expr *a)
 {
-    if ((a->op != IR_DIV && a->op != IR_REM) || !ir_is_signed(a->type) || !e->dialect->division_traps)
-        return false;
-    ir_expr *divisor = a->operands[1]->op == IR_SPLAT ? a->operands[1]->operands[0] : a->operands[1];
-    return divisor->op != IR_CONST || divisor->value.i == -1;
+    return e->dialect->division_traps && division_may_overflow(a);
+}
+
+static fragment safe_division(emitter *e, ir_expr *a)
+{
+    ir_expr *formal = ir_binary(a->op, emit_formal(e, a->type, 0), emit_formal(e, a->type, 1));
+    ir_expr *usual = emit_verbatim(e, a->type, emit_operator(e, formal).text);
+    return through_helper(e, a, emit_format(e, "return %s;", emit_expr(e, lower_division(formal, usual))));
 }
 
 static fragment arithmetic(emitter *e, ir_expr *a)
 {
     bool is_narrow = ir_is_integer(a->type) && ir_bytes(a->type) < 4;
     if (!is_narrow && emit_division_may_trap(e, a))
-        return through_helper(
-            e, a, a->op == IR_DIV ? "return b == -1 ? ($T)-($U)a : a / b;" : "return b == -1 ? 0 : a % b;");
+        return safe_division(e, a);
     fragment result = emit_operator(e, a);
     return is_narrow ? converted(e, a->type, result) : result;
 }
@@ -188,19 +190,12 @@ static fragment selection(emitter *e, ir_expr *a)
 
 /* Conversions */
 
-/* Rounding an inexact double to the neighbouring float with an odd last bit keeps all that a second rounding,
- * to fewer bits, needs to know. */
 static fragment double_to_half(emitter *e, ir_expr *a)
 {
     if (e->dialect->f64_to_half)
         return through_helper(e, a, e->dialect->f64_to_half);
-    return through_helper(e, a,
-                          emit_format(e,
-                                      "union { float value; unsigned bits; } odd = {(float)a};\n"
-                                      "if (odd.value != a && a == a && !(odd.bits & 1))\n"
-                                      "    odd.bits += (odd.value < a) == (a > 0) ? 1 : -1;\n"
-                                      "return %s;",
-                                      emit_expr(e, ir_cast(IR_F16, emit_verbatim(e, IR_F32, "odd.value")))));
+    ir_expr *half = ir_cast(IR_F16, lower_to_odd_float(emit_formal(e, IR_F64, 0)));
+    return through_helper(e, a, emit_format(e, "return %s;", emit_expr(e, half)));
 }
 
 static fragment position(emitter *e, ir_type type, ir_expr *a)

@@ -12,9 +12,7 @@ enum {
 
 void emit_unsupported(const emitter *e, const char *lack)
 {
-    ir_location at = e->kernel.at;
-    ir_fail(e->module, IR_UNSUPPORTED, "%s%s has no %s",
-            at.file ? emit_format(e, "%s:%d: ", at.file, at.line) : "", e->target->name, lack);
+    emit_refuse(e->module, e->target, e->kernel.at, lack);
 }
 
 const char *emit_identifier(ir_module *module, const char *wanted)

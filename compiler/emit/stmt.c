@@ -48,18 +48,10 @@ static void store(emitter *e, const ir_stmt *access, ir_expr *value, int depth)
 
 static void atomic(emitter *e, const ir_stmt *stmt, int depth)
 {
-    ir_space space = stmt->array->space;
-    if (space == IR_PRIVATE || (space == IR_LOCAL && emit_group_items(e->kernel.function) == 1)) {
-        ir_expr *old = ir_var(e->module, stmt->value->type, "old");
-        load(e, old, stmt, depth);
-        store(e, stmt, emit_atomic_update(stmt->atomic, old, stmt->value, stmt->other), depth);
-        if (stmt->var)
-            assign(e, stmt->var, old, depth);
-    } else if (stmt->var) {
+    if (stmt->var)
         assign(e, stmt->var, emit_atomic(e, stmt), depth);
-    } else {
+    else
         line(e, depth, "%s;", emit_expr(e, emit_atomic(e, stmt)));
-    }
 }
 
 static void conditional(emitter *e, const ir_stmt *stmt, int depth)

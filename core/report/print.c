@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "core/error.h"
+#include "core/report/listing.h"
 #include "core/step.h"
 
 void print_text(const char *format, ...)
@@ -117,8 +119,12 @@ tornado_status print_kernel(kernel_printer *printer, const step *s, const jit_co
         if (printer->printed[i] == code)
             return TORNADO_OK;
     TRY(RESERVE(printer->printed, printer->capacity, printer->count + 1));
+    char *listing = listing_of(code, s->lane->device->target.dialect);
+    if (!listing)
+        return fail_out_of_memory();
     printer->printed[printer->count++] = code;
     /* The name of the function can't end a comment, as a task's could. */
-    print_text("// %s on %s\n%s\n", s->node->task->record->name, s->lane->device->id, code->source);
+    print_text("// %s on %s\n%s\n", s->node->task->record->name, s->lane->device->id, listing);
+    free(listing);
     return TORNADO_OK;
 }

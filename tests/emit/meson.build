@@ -3,7 +3,7 @@ emit_runner_dep = declare_dependency(
     'emit_runner',
     emit_sources,
     'runner.c',
-    dependencies: [suite_dep, ir_test_dep, rig_dep, ptx_compiler_dep],
+    dependencies: [suite_dep, spirv_headers, ir_test_dep, rig_dep, ptx_compiler_dep],
   ),
   dependencies: [ir_test_dep, devices_dep, rig_dep, ptx_compiler_dep],
 )

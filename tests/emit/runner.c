@@ -47,7 +47,7 @@ SUITE_SETUP(find_runners)
         runner next = {&rigs[i], device->target};
         has_cuda |= next.target.dialect == JIT_CUDA_C;
         runners[runner_count++] = next;
-        if (next.target.dialect == JIT_OPENCL_C && device->info.kind == TORNADO_PL_CPU) {
+        if (next.target.dialect != JIT_HOST_C && device->info.kind == TORNADO_PL_CPU) {
             next.target.gpu_schedules ^= true;
             runners[runner_count++] = next;
         }
@@ -73,7 +73,11 @@ static const char *compile_cuda(ir_function *kernel, int architecture)
 {
     jit_target target = full_target(JIT_CUDA_C);
     const char *text = source_of(kernel, &target);
-    tornado_pl_source source = {sizeof source, TORNADO_PL_CUDA_C, text, strlen(text), true, NULL};
+    tornado_pl_source source = {.size = sizeof source,
+                                .format = TORNADO_PL_CUDA_C,
+                                .bytes = text,
+                                .byte_count = strlen(text),
+                                .strict_math = true};
     ptx_image image;
     if (ptx_compile(nvrtc, &source, architecture, &image, rig_error()) != TORNADO_PL_OK)
         suite_fail_at(__FILE__, __LINE__, "%s\n%s", rig_error()->message, text);
@@ -94,12 +98,16 @@ bool run_kernel(const runner *on, ir_function *kernel, int groups, const argumen
         return false;
     }
     const test_rig *rig = on->rig;
-    tornado_pl_source source = rig_source(rig, source_of(kernel, &on->target));
+    emit_output output =
+        emit_program(kernel->module, (ir_functions){&kernel, 1, 0}, &(emit_options){&on->target, true});
+    tornado_pl_source source = rig_source(rig, "");
+    source.bytes = output.bytes;
+    source.byte_count = output.size;
     source.strict_math = true;
     tornado_pl_program *program;
     if (rig->plugin->program_create(rig->device, &source, &program, rig_error()) != TORNADO_PL_OK)
         suite_fail_at(__FILE__, __LINE__, "%s: %s\n%s", rig->id, rig_error()->message,
-                      (const char *)source.bytes);
+                      on->target.dialect == JIT_SPIRV ? "" : output.bytes);
 
     static const int64_t offset = BUFFER_OFFSET;
     tornado_pl_argument list[MAX_ARGUMENTS];

@@ -27,7 +27,8 @@ tornado_pl_source rig_source(const test_rig *rig, const char *text)
 {
     return (tornado_pl_source){
         .size = sizeof(tornado_pl_source),
-        .format = rig->info->formats & (TORNADO_PL_HOST_C | TORNADO_PL_OPENCL_C | TORNADO_PL_CUDA_C),
+        .format = rig->info->formats &
+                  (TORNADO_PL_HOST_C | TORNADO_PL_OPENCL_C | TORNADO_PL_CUDA_C | TORNADO_PL_SPIRV),
         .bytes = text,
         .byte_count = strlen(text),
     };

@@ -3,12 +3,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/support/spirv_val.h"
 #include "tests/support/suite.h"
 
 static device_list devices;
 
 static void add(tornado_device *device)
 {
+    if (device->target.dialect == JIT_SPIRV)
+        spirv_validate_modules_of(device);
     if (devices.count < MAX_TEST_DEVICES)
         devices.items[devices.count++] = device;
 }

@@ -16,7 +16,7 @@ typedef struct device_list {
 
 /* First call it in a SUITE_SETUP. It reports each absent back end as skipped, and skips the whole suite if no
  * device is left. Where OCLGRIND_LOG is set, anything that Oclgrind writes there fails the test that caused
- * it. */
+ * it. Each SPIR-V module must pass spirv-val. */
 const device_list *test_devices(void);
 
 /* `usual`, or `small` where TORNADO_TEST_SMALL is set, as it is for simulators. */

@@ -15,7 +15,7 @@ interpreter_dep = declare_dependency(
 )
 
 devices_dep = declare_dependency(
-  link_with: static_library('devices', 'devices.c', dependencies: [suite_dep, tornado_dep]),
+  link_with: static_library('devices', 'devices.c', 'spirv_val.c', dependencies: [suite_dep, tornado_dep, plugin_common_dep]),
   dependencies: tornado_dep,
 )
 

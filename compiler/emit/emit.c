@@ -1,0 +1,22 @@
+#include "compiler/emit/emit.h"
+
+#include <string.h>
+
+emit_output emit_program(ir_module *module, ir_functions kernels, const emit_options *options)
+{
+    if (options->target->dialect == JIT_SPIRV)
+        return emit_spirv(module, kernels, options);
+    const char *text = emit_source(module, kernels, options);
+    return (emit_output){text, strlen(text)};
+}
+
+int emit_group_items(const ir_function *kernel)
+{
+    return kernel->local_size[0] * kernel->local_size[1] * kernel->local_size[2];
+}
+
+void emit_refuse(ir_module *module, const jit_target *target, ir_location at, const char *lack)
+{
+    ir_fail(module, IR_UNSUPPORTED, "%s%s has no %s",
+            at.file ? ir_format(module, "%s:%d: ", at.file, at.line) : "", target->name, lack);
+}

@@ -1,0 +1,12 @@
+/* Drivers run modules that break SPIR-V's rules, and other drivers wouldn't. */
+#ifndef TORNADO_TESTS_SPIRV_VAL_H
+#define TORNADO_TESTS_SPIRV_VAL_H
+
+#include "core/device.h"
+
+/* Runs spirv-val. TORNADO_PL_UNAVAILABLE if it isn't installed. */
+tornado_pl_status spirv_validate(const void *bytes, size_t byte_count, tornado_pl_error *error);
+/* From now on, a module that the device builds and spirv-val rejects fails to build. */
+void spirv_validate_modules_of(tornado_device *device);
+
+#endif
