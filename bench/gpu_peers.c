@@ -1,216 +1,279 @@
-/* Direct CUDA and cuBLAS, on the first NVIDIA GPU. They call the driver themselves, so that no cost of
- * Tornado's is in their times. Direct CUDA is one thread for each iteration, with the sizes compiled in. */
-#include <stdio.h>
+/* Direct CUDA, cuBLAS and CUB, on the first NVIDIA GPU. They use the driver and the toolkit themselves, so
+ * that no cost of Tornado's is in their times. */
+#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
-#include "bench/bench.h"
-#include "plugins/ptx/compiler.h"
+#include "bench/contender.h"
+#include "bench/embedded.h"
 #include "plugins/ptx/cuda_api.h"
 
-static char message[4096];
-static tornado_pl_error error = {message, sizeof message};
+EMBED(direct_header, BENCH_FOLDER "/direct.cuh");
+
+enum {
+    BLOCK_SHAPES = 4 /* as in direct.cuh */
+};
+
 static cuda_api cuda;
+static cuda_context context;
 
-/* Once the GPU is open, no call should fail. */
-#define CUDA(function, ...) require(cuda.function(__VA_ARGS__), #function)
-
-static void require(unsigned result, const char *call)
-{
-    if (result != 0)
-        bench_die("%s failed with error %u", call, result);
-}
-
-typedef struct gpu_contender {
-    bench_trial *trial;
-    int device;
-    cuda_address arrays[MAX_ARRAYS];
-    cuda_event start, end;
-    void (*enqueue)(struct gpu_contender *self);
-
-    cuda_function kernel;
-    const unsigned *block;
-    bench_cublas cublas;
-} gpu_contender;
-
-static bool open_gpu(gpu_contender *self, const char *name)
+static bool open_driver(int *device)
 {
 #define SYMBOL(result, name, ...) {#name, offsetof(cuda_api, name)},
     static const pl_symbol symbols[] = {CUDA_FUNCTIONS(SYMBOL)};
-    if (!pl_library_open("libcuda.so.1", symbols, PL_COUNT(symbols), &cuda, &error) || cuda.cuInit(0) != 0 ||
-        cuda.cuDeviceGet(&self->device, 0) != 0) {
-        trial_skip(name, "no NVIDIA GPU");
-        return false;
-    }
-    return true;
+    char message[256];
+    return pl_library_open("libcuda.so.1", symbols, PL_COUNT(symbols), &cuda,
+                           &(tornado_pl_error){message, sizeof message}) &&
+           cuda.cuInit(0) == 0 && cuda.cuDeviceGet(device, 0) == 0;
 }
 
-static bench_row *begin(gpu_contender *self, const char *name)
+int cuda_find_architecture(void)
 {
-    cuda_context context;
-    CUDA(cuDevicePrimaryCtxRetain, &context, self->device);
-    CUDA(cuCtxPushCurrent_v2, context);
-    CUDA(cuEventCreate, &self->start, 0);
-    CUDA(cuEventCreate, &self->end, 0);
-    bench_row *row = trial_add_row(self->trial, name, true);
-    const bench_problem *problem = &self->trial->problem;
+    int device, major, minor;
+    if (!open_driver(&device) || cuda.cuDeviceGetAttribute(&major, ATTRIBUTE_MAJOR, device) != 0 ||
+        cuda.cuDeviceGetAttribute(&minor, ATTRIBUTE_MINOR, device) != 0)
+        return 0;
+    return major * 10 + minor;
+}
+
+const char *cuda_obstacle(const bench_machine *machine)
+{
+    return machine->cuda_architecture ? NULL : "there is no NVIDIA GPU";
+}
+
+/* Running */
+
+typedef struct gpu_state {
+    union {
+        cuda_address addresses[MAX_ARRAYS];
+        bench_pointer pointers[MAX_ARRAYS];
+    };
+    cuda_event start, end;
+} gpu_state;
+
+/* Does nothing once the contender is out. */
+#define CUDA(self, function, ...)                                                                            \
+    ((self)->is_out ? (void)0 : require(self, cuda.function(__VA_ARGS__), #function))
+
+static void require(contender *self, unsigned result, const char *call)
+{
+    if (result == 0)
+        return;
+    char reason[64];
+    snprintf(reason, sizeof reason, "%s failed with error %u", call, result);
+    contender_fail(self, reason);
+}
+
+static void open_context(void)
+{
+    int device;
+    if (!open_driver(&device) || cuda.cuDevicePrimaryCtxRetain(&context, device) != 0)
+        bench_die("can't open the NVIDIA GPU for the peers");
+}
+
+/* Each call may come on another thread. */
+static gpu_state *enter(const contender *self)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_context);
+    cuda.cuCtxPushCurrent_v2(context);
+    return self->state;
+}
+
+static void leave(void)
+{
+    cuda.cuCtxPopCurrent_v2(&(cuda_context){NULL});
+}
+
+static void open_peer(contender *self)
+{
+    const bench_problem *problem = self->problem;
+    self->state = bench_allocate(1, sizeof(gpu_state));
+    gpu_state *state = enter(self);
+    CUDA(self, cuEventCreate, &state->start, 0);
+    CUDA(self, cuEventCreate, &state->end, 0);
     for (int i = 0; i < problem->array_count; i++) {
-        CUDA(cuMemAlloc_v2, &self->arrays[i], problem->arrays[i].bytes);
-        CUDA(cuMemcpyHtoDAsync_v2, self->arrays[i], problem->arrays[i].host, problem->arrays[i].bytes, NULL);
+        size_t bytes = problem->layout[i].bytes;
+        CUDA(self, cuMemAlloc_v2, &state->addresses[i], bytes);
+        if (problem->layout[i].is_output)
+            CUDA(self, cuMemsetD8Async, state->addresses[i], 0xFF, bytes, NULL);
+        else
+            CUDA(self, cuMemcpyHtoDAsync_v2, state->addresses[i], problem->array[i], bytes, NULL);
     }
-    CUDA(cuStreamSynchronize, NULL);
-    return row;
+    leave();
 }
 
-static void end(gpu_contender *self)
+static double run_peer(contender *self)
 {
-    for (int i = 0; i < self->trial->problem.array_count; i++)
-        CUDA(cuMemFree_v2, self->arrays[i]);
-    CUDA(cuEventDestroy_v2, self->start);
-    CUDA(cuEventDestroy_v2, self->end);
-    CUDA(cuCtxPopCurrent_v2, &(cuda_context){NULL});
-    CUDA(cuDevicePrimaryCtxRelease_v2, self->device);
-}
-
-static double run(void *context)
-{
-    gpu_contender *self = context;
-    float milliseconds;
-    CUDA(cuEventRecord, self->start, NULL);
-    self->enqueue(self);
-    CUDA(cuEventRecord, self->end, NULL);
-    CUDA(cuStreamSynchronize, NULL);
-    CUDA(cuEventElapsedTime, &milliseconds, self->start, self->end);
+    gpu_state *state = enter(self);
+    float milliseconds = 0;
+    if (self->by_device_clock)
+        CUDA(self, cuEventRecord, state->start, NULL);
+    const char *failure = self->entry(state->pointers, self->problem->size, self->shape);
+    if (failure)
+        contender_fail(self, failure);
+    if (self->by_device_clock)
+        CUDA(self, cuEventRecord, state->end, NULL);
+    CUDA(self, cuStreamSynchronize, NULL);
+    if (self->by_device_clock)
+        CUDA(self, cuEventElapsedTime, &milliseconds, state->start, state->end);
+    leave();
     return milliseconds * 1e-3;
 }
 
-static bool fetch(void *context)
+static void fetch_outputs(contender *self)
 {
-    gpu_contender *self = context;
-    const bench_problem *problem = &self->trial->problem;
+    const bench_problem *problem = self->problem;
+    const gpu_state *state = enter(self);
     for (int i = 0; i < problem->array_count; i++)
-        if (problem->arrays[i].host == problem->output)
-            CUDA(cuMemcpyDtoHAsync_v2, problem->output, self->arrays[i], problem->arrays[i].bytes, NULL);
-    CUDA(cuStreamSynchronize, NULL);
-    return true;
+        if (problem->layout[i].is_output)
+            CUDA(self, cuMemcpyDtoHAsync_v2, problem->array[i], state->addresses[i], problem->layout[i].bytes,
+                 NULL);
+    CUDA(self, cuStreamSynchronize, NULL);
+    leave();
 }
 
-/* Direct CUDA */
-
-static bool compile_loops(const gpu_contender *self, ptx_image *image)
+static void close_peer(contender *self)
 {
-    int version, major, minor;
-    CUDA(cuDriverGetVersion, &version);
-    CUDA(cuDeviceGetAttribute, &major, ATTRIBUTE_MAJOR, self->device);
-    CUDA(cuDeviceGetAttribute, &minor, ATTRIBUTE_MINOR, self->device);
-    ptx_compiler *compiler;
-    if (ptx_compiler_open(version / 1000, major * 10 + minor, &compiler, &error) != TORNADO_PL_OK) {
-        trial_skip("cuda", message);
-        return false;
-    }
-    char *text = trial_source(self->trial,
-                              "#define PARALLEL(i, j) int i = blockIdx.y * blockDim.y + threadIdx.y, \\\n"
-                              "    j = blockIdx.x * blockDim.x + threadIdx.x; if (i < OUTER && j < INNER)\n"
-                              "extern \"C\" __global__",
-                              "");
-    tornado_pl_source source = {
-        .size = sizeof source, .format = TORNADO_PL_CUDA_C, .bytes = text, .byte_count = strlen(text)};
-    bool compiled = ptx_compile(compiler, &source, major * 10 + minor, image, &error) == TORNADO_PL_OK;
-    if (!compiled)
-        trial_fail(self->trial, "cuda", message);
-    free(text);
-    ptx_compiler_close(compiler);
-    return compiled;
-}
-
-static void launch_loops(gpu_contender *self)
-{
-    const int *extent = self->trial->problem.parallel;
-    const unsigned *block = self->block;
-    void *arguments[MAX_ARRAYS];
-    for (int i = 0; i < MAX_ARRAYS; i++)
-        arguments[i] = &self->arrays[i];
-    CUDA(cuLaunchKernel, self->kernel, (extent[1] + block[0] - 1) / block[0],
-         (extent[0] + block[1] - 1) / block[1], 1, block[0], block[1], 1, 0, NULL, arguments, NULL);
-}
-
-void measure_direct_cuda(bench_trial *trial)
-{
-    /* The peer gets the best of the usual shapes. */
-    unsigned blocks[][2] = {{32, 8}, {16, 16}, {256, 1}};
-    const bench_problem *problem = &trial->problem;
-    int shapes = problem->workload->is_work_item ? 1 : COUNT_OF(blocks);
-    for (int axis = 0; axis < 2 && problem->workload->is_work_item; axis++)
-        blocks[0][axis] = problem->grid.local[axis];
-    gpu_contender self = {.trial = trial, .enqueue = launch_loops, .block = blocks[0]};
-    ptx_image image;
-    if (!open_gpu(&self, "cuda") || !compile_loops(&self, &image))
+    if (!self->state)
         return;
-    bench_row *row = begin(&self, "cuda");
-    cuda_module module;
-    CUDA(cuModuleLoadDataEx, &module, image.bytes, 0, NULL, NULL);
-    CUDA(cuModuleGetFunction, &self.kernel, module, "loops");
-    free(image.bytes);
-
-    bench_contender contender = {&self, run, fetch};
-    trial_measure(trial, row, &contender);
-    int best = 0;
-    for (int i = 1; i < shapes && problem->parallel[0] <= UINT16_MAX * (int)blocks[i][1]; i++) {
-        double host_time, device_time;
-        self.block = blocks[i];
-        if (trial_time(trial, &contender, &host_time, &device_time) && device_time < row->device_time) {
-            row->host_time = host_time;
-            row->device_time = device_time;
-            best = i;
-        }
-    }
-    snprintf(row->note, sizeof row->note, "a thread for each iteration, %ux%u blocks", blocks[best][0],
-             blocks[best][1]);
-    CUDA(cuModuleUnload, module);
-    end(&self);
+    gpu_state *state = enter(self);
+    for (int i = 0; i < self->problem->array_count; i++)
+        cuda.cuMemFree_v2(state->addresses[i]);
+    cuda.cuEventDestroy_v2(state->start);
+    cuda.cuEventDestroy_v2(state->end);
+    leave();
+    free(state);
 }
 
-/* cuBLAS */
+/* Compiling */
 
-static bool load_cublas(bench_cublas *cublas)
+/* `before`, the toolkit's folder, and `after`. The caller frees it. */
+static char *in_toolkit(const char *before, const char *after)
 {
-    static const pl_symbol symbols[] = {
-        {"cublasCreate_v2", offsetof(bench_cublas, create)},
-        {"cublasDestroy_v2", offsetof(bench_cublas, destroy)},
-        {"cublasSgemm_v2", offsetof(bench_cublas, sgemm)},
-    };
-    int version;
-    CUDA(cuDriverGetVersion, &version);
-    const char *folders[] = {"", NVIDIA_TOOLKIT "/lib64/"};
-    for (int major = version / 1000; major >= 11; major--)
-        for (int i = 0; i < COUNT_OF(folders); i++) {
-            char path[4096];
-            snprintf(path, sizeof path, "%slibcublas.so.%d", folders[i], major);
-            if (pl_library_open(path, symbols, PL_COUNT(symbols), cublas, &error))
-                return true;
-        }
-    trial_skip("cublas", "found no libcublas.so that suits the driver");
-    return false;
+    const char *home = getenv("CUDA_HOME");
+    return bench_format("%s%s%s", before, home && *home ? home : NVIDIA_TOOLKIT, after);
 }
 
-static void call_cublas(gpu_contender *self)
+static void add_owned(pl_words *command, char *word)
 {
-    const bench_problem *problem = &self->trial->problem;
-    void *arrays[MAX_ARRAYS];
-    memcpy(arrays, self->arrays, sizeof arrays);
-    require(problem->workload->cublas(problem, &self->cublas, arrays), "cuBLAS");
+    pl_words_add(command, word);
+    free(word);
 }
 
-void measure_cublas(bench_trial *trial)
+static bool toolkit_has(const char *file)
 {
-    gpu_contender self = {.trial = trial, .enqueue = call_cublas};
-    if (!trial->problem.workload->cublas || !open_gpu(&self, "cublas") || !load_cublas(&self.cublas))
-        return;
-    bench_row *row = begin(&self, "cublas");
-    /* Its default mode uses no TF32, whose results the check would refuse. */
-    require(self.cublas.create(&self.cublas.handle), "cublasCreate");
-    snprintf(row->note, sizeof row->note, "no TF32");
-    trial_measure(trial, row, &(bench_contender){&self, run, fetch});
-    self.cublas.destroy(self.cublas.handle);
-    end(&self);
+    char *path = in_toolkit("", file);
+    bool found = access(path, R_OK) == 0;
+    free(path);
+    return found;
 }
+
+static const char *nvcc_obstacle(const bench_machine *machine)
+{
+    return cuda_obstacle(machine) ?: toolkit_has("/bin/nvcc") ? NULL : "found no nvcc; set CUDA_HOME";
+}
+
+static const char *cublas_obstacle(const bench_machine *machine)
+{
+    return cuda_obstacle(machine)
+               ?: toolkit_has("/lib64/libcublas.so") ? NULL
+                                                     : "found no cuBLAS; set CUDA_HOME";
+}
+
+static void start_nvcc(pl_words *command, const bench_machine *machine)
+{
+    add_owned(command, in_toolkit("", "/bin/nvcc"));
+    pl_words_split(command, "-x cu -O3 --extended-lambda -w -Xcompiler -fPIC");
+    if (machine->cuda_architecture)
+        add_owned(command, bench_format("-gencode=arch=compute_%d,code=sm_%d", machine->cuda_architecture,
+                                        machine->cuda_architecture));
+}
+
+static void write_direct(FILE *source, pl_words *command, const bench_machine *machine, const bench_case *of)
+{
+    start_nvcc(command, machine);
+    fputs(direct_header, source);
+    translate_to_cuda(source, of);
+    library_write_entry(source, of->workload,
+                        "    block_shape = shape;\n"
+                        "    call(0, (const bench_pointer *)array, size);\n"
+                        "    cudaError_t error = cudaGetLastError();\n"
+                        "    return error ? cudaGetErrorString(error) : 0;\n");
+}
+
+/* Its default mode uses no TF32, whose results the check would refuse. */
+static void write_cublas(FILE *source, pl_words *command, const bench_machine *machine, const bench_case *of)
+{
+    (void)machine;
+    pl_words_split(command, "gcc -O2 -fPIC -Wl,--no-as-needed -lcublas");
+    add_owned(command, in_toolkit("-I", "/include"));
+    add_owned(command, in_toolkit("-L", "/lib64"));
+    add_owned(command, in_toolkit("-Wl,-rpath,", "/lib64"));
+    fputs("#include <cublas_v2.h>\nstatic cublasHandle_t handle;\nstatic const float one[] = {1}, zero[] = "
+          "{0};\n",
+          source);
+    char *statements = bench_format("    cublasStatus_t status = handle ? 0 : cublasCreate(&handle);\n"
+                                    "    status = status ? status : %s;\n"
+                                    "    return status ? cublasGetStatusString(status) : 0;\n",
+                                    of->workload->cublas);
+    library_write_entry(source, of->workload, statements);
+    free(statements);
+}
+
+static void write_cub(FILE *source, pl_words *command, const bench_machine *machine, const bench_case *of)
+{
+    start_nvcc(command, machine);
+    fprintf(source, "#include <cub/device/%s>\nstatic void *scratch;\n", of->workload->cub_header);
+    char *statements =
+        bench_format("    size_t scratch_bytes = 32 << 20;\n"
+                     "    cudaError_t error = scratch ? cudaSuccess : cudaMalloc(&scratch, scratch_bytes);\n"
+                     "    error = error ? error : %s;\n"
+                     "    return error ? cudaGetErrorString(error) : 0;\n",
+                     of->workload->cub);
+    library_write_entry(source, of->workload, statements);
+    free(statements);
+}
+
+static bool has_direct(const bench_workload *workload)
+{
+    return has_loops(workload) || workload->cuda;
+}
+
+static bool has_cublas(const bench_workload *workload)
+{
+    return workload->cublas;
+}
+
+static bool has_cub(const bench_workload *workload)
+{
+    return workload->cub;
+}
+
+#define ON_THE_GPU                                                                                           \
+    .on[GPU] = true, .open = open_peer, .run = run_peer, .fetch = fetch_outputs, .close = close_peer
+
+const contender_kind cuda_kind = {
+    .name = "cuda",
+    .shape_count = BLOCK_SHAPES,
+    .suits = has_direct,
+    .obstacle = nvcc_obstacle,
+    .write = write_direct,
+    ON_THE_GPU,
+};
+
+const contender_kind cublas_kind = {
+    .name = "cublas",
+    .suits = has_cublas,
+    .obstacle = cublas_obstacle,
+    .write = write_cublas,
+    ON_THE_GPU,
+};
+
+const contender_kind cub_kind = {
+    .name = "cub",
+    .suits = has_cub,
+    .obstacle = nvcc_obstacle,
+    .write = write_cub,
+    ON_THE_GPU,
+};

@@ -1,34 +1,82 @@
-# OpenBLAS computes the references, besides being a peer. NVIDIA's libraries are opened at run time.
+# OpenBLAS is a peer. NVIDIA's toolkit and PyTorch are looked for at run time.
 openblas = dependency('openblas', required: get_option('bench'), include_type: 'system')
 if not openblas.found()
   message('The benchmark is left out: it is disabled, or OpenBLAS is missing.')
   subdir_done()
 endif
 
+# In the order of the tables.
 workloads = files(
+  'workloads/saxpy.c',
+  'workloads/sum.c',
   'workloads/matmul.c',
+  'workloads/matvec.c',
+  'workloads/transpose.c',
+  'workloads/jacobi.c',
+  'workloads/convolution.c',
+  'workloads/softmax.c',
+  'workloads/histogram.c',
+  'workloads/nbody.c',
+  'workloads/black_scholes.c',
+  'workloads/dft.c',
+  'workloads/mandelbrot.c',
+  'workloads/monte_carlo.c',
+  'workloads/blur.c',
+  'workloads/matmul_double.c',
+  'workloads/spmv.c',
+  'workloads/matmul_ikj.c',
+  'workloads/matmul_batched.c',
+  'workloads/matvec_transposed.c',
+  'workloads/stencil_3d.c',
+  'workloads/layer_norm.c',
+  'workloads/lu.c',
   'workloads/matmul_bt.c',
   'workloads/matmul_tiled.c',
-  'workloads/saxpy.c',
-  'workloads/spmv.c',
-  'workloads/sum.c',
+)
+
+# These become part of the program. Their sources include an empty header that changes when they do.
+embedded = custom_target(
+  input: files('direct.cuh', 'torch_peer.py'),
+  output: 'embedded.h',
+  command: [find_program('touch'), '@OUTPUT@'],
 )
 
 tornado_bench = executable(
   'tornado-bench',
-  files('cpu_peers.c', 'gpu_peers.c', 'main.c', 'product.c', 'report.c', 'tornado.c', 'trial.c'),
+  files(
+    'chart.c',
+    'columns.c',
+    'cpu_peers.c',
+    'gpu_peers.c',
+    'libraries.c',
+    'main.c',
+    'options.c',
+    'problem.c',
+    'product.c',
+    'round.c',
+    'summary.c',
+    'support.c',
+    'table.c',
+    'torch.c',
+    'tornado.c',
+    'translate.c',
+  ),
+  embedded,
   tornado_gen.process(workloads),
-  c_args: '-DNVIDIA_TOOLKIT="@0@"'.format(get_option('nvidia_toolkit')),
-  dependencies: [tornado_dep, ptx_compiler_dep, openblas, libm],
+  c_args: [
+    '-DNVIDIA_TOOLKIT="@0@"'.format(get_option('nvidia_toolkit')),
+    '-DBENCH_FOLDER="@0@"'.format(meson.current_source_dir()),
+  ],
+  dependencies: [tornado_dep, plugin_common_dep, openblas, libm],
 )
 
-# Only that it runs, and that every contender's result is right.
+# Only that every contender's result is right. OpenMP with -ffast-math has the same source as without.
 test(
   'bench',
   tornado_bench,
-  args: ['--seconds', '0', 'matmul', '37', 'matmul_bt', '5x70x33', 'matmul_tiled', '32', 'saxpy', '99', 'spmv', '50x3', 'sum', '99'],
+  args: ['--size', 'tiny', '--seconds', '0', '--without', 'fast-math'],
   depends: plugins,
-  timeout: 120,
+  timeout: 300,
 )
 
 reconfigure = executable('tornado-bench-reconfigure', tornado_gen.process('reconfigure.c'), dependencies: [tornado_dep, libm])

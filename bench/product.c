@@ -1,62 +1,39 @@
 #include "bench/product.h"
 
-#include <cblas.h>
-#include <float.h>
-#include <stdlib.h>
-
-typedef struct product_shape {
-    int m, n, k;
-    int b_stride;
-    CBLAS_TRANSPOSE b_order;
-} product_shape;
-
-static product_shape shape_of(const bench_problem *problem, bool transposed_b)
+void product_prepare(bench_problem *problem, bench_type type, size_t count, size_t m, size_t n, size_t k)
 {
-    const int *size = problem->size;
-    int n = size[1] ? size[1] : size[0], k = size[2] ? size[2] : size[0];
-    return (product_shape){size[0], n, k, transposed_b ? k : n, transposed_b ? CblasTrans : CblasNoTrans};
-}
-
-static double *add_input_and_widen(bench_problem *problem, size_t count)
-{
-    const float *narrow = problem_add_input(problem, count);
-    double *wide = bench_allocate(count, sizeof *wide);
-    for (size_t i = 0; i < count; i++)
-        wide[i] = narrow[i];
-    return wide;
-}
-
-void product_prepare(bench_problem *problem, bool transposed_b)
-{
-    product_shape s = shape_of(problem, transposed_b);
-    double *a = add_input_and_widen(problem, (size_t)s.m * s.k);
-    double *b = add_input_and_widen(problem, (size_t)s.k * s.n);
-    problem_add_output(problem, (size_t)s.m * s.n);
-    problem->expected = bench_allocate((size_t)s.m * s.n, sizeof(double));
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, s.b_order, s.m, s.n, s.k, 1, a, s.k, b, s.b_stride, 0,
-                problem->expected, s.n);
-    free(a);
-    free(b);
+    add_input(problem, type, count * m * k, -1, 1);
+    add_input(problem, type, count * k * n, -1, 1);
+    add_output(problem, type, count * m * n);
     /* k roundings of sums near sqrt(k) add up at random, to about k units in the last place. */
-    problem->tolerance = 4.0 * FLT_EPSILON * s.k;
-    problem->operations = 2.0 * s.m * s.n * s.k;
-    problem->parallel[0] = s.m;
-    problem->parallel[1] = s.n;
+    problem->tolerance = 4.0 * (type == DOUBLES ? DBL_EPSILON : FLT_EPSILON) * k;
+    problem->operations = 2.0 * count * m * n * k;
 }
 
-void product_openblas(const bench_problem *problem, bool transposed_b)
+double product_dot(const float *a, size_t a_stride, const float *b, size_t b_stride, int count)
 {
-    product_shape s = shape_of(problem, transposed_b);
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, s.b_order, s.m, s.n, s.k, 1, problem->arrays[0].host, s.k,
-                problem->arrays[1].host, s.b_stride, 0, problem->output, s.n);
+    double sum = 0;
+    for (int k = 0; k < count; k++)
+        sum += (double)a[k * a_stride] * b[k * b_stride];
+    return sum;
 }
 
-unsigned product_cublas(const bench_problem *problem, const bench_cublas *cublas, void *const *arrays,
-                        bool transposed_b)
+void square_prepare(bench_problem *problem)
 {
-    /* Read as column-major, each matrix is its transpose, and C' = B' A'. */
-    product_shape s = shape_of(problem, transposed_b);
-    const float one = 1, zero = 0;
-    return cublas->sgemm(cublas->handle, transposed_b, false, s.n, s.m, s.k, &one, arrays[1], s.b_stride,
-                         arrays[0], s.k, &zero, arrays[2], s.n);
+    int n = problem->size[0];
+    product_prepare(problem, FLOATS, 1, n, n, n);
+}
+
+double square_expected(const bench_problem *problem, int index)
+{
+    const float *a = problem->array[0], *b = problem->array[1];
+    int n = problem->size[0];
+    return product_dot(a + index / n * n, 1, b + index % n, n, n);
+}
+
+void square_openblas(const bench_pointer *array, const int *size)
+{
+    int n = size[0];
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, array[0], n, array[1], n, 0, array[2],
+                n);
 }

@@ -1,103 +1,116 @@
 /* Tornado as a contender: a plan whose data stays on the device, and tornado_run, which copies each time. */
-#include <stdio.h>
+#include "bench/contender.h"
 
-#include "bench/bench.h"
+const char *name_task(bench_run *run, const char *function)
+{
+    /* Tasks of a graph differ in name, though a function may come twice. */
+    if (run->task_count++)
+        snprintf(run->task_name, sizeof run->task_name, "%s_%d", function, run->task_count);
+    else
+        snprintf(run->task_name, sizeof run->task_name, "%s", function);
+    return run->task_name;
+}
 
-typedef struct tornado_contender {
-    bench_trial *trial;
-    bench_row *row;
-    tornado_plan *plan;
-} tornado_contender;
-
-static bool succeeded(const tornado_contender *self, tornado_status status)
+static bool succeeded(contender *self, tornado_status status)
 {
     if (status != TORNADO_OK)
-        trial_fail(self->trial, self->row->name, tornado_error());
+        contender_fail(self, tornado_error());
     return status == TORNADO_OK;
-}
-
-static double execute_plan(void *context)
-{
-    tornado_contender *self = context;
-    if (!succeeded(self, tornado_plan_execute(self->plan)))
-        return -1;
-    return (double)tornado_result_metric(tornado_plan_result(self->plan), TORNADO_KERNEL_NS) * 1e-9;
-}
-
-static bool fetch_output(void *context)
-{
-    tornado_contender *self = context;
-    return succeeded(
-        self, tornado_result_transfer_to_host(tornado_plan_result(self->plan), self->trial->problem.output));
 }
 
 static tornado_plan *resident_plan(const bench_problem *problem)
 {
-    tornado_graph *graph = tornado_graph_new("bench");
-    for (int i = 0; i < problem->array_count; i++)
-        tornado_transfer_to_device(graph, TORNADO_FIRST_EXECUTION, problem->arrays[i].host);
-    problem->workload->call(problem, graph);
-    tornado_transfer_to_host(graph, TORNADO_UNDER_DEMAND, problem->output);
-    tornado_snapshot *snapshot = tornado_graph_snapshot(graph);
+    bench_run run = {.graph = tornado_graph_new("bench")};
+    problem->workload->call(&run, problem->array, problem->size);
+    for (int i = 0; i < problem->array_count; i++) {
+        tornado_transfer_to_device(run.graph, TORNADO_FIRST_EXECUTION, problem->array[i]);
+        if (problem->layout[i].is_output)
+            tornado_transfer_to_host(run.graph, TORNADO_UNDER_DEMAND, problem->array[i]);
+    }
+    tornado_snapshot *snapshot = tornado_graph_snapshot(run.graph);
     tornado_plan *plan = tornado_plan_new(snapshot);
     char task[64];
-    snprintf(task, sizeof task, "bench.%s", problem->workload->name);
+    snprintf(task, sizeof task, "bench.%s", run.task_name);
     if (problem->workload->is_work_item)
         tornado_plan_with_grid(plan, task, problem->grid);
     tornado_snapshot_free(snapshot);
-    tornado_graph_free(graph);
+    tornado_graph_free(run.graph);
     return plan;
 }
 
-static bench_row *add_row(bench_trial *trial, const char *kind, const tornado_device *device)
+static void open_plan(contender *self)
 {
-    const tornado_device_info *info = tornado_device_get_info(device);
-    char name[sizeof trial->rows->name];
-    snprintf(name, sizeof name, "%s %s", kind, info->id);
-    bench_row *row = trial_add_row(trial, name, info->kind == TORNADO_DEVICE_GPU);
-    snprintf(row->note, sizeof row->note, "%s", info->name);
-    return row;
+    tornado_plan *plan = self->state = resident_plan(self->problem);
+    if (self->column->kind == &unguarded_kind)
+        tornado_plan_without_guards(plan);
+    if (self->by_device_clock)
+        tornado_plan_with_profiler(plan, TORNADO_PROFILER_SILENT);
+    tornado_plan_with_device(plan, tornado_device_find(self->column->device->id));
+    succeeded(self, tornado_plan_with_pre_compilation(plan));
 }
 
-static void measure_resident(bench_trial *trial, bench_row *row, tornado_device *device, bool has_guards)
+static double execute_plan(contender *self)
 {
-    tornado_contender self = {trial, row, resident_plan(&trial->problem)};
-    if (!has_guards)
-        tornado_plan_without_guards(self.plan);
-    tornado_plan_with_device(self.plan, device);
-    bench_contender contender = {&self, execute_plan, fetch_output};
-    /* The profiler costs host time, so the two clocks are read in separate runs. */
-    if (trial_measure(trial, self.row, &contender)) {
-        tornado_plan_with_profiler(self.plan, TORNADO_PROFILER_SILENT);
-        trial_time(trial, &contender, NULL, &self.row->device_time);
-    }
-    tornado_plan_free(self.plan);
+    if (!succeeded(self, tornado_plan_execute(self->state)) || !self->by_device_clock)
+        return 0;
+    return (double)tornado_result_metric(tornado_plan_result(self->state), TORNADO_KERNEL_NS) * 1e-9;
 }
 
-void measure_plan(bench_trial *trial, tornado_device *device)
+static void fetch_outputs(contender *self)
 {
-    measure_resident(trial, add_row(trial, "plan", device), device, true);
+    const bench_problem *problem = self->problem;
+    /* A device that shares the host's memory holds no copy of the data. */
+    const tornado_result *first = tornado_plan_result(self->state);
+    double held = (double)tornado_plan_get_current_device_memory_usage(self->state);
+    self->result->scratch_bytes =
+        held - (tornado_result_metric(first, TORNADO_COPY_IN_BYTES) ? self->of->data_bytes : 0);
+    for (int i = 0; i < problem->array_count && !self->is_out; i++)
+        if (problem->layout[i].is_output)
+            succeeded(self,
+                      tornado_result_transfer_to_host(tornado_plan_result(self->state), problem->array[i]));
 }
 
-void measure_unguarded(bench_trial *trial, tornado_device *device)
+static void close_plan(contender *self)
 {
-    bench_row *row = add_row(trial, "", device);
-    snprintf(row->name, sizeof row->name, "unguarded");
-    snprintf(row->note, sizeof row->note, "the plan on %s, without guards",
-             tornado_device_get_info(device)->id);
-    measure_resident(trial, row, device, false);
+    tornado_plan_free(self->state);
 }
 
-static double call_tornado_run(void *context)
+const contender_kind plan_kind = {
+    .name = "plan",
+    .open = open_plan,
+    .run = execute_plan,
+    .fetch = fetch_outputs,
+    .close = close_plan,
+};
+
+const contender_kind unguarded_kind = {
+    .name = "unguarded",
+    .on = {true, true},
+    .for_targets = true,
+    .open = open_plan,
+    .run = execute_plan,
+    .fetch = fetch_outputs,
+    .close = close_plan,
+};
+
+bool has_loops(const bench_workload *workload)
 {
-    tornado_contender *self = context;
-    const bench_problem *problem = &self->trial->problem;
-    return succeeded(self, problem->workload->call(problem, NULL)) ? 0 : -1;
+    return !workload->is_work_item;
 }
 
-void measure_tornado_run(bench_trial *trial, tornado_device *default_device)
+static double call_tornado_run(contender *self)
 {
-    tornado_contender self = {.trial = trial, .row = add_row(trial, "tornado_run", default_device)};
-    snprintf(self.row->note, sizeof self.row->note, "with its copies");
-    trial_measure(trial, self.row, &(bench_contender){&self, call_tornado_run, NULL});
+    const bench_problem *problem = self->problem;
+    bench_run run = {0};
+    problem->workload->call(&run, problem->array, problem->size);
+    succeeded(self, run.status);
+    return 0;
 }
+
+const contender_kind tornado_run_kind = {
+    .name = "tornado_run",
+    .on = {true, true},
+    .copies = true,
+    .suits = has_loops,
+    .run = call_tornado_run,
+};

@@ -12,49 +12,23 @@ TORNADO_TASK static void matmul(const float *a, const float *b, float *c, int n)
         }
 }
 
-static void prepare(bench_problem *problem)
+static void call(bench_run *run, const bench_pointer *array, const int *size)
 {
-    product_prepare(problem, false);
-}
-
-static tornado_status call(const bench_problem *problem, tornado_graph *graph)
-{
-    const bench_array *arrays = problem->arrays;
-    const int *size = problem->size;
-    return CALL_TASK(graph, matmul, arrays[0].host, arrays[1].host, problem->output, size[0]);
-}
-
-static void openblas(const bench_problem *problem)
-{
-    product_openblas(problem, false);
-}
-
-static unsigned cublas(const bench_problem *problem, const bench_cublas *library, void *const *arrays)
-{
-    return product_cublas(problem, library, arrays, false);
+    TASK(run, matmul, array[0], array[1], array[2], size[0]);
 }
 
 WORKLOAD = {
     .name = "matmul",
-    .dimensions = "N",
-    .targets =
-        {
-            {"4096", "ptx", "cublas", 0.75},
-            {"4096", "opencl", "cuda", 5},
-            {"4099", "ptx", "cuda", 5},
-            {"1000", "cpu", "openblas", 0.6},
-            {"1024", "cpu", "openblas", 0.6},
-        },
-    .prepare = prepare,
+    .group = BASELINE,
+    .dimensions = "n",
+    .arrays = "a b c",
+    .gpu = {"256", "4096", "4099"},
+    .cpu = {"64", "1024", "1021"},
+    .tiny = "37",
+    .targets = {{"ptx", "cublas", 1 / 1.2}, {"cpu", "openblas", 0.8}},
+    .prepare = square_prepare,
     .call = call,
-    .loops = "(const float *a, const float *b, float *c) {"
-             "    PARALLEL(i, j) {"
-             "        float sum = 0;"
-             "        for (int k = 0; k < N; k++)"
-             "            sum += a[i * N + k] * b[k * N + j];"
-             "        c[i * N + j] = sum;"
-             "    }"
-             "}",
-    .openblas = openblas,
-    .cublas = cublas,
+    .expected = square_expected,
+    .openblas = square_openblas,
+    .cublas = SQUARE_CUBLAS,
 };

@@ -1,6 +1,4 @@
 /* A map that runs at the speed of memory. */
-#include <float.h>
-
 #include "bench/workload.h"
 
 TORNADO_TASK static void saxpy(float scale, const float *x, const float *y, float *z, int n)
@@ -9,31 +7,38 @@ TORNADO_TASK static void saxpy(float scale, const float *x, const float *y, floa
         z[i] = scale * x[i] + y[i];
 }
 
+static void call(bench_run *run, const bench_pointer *array, const int *size)
+{
+    TASK(run, saxpy, 2.5F, array[0], array[1], array[2], size[0]);
+}
+
 static void prepare(bench_problem *problem)
 {
     int n = problem->size[0];
-    const float *x = problem_add_input(problem, n), *y = problem_add_input(problem, n);
-    problem_add_output(problem, n);
-    problem->expected = bench_allocate(n, sizeof(double));
-    for (int i = 0; i < n; i++)
-        problem->expected[i] = 2.5 * x[i] + y[i];
+    add_input(problem, FLOATS, n, -1, 1);
+    add_input(problem, FLOATS, n, -1, 1);
+    add_output(problem, FLOATS, n);
     problem->tolerance = 4 * FLT_EPSILON;
     problem->operations = 2.0 * n;
-    problem->parallel[0] = 1;
-    problem->parallel[1] = n;
 }
 
-static tornado_status call(const bench_problem *problem, tornado_graph *graph)
+static double expected(const bench_problem *problem, int index)
 {
-    const bench_array *arrays = problem->arrays;
-    return CALL_TASK(graph, saxpy, 2.5F, arrays[0].host, arrays[1].host, problem->output, problem->size[0]);
+    const float *x = problem->array[0], *y = problem->array[1];
+    return 2.5 * x[index] + y[index];
 }
 
 WORKLOAD = {
     .name = "saxpy",
-    .dimensions = "N",
-    .targets = {{"67108864", "ptx", "cuda", 1}},
+    .group = BASELINE,
+    .dimensions = "n",
+    .arrays = "x y z",
+    .gpu = {"65536", "67108864", "67108859"},
+    .cpu = {"4096", "16777216", "16777213"},
+    .tiny = "99",
+    .targets = {{"ptx", "torch", 1 / 1.15}},
     .prepare = prepare,
     .call = call,
-    .loops = "(const float *x, const float *y, float *z) { PARALLEL(once, i) z[i] = 2.5f * x[i] + y[i]; }",
+    .expected = expected,
+    .torch = "z = 2.5 * x + y",
 };

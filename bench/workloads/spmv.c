@@ -1,13 +1,6 @@
-/* A sparse matrix of N rows, with K elements in each on average, times a vector. No access in its inner loop
- * can be proven in bounds, so it shows what guards cost. */
-#include <float.h>
-#include <stdlib.h>
-
+/* A sparse matrix times a vector. No access in its inner loop can be proven in bounds, so it shows what
+ * guards cost. */
 #include "bench/workload.h"
-
-enum {
-    BAND = 4096
-};
 
 TORNADO_TASK static void spmv(const int *starts, const int *columns, const float *values, const float *x,
                               float *y, int n)
@@ -20,50 +13,50 @@ TORNADO_TASK static void spmv(const int *starts, const int *columns, const float
     }
 }
 
+static void call(bench_run *run, const bench_pointer *array, const int *size)
+{
+    TASK(run, spmv, array[0], array[1], array[2], array[3], array[4], size[0]);
+}
+
 static void prepare(bench_problem *problem)
 {
     int n = problem->size[0], mean = problem->size[1];
-    unsigned short seed[3] = {3, 2, 1};
-    int *starts = problem_add_indices(problem, (size_t)n + 1),
-        *columns = problem_add_indices(problem, (size_t)n * mean);
-    /* Rows have from 0 to twice the mean. */
-    for (int i = 1; i <= n; i++)
-        starts[i] = i * mean - (i < n ? (int)(nrand48(seed) % (mean + 1)) : 0);
-    const float *values = problem_add_input(problem, (size_t)n * mean), *x = problem_add_input(problem, n);
-    problem_add_output(problem, n);
-    problem->expected = bench_allocate(n, sizeof(double));
+    size_t count = (size_t)n * mean;
+    /* Rows have from 0 to twice the mean, in a band beside the diagonal. */
+    int *starts = add_input(problem, INTS, (size_t)n + 1, 0, mean + 1.0);
+    int *columns = add_input(problem, INTS, count, 0, 4096);
+    starts[0] = starts[n] = 0;
     for (int i = 0; i < n; i++) {
-        for (int k = starts[i]; k < starts[i + 1]; k++) {
-            columns[k] = (int)((i + nrand48(seed) % BAND) % n);
-            problem->expected[i] += (double)values[k] * x[columns[k]];
-        }
+        starts[i + 1] = (i + 1) * mean - starts[i + 1];
+        for (int k = starts[i]; k < starts[i + 1]; k++)
+            columns[k] = (i + columns[k]) % n;
     }
+    add_input(problem, FLOATS, count, -1, 1);
+    add_input(problem, FLOATS, n, -1, 1);
+    add_output(problem, FLOATS, n);
     problem->tolerance = 8.0 * FLT_EPSILON * mean;
-    problem->operations = 2.0 * n * mean;
-    problem->parallel[0] = 1;
-    problem->parallel[1] = n;
+    problem->operations = 2.0 * count;
 }
 
-static tornado_status call(const bench_problem *problem, tornado_graph *graph)
+static double expected(const bench_problem *problem, int index)
 {
-    const bench_array *arrays = problem->arrays;
-    return CALL_TASK(graph, spmv, arrays[0].host, arrays[1].host, arrays[2].host, arrays[3].host,
-                     problem->output, problem->size[0]);
+    const int *starts = problem->array[0], *columns = problem->array[1];
+    const float *values = problem->array[2], *x = problem->array[3];
+    double sum = 0;
+    for (int k = starts[index]; k < starts[index + 1]; k++)
+        sum += (double)values[k] * x[columns[k]];
+    return sum;
 }
 
 WORKLOAD = {
     .name = "spmv",
-    .dimensions = "NK",
-    .targets = {{"2000000x32", "ptx", "unguarded", 1 / 1.1}, {"8000000x5", "ptx", "unguarded", 1 / 1.1}},
+    .dimensions = "n mean",
+    .arrays = "starts columns values x y",
+    .gpu = {"8192x8", "1048576x32", "1048573x31"},
+    .cpu = {"512x8", "262144x32", "262139x31"},
+    .tiny = "50x3",
+    .targets = {{"ptx", "unguarded", 1 / 1.1}},
     .prepare = prepare,
     .call = call,
-    .has_guards = true,
-    .loops = "(const int *starts, const int *columns, const float *values, const float *x, float *y) {"
-             "    PARALLEL(once, i) {"
-             "        float sum = 0;"
-             "        for (int k = starts[i]; k < starts[i + 1]; k++)"
-             "            sum += values[k] * x[columns[k]];"
-             "        y[i] = sum;"
-             "    }"
-             "}",
+    .expected = expected,
 };
