@@ -1,21 +1,39 @@
 #include "compiler/analysis/model.h"
 
+typedef struct analysis {
+    model model;
+    inquiry *inquire;
+    void *context;
+} analysis;
+
 static void analyse_with(solver *isl, void *context)
 {
-    model *m = context;
+    analysis *a = context;
+    model *m = &a->model;
     m->world.solver = isl;
     build_model(m);
     check_bounds(m);
     find_overwrites(m);
     if (!m->task->context)
         find_parallel_loops(m);
+    a->inquire(m, &m->facts, a->context);
 }
 
-task_facts analyse(const normal_task *task, precondition *known, bool strict_math)
+task_facts analyse(const normal_task *task, precondition *known, bool strict_math, inquiry *inquire,
+                   void *context)
 {
-    model m = {.world = {.module = task->function->module, .known = known},
-               .task = task,
-               .strict_math = strict_math};
-    solver_run(m.world.module, known, analyse_with, &m);
-    return m.facts;
+    ir_module *module = task->function->module;
+    analysis a = {{.world = {.module = module, .known = known}, .task = task, .strict_math = strict_math},
+                  inquire,
+                  context};
+    solver_run(module, known, analyse_with, &a);
+    return a.model.facts;
+}
+
+bool are_assumptions_true(const normal_task *task, const task_facts *facts, precondition *known)
+{
+    IR_EACH (pair, task->assumed_apart)
+        if (arrays_collide(known, ir_get(&facts->arrays, pair.a), ir_get(&facts->arrays, pair.b)))
+            return false;
+    return true;
 }

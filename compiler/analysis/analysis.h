@@ -24,11 +24,10 @@ typedef struct array_facts {
 
 typedef struct loop_facts {
     bool is_parallel;
-    const char *obstacle;  /* if it isn't */
-    reductions reductions; /* all the variables that pass between iterations, or out of the last */
-    bins_list bins;        /* the arrays in which iterations may meet */
-    bool
-        may_go_outside; /* it ends the body of a loop that runs in order, and would be parallel around that */
+    const char *obstacle;      /* if it isn't */
+    reductions reductions;     /* all the variables that pass between iterations, or out of the last */
+    bins_list bins;            /* the arrays in which iterations may meet */
+    bool is_blocked_by_memory; /* neither its exits nor its variables are the obstacle */
 } loop_facts;
 
 typedef struct task_facts {
@@ -39,9 +38,17 @@ typedef struct task_facts {
     ir_map entries;   /* a load from a table's entries, proven in bounds, to its value if that is known */
 } task_facts;
 
+typedef struct model model;
+/* May ask the questions of order.h, for as long as it runs. */
+typedef void inquiry(model *m, const task_facts *facts, void *context);
+
 /* Rewrites each offset as i64 arithmetic on its leaves, which is what the proofs are about, and sets
- * `may_overlap`. Fails with IR_OUT_OF_BOUNDS for an access that is certain to leave its array. */
-task_facts analyse(const normal_task *task, precondition *known, bool strict_math);
+ * `may_overlap`. Fails with IR_OUT_OF_BOUNDS for an access that is certain to leave its array. Ends by
+ * calling `inquire`. */
+task_facts analyse(const normal_task *task, precondition *known, bool strict_math, inquiry *inquire,
+                   void *context);
+/* Whether the pairs of arrays that normalisation assumed apart are so. */
+bool are_assumptions_true(const normal_task *task, const task_facts *facts, precondition *known);
 
 /* Whether it is empty whatever the inputs are. */
 bool is_untouched(span s);

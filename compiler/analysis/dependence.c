@@ -9,15 +9,6 @@ typedef enum verdict {
     CONFLICT
 } verdict;
 
-typedef struct question {
-    model *model;
-    solver *solver;
-    const model_loop *loop;
-    ir_map primes;  /* each version that varies with the loop, to its twin in the other iteration */
-    ir_map varying; /* both of each */
-    ir_map loose;   /* both of each inner counter whose bounds depend on data */
-} question;
-
 /* A product counts as one leaf to the solver. That loses nothing if the inputs give its value. */
 static bool is_affine_term(const question *q, term t)
 {
@@ -146,7 +137,7 @@ static verdict compare_accesses(const question *q, const model_access *a, const 
     ir_map unknowns = {0};
     isl_set *second = set_rename(q->solver, scope_set(b->scope, b->offset, &unknowns), &q->primes);
     isl_set *pairs = isl_set_intersect(scope_set(a->scope, a->offset, &unknowns), second);
-    pairs = isl_set_intersect(pairs, different_iterations(q));
+    pairs = isl_set_intersect(pairs, isl_set_copy(q->pairs));
     const int bytes[2] = {ir_bytes(ir_access_type(a->stmt)), ir_bytes(ir_access_type(b->stmt))};
 
     verdict result = meet(q, pairs, difference, bytes, false);
@@ -154,6 +145,11 @@ static verdict compare_accesses(const question *q, const model_access *a, const 
         result = meet(q, pairs, pin_factors(w, difference), bytes, true);
     isl_set_free(pairs);
     return result == CONFLICT && depends_on_data(q, difference, &unknowns) ? UNDECIDED : result;
+}
+
+bool stay_apart(const question *q, const model_access *a, const model_access *b)
+{
+    return compare_accesses(q, a, b) == APART;
 }
 
 /* Whether their order makes no difference, even at one address. */
@@ -201,7 +197,7 @@ static void exempt_steady_loads(question *q)
     }
 }
 
-static question question_about(model *m, const model_loop *loop)
+question question_about(model *m, const model_loop *loop)
 {
     ir_module *module = m->world.module;
     question q = {.model = m, .solver = m->world.solver, .loop = loop};
@@ -215,10 +211,11 @@ static question question_about(model *m, const model_loop *loop)
         }
     }
     exempt_steady_loads(&q);
+    q.pairs = solver_keep(q.solver, different_iterations(&q));
     return q;
 }
 
-static bool is_same_place(const model_access *a, const model_access *b)
+bool is_same_place(const model_access *a, const model_access *b)
 {
     return a->scope == b->scope && a->offset == b->offset && a->stmt->array == b->stmt->array &&
            ir_access_type(a->stmt) == ir_access_type(b->stmt) && a->stmt->kind == b->stmt->kind &&
@@ -278,17 +275,4 @@ const char *memory_obstacle(model *m, const model_loop *loop, loop_facts *facts)
         }
     }
     return NULL;
-}
-
-bool is_apart_throughout(model *m, const model_loop *outer, const model_loop *inner)
-{
-    /* The user has vouched for nothing of the kind. */
-    ir_stmt unmarked = *outer->stmt;
-    unmarked.mark = IR_UNMARKED;
-    model_loop both = *inner;
-    both.stmt = &unmarked;
-    both.first_version = outer->first_version;
-    both.end_version = outer->end_version;
-    loop_facts facts = {0};
-    return !memory_obstacle(m, &both, &facts) && !facts.bins.count;
 }

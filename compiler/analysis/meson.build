@@ -6,6 +6,7 @@ jit_sources += files(
   'dependence.c',
   'isl_to_ir.c',
   'model.c',
+  'order.c',
   'overwrite.c',
   'parallel.c',
   'polynomial.c',

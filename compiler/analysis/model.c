@@ -103,7 +103,7 @@ static void walk_for(walk *w, ir_stmt *stmt, scope *s)
     model_loop loop = {.stmt = stmt, .first_access = m->accesses.count, .first_version = m->versions.count};
     loop.counter = renew(w, stmt->var);
     renew_assigned(w, stmt->body);
-    scope *inner = scope_of_loop(s, loop.counter, lower, upper);
+    scope *inner = loop.scope = scope_of_loop(s, loop.counter, lower, upper);
     int position = m->loops.count;
     IR_PUSH(w->module, &m->loops, loop);
     walk_list(w, stmt->body, ir_escapes(stmt->body).count ? scope_inexact(inner) : inner);

@@ -20,11 +20,12 @@ typedef struct model_access {
 typedef struct model_loop {
     ir_stmt *stmt;
     ir_expr *counter;
+    scope *scope;                   /* of its body */
     int first_access, end_access;   /* those inside it */
     int first_version, end_version; /* those that may differ between its iterations */
 } model_loop;
 
-typedef struct model {
+struct model {
     world world;
     const normal_task *task;
     bool strict_math;
@@ -32,7 +33,8 @@ typedef struct model {
     IR_VECTOR(model_access) accesses;
     IR_VECTOR(model_loop) loops;
     ir_exprs versions;
-} model;
+    ir_map twins; /* see order.h: a counter to its twin */
+};
 
 /* The steps, in order. */
 void build_model(model *m);
@@ -50,8 +52,22 @@ bool check_gathered_access(model *m, const model_access *access);
 /* NULL if no two iterations can touch one byte, with one of them writing, bins aside; otherwise why they may.
  */
 const char *memory_obstacle(model *m, const model_loop *loop, loop_facts *facts);
-/* Whether iterations of `inner` with different counters stay apart, even in different iterations of `outer`.
- */
-bool is_apart_throughout(model *m, const model_loop *outer, const model_loop *inner);
+
+/* Two points of a task, which are in one run of `loop` as far as they are inside it. */
+typedef struct question {
+    model *model;
+    solver *solver;
+    const model_loop *loop;
+    ir_map primes;  /* each version that varies with the loop, to its twin at the second point */
+    ir_map varying; /* both of each */
+    ir_map loose;   /* both of each inner counter whose bounds depend on data */
+    isl_set *pairs; /* of points to consider; at first, those in different iterations */
+} question;
+
+question question_about(model *m, const model_loop *loop);
+/* Whether `a` at the first point and `b` at the second are proven to share no byte. */
+bool stay_apart(const question *q, const model_access *a, const model_access *b);
+/* Whether the two give the same answer to any question. */
+bool is_same_place(const model_access *a, const model_access *b);
 
 #endif

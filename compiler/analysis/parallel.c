@@ -69,11 +69,6 @@ static const char *exit_obstacle(ir_stmt *loop)
                          : NULL;
 }
 
-static bool ends_body_of(const ir_stmt *stmt, const ir_stmt *loop)
-{
-    return loop->body.count && loop->body.items[loop->body.count - 1] == stmt;
-}
-
 void find_parallel_loops(model *m)
 {
     ir_module *module = m->world.module;
@@ -81,19 +76,16 @@ void find_parallel_loops(model *m)
     ir_map risky = ir_map_copy(module, &m->facts.unproven);
     IR_EACH (entry, m->facts.divisions.entries)
         ir_insert(module, &risky, entry.key);
-    const model_loop *blocked = NULL; /* the loop before, if its only obstacle is in memory */
     for (const model_loop *loop = m->loops.items; loop < m->loops.items + m->loops.count; loop++) {
         loop_facts *facts = IR_NEW(module, loop_facts);
         facts->obstacle = exit_obstacle(loop->stmt);
         if (!facts->obstacle)
             facts->obstacle = variable_obstacle(m, loop->stmt, &readers, &risky, facts);
-        bool has_plain_variables = !facts->obstacle && !facts->reductions.count;
-        if (!facts->obstacle)
+        if (!facts->obstacle) {
             facts->obstacle = memory_obstacle(m, loop, facts);
+            facts->is_blocked_by_memory = facts->obstacle != NULL;
+        }
         facts->is_parallel = !facts->obstacle;
-        facts->may_go_outside = facts->is_parallel && blocked && ends_body_of(loop->stmt, blocked->stmt) &&
-                                is_apart_throughout(m, blocked, loop);
-        blocked = has_plain_variables && facts->obstacle ? loop : NULL;
         ir_put(module, &m->facts.loops, loop->stmt, facts);
     }
 }

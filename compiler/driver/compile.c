@@ -6,11 +6,6 @@
 #include "compiler/ir/verify.h"
 #include "compiler/schedule/restructure.h"
 
-/* Entries, then one exchange for each loop of a batched product. */
-enum {
-    MAX_RESTRUCTURINGS = 4
-};
-
 static void collect_factors(ir_expr *a, ir_map *shaping)
 {
     bool scales = a->op == IR_MUL || a->op == IR_DIV || a->op == IR_REM || a->op == IR_SHL || a->op == IR_SHR;
@@ -69,22 +64,6 @@ static void fix_sizes(compiled *c, const request *r)
     }
 }
 
-/* With a test gone, an outer loop may keep a location in a variable too, and gain a test of its own. */
-static void settle(compiled *c)
-{
-    for (int round = 0; round < MAX_RESTRUCTURINGS && settle_loop_tests(&c->task.function->body, &c->known);
-         round++)
-        normalise_again(&c->task);
-}
-
-static bool are_assumptions_true(compiled *c)
-{
-    IR_EACH (pair, c->task.assumed_apart)
-        if (arrays_collide(&c->known, ir_get(&c->facts.arrays, pair.a), ir_get(&c->facts.arrays, pair.b)))
-            return false;
-    return true;
-}
-
 /* The host reads such a value once, before the task runs. */
 static void check_peeks_are_stable(compiled *c)
 {
@@ -115,9 +94,9 @@ typedef struct attempt {
     grid_loops grid;
 } attempt;
 
-static void analyse_task(void *context)
+/* The normal form, for the part or the grid that is asked for and with the sizes that may be compiled in. */
+static void specialise(attempt *a)
 {
-    attempt *a = context;
     compiled *c = a->compiled;
     c->task = normalise(link_task(a->request->task, a->module), a->may_assume);
     add_row_inputs(&c->task);
@@ -125,31 +104,31 @@ static void analyse_task(void *context)
     add_grid_inputs(&c->task);
     learn_inputs(c, a->request);
     if (a->request->options->in_parts) {
-        settle(c);
+        settle_loop_tests(&c->task, &c->known);
         cut_into_parts(c);
     }
     bool has_groups = c->task.context && set_grid_sizes(&c->task, &c->known);
     fix_sizes(c, a->request);
-    settle(c);
-    if (!c->task.context && privatise_arrays(c->task.function->body, &c->known))
-        normalise_again(&c->task);
-    const jit_options *options = a->request->options;
+    settle_loop_tests(&c->task, &c->known);
     /* The loops over a grid are not the task's, so normalisation must never see them. */
     if (c->task.context)
         a->grid = loop_over_grid(&c->task, &c->known, has_groups);
-    for (int round = 0;; round++) {
-        report_normal_form(a->request, c->task.function);
-        ir_verify(c->task.function, IR_NORMAL_FORM);
-        c->facts = analyse(&c->task, &c->known, options->strict_math);
-        ir_list *body = &c->task.function->body;
-        if (c->task.context || round == MAX_RESTRUCTURINGS ||
-            !(compute_entries(*body, &c->facts) ||
-              (are_assumptions_true(c) && interchange_loops(body, &c->facts, options->target))))
-            break;
-        normalise_again(&c->task);
-        settle(c);
-    }
-    a->is_right = are_assumptions_true(c);
+}
+
+static void analyse_task(void *context)
+{
+    attempt *a = context;
+    compiled *c = a->compiled;
+    const jit_options *options = a->request->options;
+    specialise(a);
+    c->changes = (loop_changes){0};
+    c->facts = restructure(&c->task, &c->known,
+                           &(restructure_options){.target = options->target,
+                                                  .strict_math = options->strict_math,
+                                                  .may_use_scratch = !options->in_parts,
+                                                  .print_ir = options->print_ir},
+                           &c->changes);
+    a->is_right = are_assumptions_true(&c->task, &c->facts, &c->known);
 }
 
 compiled compile(ir_module *module, const request *r)

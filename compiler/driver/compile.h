@@ -18,7 +18,4 @@ compiled compile(ir_module *module, const request *r);
 /* Warns of marked loops that stay in order, and returns their number. With `explain`, tells of all. */
 int report_loops(const request *r, const compiled *c, ir_list loops);
 
-/* With `print_ir`. */
-void report_normal_form(const request *r, const ir_function *function);
-
 #endif

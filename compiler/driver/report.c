@@ -3,13 +3,6 @@
 #include <string.h>
 
 #include "compiler/driver/compile.h"
-#include "compiler/ir/print.h"
-
-void report_normal_form(const request *r, const ir_function *function)
-{
-    if (r->options->print_ir)
-        fputs(ir_print_function(function), stderr);
-}
 
 static const char *obstacle_of(const compiled *c, const ir_stmt *loop)
 {
@@ -19,23 +12,41 @@ static const char *obstacle_of(const compiled *c, const ir_stmt *loop)
     return facts ? facts->obstacle : "its number of iterations is not known when it starts";
 }
 
-static const char *line_about(const jit_task *task, const compiled *c, const ir_stmt *loop)
+static const char *fate_of(const compiled *c, const ir_stmt *loop)
 {
-    ir_module *module = loop->module;
     const char *how = ir_get(&c->program.loop_notes, loop), *obstacle = obstacle_of(c, loop);
-    const char *fate = how        ? ir_format(module, "parallel; %s", how)
-                       : obstacle ? ir_format(module, "in order: %s", obstacle)
-                                  : "in order: it is safe, but small or inside a parallel loop";
-    return ir_format(module, "tornado: %s:%d: task %s: loop%s%s: %s\n", loop->at.file, loop->at.line,
+    return how        ? ir_format(loop->module, "parallel; %s", how)
+           : obstacle ? ir_format(loop->module, "in order: %s", obstacle)
+                      : "in order: it is safe, but small or inside a parallel loop";
+}
+
+static const char *line_about(const jit_task *task, const ir_stmt *loop, const char *fate)
+{
+    return ir_format(loop->module, "tornado: %s:%d: task %s: loop%s%s: %s\n", loop->at.file, loop->at.line,
                      task->name, loop->text ? " " : "", loop->text ? loop->text : "", fate);
 }
 
-/* Normalisation may have copied a loop. */
+/* The loops that were fused into it share its fate. `end` counts the changes that it lived to see. */
+static void explain(const jit_task *task, const compiled *c, const ir_stmt *loop, const char *fate, int end)
+{
+    const char *all = fate;
+    for (int i = 0; i < end; i++) {
+        const loop_change *change = &c->changes.items[i];
+        if (are_copies(&change->loop, loop) && !strstr(all, change->words))
+            all = ir_format(loop->module, "%s; %s", all, change->words);
+    }
+    fputs(line_about(task, loop, all), stderr);
+    for (int i = 0; i < end; i++) {
+        const loop_change *change = &c->changes.items[i];
+        if (change->host && are_copies(change->host, loop) && !are_copies(&change->loop, loop))
+            explain(task, c, &change->loop, fate, i + 1);
+    }
+}
+
 static bool is_among(const ir_stmt *loop, ir_list others)
 {
     IR_EACH (other, others)
-        if (other->at.line == loop->at.line && !strcmp(other->at.file ?: "", loop->at.file ?: "") &&
-            !strcmp(other->text ?: "", loop->text ?: ""))
+        if (are_copies(other, loop))
             return true;
     return false;
 }
@@ -56,12 +67,12 @@ int report_loops(const request *r, const compiled *c, ir_list loops)
         bool is_let_down = loop->mark != IR_UNMARKED && obstacle_of(c, loop) && !c->task.context;
         has_safe_loop |= !obstacle_of(c, loop);
         if (explains)
-            fputs(line_about(task, c, loop), stderr);
+            explain(task, c, loop, fate_of(c, loop), c->changes.count);
         if (!is_let_down || is_among(loop, sequential))
             continue;
         ir_append(&sequential, loop);
         if (!explains)
-            warn_once(task, line_about(task, c, loop));
+            warn_once(task, line_about(task, loop, fate_of(c, loop)));
     }
     const ir_function *function = c->task.function;
     const char *line =

@@ -5,6 +5,7 @@
 #define TORNADO_DRIVER_VARIANT_H
 
 #include "compiler/jit.h"
+#include "compiler/schedule/restructure.h"
 #include "compiler/schedule/schedule.h"
 
 /* The values start with these for each input, and go on with the host's variables. */
@@ -78,6 +79,7 @@ typedef struct compiled {
     normal_task task;
     precondition known;
     task_facts facts;
+    loop_changes changes;
     program program;
     int sequential_loops;
     ir_map guarded; /* the arrays with an access that is not proven in bounds */

@@ -73,16 +73,12 @@ static bool is_large_enough(scheduler *s, const contraction *c)
     return guess(s->known, ir_substitute(is_large, &s->typical), true);
 }
 
-static bool choose_rows(scheduler *s, const nest *n, contraction *c)
+static bool choose_rows(scheduler *s, const nest *n, contraction *c, ir_stmt *loop)
 {
-    ir_expr *depth_bounds = ir_sub(c->depth.loop->upper, c->depth.loop->lower);
     for (int row = n->axis_count - 2; row >= 0; row--) {
         c->sides[ROWS] = n->axes[row];
-        bool is_same_depth = true;
-        for (int side = 0; side < 2; side++)
-            is_same_depth &= !ir_uses(c->depth.lower, c->sides[side].counter) &&
-                             !ir_uses(depth_bounds, c->sides[side].counter);
-        if (!is_same_depth || !find_operands(c) || !is_large_enough(s, c))
+        c->depth = axis_of(loop);
+        if (!widen_depth(c) || !find_operands(c) || !is_large_enough(s, c))
             continue;
         for (int i = 0; i < n->axis_count - 1; i++)
             if (i != row)
@@ -92,25 +88,58 @@ static bool choose_rows(scheduler *s, const nest *n, contraction *c)
     return false;
 }
 
+static void extend_under(ir_list *list, ir_expr *condition, ir_list more)
+{
+    if (more.count)
+        ir_if(list, condition)->body = more;
+}
+
+/* Finds `loop` in the list, perhaps under tests of the counters, and what stands before and after it. */
+static bool take_apart(contraction *c, ir_list list, const ir_stmt *loop, const ir_map *assigned)
+{
+    for (int i = 0; i < list.count; i++) {
+        const ir_stmt *stmt = list.items[i];
+        bool is_test = stmt->kind == IR_IF && !stmt->otherwise.count &&
+                       !ir_uses_any(stmt->condition, assigned) && !ir_may_trap(stmt->condition);
+        if (stmt != loop && !(is_test && take_apart(c, stmt->body, loop, assigned)))
+            continue;
+        ir_list prologue = {0}, epilogue = {0}, after = ir_slice(list, i + 1, list.count);
+        ir_extend(&prologue, ir_slice(list, 0, i));
+        if (is_test) {
+            extend_under(&prologue, stmt->condition, c->prologue);
+            extend_under(&epilogue, stmt->condition, c->epilogue);
+            c->condition = ir_and(stmt->condition, c->condition);
+            ir_map in_step = ir_assigned_vars(loop->body);
+            IR_EACH (entry, ir_read_vars(after).entries)
+                c->is_seen_outside |= ir_get(&in_step, entry.key) != NULL;
+        }
+        ir_extend(&epilogue, after);
+        c->prologue = prologue;
+        c->epilogue = epilogue;
+        return true;
+    }
+    return false;
+}
+
 bool find_contraction(scheduler *s, const nest *n, contraction *c)
 {
+    if (n->reductions.count || n->bins.count)
+        return false;
     ir_map assigned = ir_assigned_vars(n->body);
-    for (int i = 0; i < n->body.count && !n->reductions.count && !n->bins.count; i++) {
-        ir_stmt *loop = n->body.items[i];
+    IR_EACH_NESTED (loop, n->body) {
         if (loop->kind != IR_FOR || !is_straight(loop->body))
             continue;
         *c = (contraction){.sides[COLUMNS] = n->axes[n->axis_count - 1],
-                           .depth = axis_of(loop),
-                           .prologue = ir_slice(n->body, 0, i),
                            .step = loop->body,
-                           .epilogue = ir_slice(n->body, i + 1, n->body.count)};
+                           .condition = ir_bool(s->module, true)};
         ir_map others = ir_map_copy(s->module, &assigned);
         ir_put(s->module, &others, loop->var, NULL);
         if (ir_uses_any(loop->lower, &others) || ir_uses_any(loop->upper, &others) ||
-            !can_step_together(c, &others) || !choose_rows(s, n, c))
+            !take_apart(c, n->body, loop, &assigned) || !can_step_together(c, &others) ||
+            !choose_rows(s, n, c, loop))
             continue;
         find_kept(s, c);
-        return c->kept.count > 0;
+        return c->kept.count > 0 && (!c->is_ragged || fill_box(s, n, c));
     }
     return false;
 }
@@ -131,6 +160,8 @@ ir_function *launch_tiles(scheduler *s, const contraction *c, ir_list *host, ir_
     for (int side = 0; side < 2; side++)
         origins[side] = ir_let(&kernel->body, side == ROWS ? "top" : "left",
                                ir_mul(tiles[c->batch_count + side].counter, extents[side]));
+    if (c->is_ragged)
+        trim_depth(c, &kernel->body, origins, extents);
     return kernel;
 }
 
@@ -184,5 +215,6 @@ void note_contraction(scheduler *s, const contraction *c, const char *how)
         note_axis(s, &c->batch[i], "across tiles");
     for (int side = 0; side < 2; side++)
         note_axis(s, &c->sides[side],
-                  ir_format(s->module, "%s of %s", side == ROWS ? "rows" : "columns", how));
+                  ir_format(s->module, "%s of %s%s", side == ROWS ? "rows" : "columns", how,
+                            c->is_ragged ? ", skipping what no point needs" : ""));
 }

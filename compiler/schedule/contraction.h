@@ -23,6 +23,13 @@ typedef struct contraction {
     ir_list operands[2];   /* the loads in `step` that vary with the depth and with that side only */
     ir_exprs kept;         /* the variables that each point needs from step to step, or after the last */
     bool repeats_prologue; /* the epilogue needs more of its values, and computes them again */
+
+    /* See triangles.c. If it is ragged, each tile works out its own `depth`. */
+    ir_expr *condition;   /* of the tests around the inner loop */
+    bool is_seen_outside; /* what follows those tests reads a variable of the steps */
+    bool is_ragged;
+    axis whole_depth;
+    ir_expr *skipped;
 } contraction;
 
 bool find_contraction(scheduler *s, const nest *n, contraction *c);
@@ -50,5 +57,14 @@ void emit_prologue(const contraction *c, ir_list *list, ir_expr *is_inside, ir_a
 /* The epilogue, for the point whose variables are there. */
 ir_list epilogue_from(const contraction *c, ir_arrays arrays, ir_expr *point);
 void note_contraction(scheduler *s, const contraction *c, const char *how);
+
+/* triangles.c */
+
+/* Makes the depth span those of all points, if it can. */
+bool widen_depth(contraction *c);
+/* Lets each point of a ragged contraction take every step, if the loads allow that. */
+bool fill_box(scheduler *s, const nest *n, contraction *c);
+/* Appends what gives a tile its depth. */
+void trim_depth(const contraction *c, ir_list *list, ir_expr *const origins[2], ir_expr *const extents[2]);
 
 #endif

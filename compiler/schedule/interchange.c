@@ -1,131 +1,164 @@
-/* for k { for j { c[j] += ... } } passes over c once for each k, and only the inner loop is parallel. With
- * the loops exchanged, each element is summed in a register, and j joins the parallel loops around it. Each
- * element still takes its steps in the same order. */
-#include "compiler/schedule/restructure.h"
+/* Puts parallel loops outside the loops that run in order.
+ *
+ * for k { for j { c[j] += ... } } passes over c once for each k, and needs a launch each time. With the loops
+ * exchanged, each element is summed in a register, and j joins the parallel loops around it. */
+#include "compiler/schedule/restructurer.h"
 
-typedef struct interchanger {
-    const task_facts *facts;
-    const jit_target *target;
-    bool changed;
-} interchanger;
-
-static const loop_facts *facts_of(const interchanger *x, const ir_stmt *stmt)
+static ir_list prefix_of(ir_list body)
 {
-    return stmt && stmt->kind == IR_FOR ? ir_get(&x->facts->loops, stmt) : NULL;
+    return ir_slice(body, 0, body.count - 1);
 }
 
-static bool is_plainly_parallel(const interchanger *x, const ir_stmt *stmt)
+/* 0 or 1 if the bound is so far past the outer counter, and otherwise -1. */
+static int distance_from(ir_expr *bound, const ir_stmt *outer)
 {
-    const loop_facts *facts = facts_of(x, stmt);
-    return facts && facts->is_parallel && !facts->reductions.count && !facts->bins.count;
+    return bound == outer->var ? 0 : bound == ir_plus(outer->var, 1) ? 1 : -1;
 }
 
-static ir_stmt *last_of(ir_list list)
+static bool is_triangular(const ir_stmt *outer, const ir_stmt *inner)
 {
-    return list.count ? list.items[list.count - 1] : NULL;
+    return ir_uses(inner->lower, outer->var) || ir_uses(inner->upper, outer->var);
 }
 
-/* Whether a load that varies with `outer` is the same for all iterations of `across`. */
-static bool shares_a_load(ir_stmt *outer, const ir_stmt *across)
+/* A box will do, and so will a triangle. */
+static bool has_simple_bounds(const restructurer *r, const ir_stmt *outer, ir_list prefix,
+                              const ir_stmt *inner)
 {
-    IR_EACH_NESTED (stmt, outer->body)
-        if (stmt->kind == IR_LOAD && ir_uses(stmt->offset, outer->var) && !ir_uses(stmt->offset, across->var))
-            return true;
-    return false;
-}
-
-/* A core walks rows well as they are, so it only gains where the result can be tiled. */
-static bool pays(const interchanger *x, ir_stmt *outer, const ir_stmt *inner, const ir_stmt *around)
-{
-    bool is_straight = true;
-    IR_EACH_NESTED (stmt, inner->body) {
-        if (ir_writes_memory(stmt) &&
-            (ir_uses(stmt->offset, outer->var) || ir_get(&x->facts->unproven, stmt)))
+    ir_map varying = ir_assigned_vars(prefix);
+    int diagonals = 0;
+    for (int i = 0; i < 2; i++) {
+        ir_expr *bound = inner->operands[i];
+        bool is_diagonal = distance_from(bound, outer) >= 0;
+        diagonals += is_diagonal;
+        if (ir_may_trap(bound) || ir_may_trap(outer->operands[i]) || ir_uses_any(bound, &varying) ||
+            (!is_diagonal && ir_uses(bound, outer->var)))
             return false;
-        is_straight &= stmt->kind != IR_IF && stmt->kind != IR_LOOP && stmt->kind != IR_BLOCK;
     }
-    const ir_stmt *other = is_plainly_parallel(x, last_of(inner->body)) ? last_of(inner->body) : around;
-    return x->target->gpu_schedules || (is_straight && other && is_plainly_parallel(x, other) &&
-                                        shares_a_load(outer, inner) && shares_a_load(outer, other));
+    return !diagonals ||
+           (diagonals == 1 && (r->options->target->gpu_schedules || ir_contains(inner->body, IR_FOR)));
 }
 
-/* What stands before the inner loop is repeated in each of its iterations. */
-static bool may_repeat_prefix(ir_stmt *outer, const ir_stmt *inner)
+/* Whether the loop that ends `body` is parallel even around `outer`. So must those inside it be, or they
+ * would be shut in where they were launched before. `when` holds the loops between them still. */
+static bool goes_outside(restructurer *r, const ir_stmt *outer, ir_list body, ir_expr *when)
 {
-    ir_list prefix = ir_slice(outer->body, 0, outer->body.count - 1);
-    ir_map varying = ir_assigned_vars(prefix), written = ir_written_arrays(inner->body);
+    ir_stmt *inner = last_of(body);
+    if (!is_plainly_parallel(r, inner) || !may_repeat(r, outer, prefix_of(body), inner->body) ||
+        may_meet(r->model, outer, inner->body, inner->body, ir_and(when, differs(r, inner))))
+        return false;
+    bool has_more = false;
     IR_EACH_NESTED (stmt, inner->body)
-        if (ir_get(&varying, stmt->var))
-            return false;
-    IR_EACH (stmt, prefix)
-        if (stmt->kind != IR_ASSIGN && !ir_is_steady_load(stmt, &written))
-            return false;
-    ir_insert(outer->module, &varying, outer->var);
-    ir_expr *runs = ir_lt(inner->lower, inner->upper);
-    return !ir_uses_any(runs, &varying) && !ir_may_trap(runs) &&
-           !ir_may_trap(ir_lt(outer->lower, outer->upper));
+        has_more = has_more || is_wide(r, stmt);
+    return !has_more || is_inside_parallel(r) ||
+           goes_outside(r, outer, inner->body,
+                        ir_and(when, ir_eq(inner->var, twin_of(r->model, inner->var))));
 }
 
-/* Returns the loop that takes the outer one's place, or NULL. */
-static ir_stmt *exchange(const interchanger *x, ir_stmt *outer, const ir_stmt *around)
+static bool pays(restructurer *r, const ir_stmt *outer, ir_list body)
 {
-    ir_stmt *inner = facts_of(x, outer) ? last_of(outer->body) : NULL;
-    if (!is_plainly_parallel(x, inner) || !facts_of(x, inner)->may_go_outside ||
-        !may_repeat_prefix(outer, inner) || !pays(x, outer, inner, around))
-        return NULL;
+    ir_stmt *inner = last_of(body);
+    ir_map varying = ir_assigned_vars(prefix_of(body));
+    ir_insert(r->module, &varying, outer->var);
+    bool accumulates = true, walks = false;
+    IR_EACH_NESTED (stmt, body) {
+        bool moves = ir_is_access(stmt) && ir_uses_any(stmt->offset, &varying);
+        walks |= moves;
+        accumulates &= !ir_writes_memory(stmt) || (!moves && !ir_get(&r->facts->unproven, stmt));
+    }
+    bool has_bins = facts_of(r, outer)->is_parallel;
+    bool is_straight = !ir_contains(inner->body, IR_LOOP) && !ir_contains(inner->body, IR_BLOCK);
+    if (accumulates && is_straight && is_side_of_product(r, body, outer, inner, NULL))
+        return true;
+    if (r->options->target->gpu_schedules)
+        return (accumulates || !has_bins) && (!is_inside_parallel(r) || is_wide(r, inner));
+    /* A core walks rows well as they are. It only gains the other cores, and then walks strips of the rows.
+     */
+    return !has_bins && !is_inside_parallel(r) && !is_triangular(outer, inner) &&
+           (walks || ir_contains(inner->body, IR_FOR)) && is_wide(r, inner);
+}
+
+bool would_exchange(restructurer *r, const ir_stmt *loop, ir_list body)
+{
+    ir_stmt *inner = last_of(body);
+    if (!is_plainly_parallel(r, inner) || !has_simple_bounds(r, loop, prefix_of(body), inner))
+        return false;
+    ir_map assigned = ir_assigned_vars(body);
+    IR_EACH (outliving, facts_of(r, loop)->reductions)
+        if (ir_get(&assigned, outliving.var))
+            return false;
+    return pays(r, loop, body) && goes_outside(r, loop, body, ir_bool(r->module, true));
+}
+
+static void note_exchange(restructurer *r, const ir_stmt *outer, const ir_stmt *inner)
+{
+    note_change(r, inner, ir_format(r->module, "moved outside %s", name_of_loop(outer)));
+    note_change(r, outer, ir_format(r->module, "moved inside %s", name_of_loop(inner)));
+}
+
+/* Makes the diagonal bound the outer loop's. It rests on that loop running at all, so this returns the list,
+ * under a test, where the nest belongs. */
+static ir_list *turn_triangle(ir_stmt *outer, ir_stmt *inner, ir_list *out)
+{
+    out = &ir_if(out, ir_lt(outer->lower, outer->upper))->body;
+    int from = distance_from(inner->lower, outer), to = distance_from(inner->upper, outer);
+    if (from >= 0) {
+        inner->lower = ir_plus(outer->lower, from);
+        outer->upper = ir_min(outer->upper, ir_plus(inner->var, 1 - from));
+    } else {
+        inner->upper = ir_plus(outer->upper, to - 1);
+        outer->lower = ir_max(outer->lower, ir_plus(inner->var, 1 - to));
+    }
+    return out;
+}
+
+bool exchange_loops(restructurer *r, ir_stmt *outer, ir_list *out)
+{
+    if (!meets_in_memory(r, outer) || !would_exchange(r, outer, outer->body))
+        return false;
+    ir_stmt *inner = last_of(outer->body);
+    note_exchange(r, outer, inner);
+    if (is_triangular(outer, inner))
+        out = turn_triangle(outer, inner, out);
     outer->body.count--;
     ir_extend(&outer->body, inner->body);
     inner->body = ir_only(outer);
-    return inner;
+    ir_append(out, inner);
+    return true;
 }
 
-/* A parallel loop may be cut between any two statements that share no variable. */
-static void distribute(ir_stmt *loop, ir_list *into)
+/* Where each row of a triangle needs those above it, and each element those to its left, neither loop is
+ * parallel. But the elements of a column may be, below the diagonal. What ends row i then starts column i:
+ *
+ *   for i { for j < i { A(i, j) }  B(i) }   becomes   for j { B(j)  for i > j { A(i, j) } } */
+bool exchange_triangle(restructurer *r, ir_stmt *outer, ir_list *out)
 {
-    ir_list body = loop->body;
-    for (int begin = 0, end = 1; end <= body.count; end++) {
-        ir_list piece = ir_slice(body, begin, end);
-        bool may_cut = !ir_contains(piece, IR_DECLARE) && body.items[end - 1]->kind == IR_FOR;
-        ir_map later = ir_read_vars(ir_slice(body, end, body.count));
-        IR_EACH (entry, ir_assigned_vars(piece).entries)
-            may_cut &= !ir_get(&later, entry.key);
-        if (!may_cut && end < body.count)
-            continue;
-        ir_stmt part = *loop;
-        part.body = piece;
-        ir_map counter = {0};
-        ir_put(loop->module, &counter, loop->var, ir_var(loop->module, loop->var->type, loop->var->name));
-        ir_clone(into, ir_only(&part), &counter);
-        begin = end;
-    }
-}
+    ir_stmt *inner = outer->body.count ? outer->body.items[0] : NULL;
+    if (!meets_in_memory(r, outer) || !meets_in_memory(r, inner) || is_inside_parallel(r) ||
+        facts_of(r, outer)->reductions.count || facts_of(r, inner)->reductions.count)
+        return false;
+    ir_list a = inner->body, b = ir_slice(outer->body, 1, outer->body.count);
+    int past = distance_from(inner->upper, outer);
+    if (past < 0 || (past && b.count) || inner->lower != outer->lower || ir_may_trap(outer->upper))
+        return false;
+    ir_expr *i = outer->var, *j = inner->var, *later_j = twin_of(r->model, j);
+    ir_expr *would_pass = ir_or(ir_lt(later_j, j), ir_and(ir_eq(later_j, j), ir_lt(j, i)));
+    if (may_meet(r->model, outer, a, a, ir_and(advances(r, outer), would_pass)) ||
+        may_meet(r->model, outer, b, a, ir_and(advances(r, outer), ir_lt(later_j, i))))
+        return false;
 
-/* Returns whether it exchanged loops directly in the list. */
-static bool exchange_within(interchanger *x, ir_list *list, const ir_stmt *around)
-{
-    ir_list result = {0};
-    bool exchanged = false;
-    IR_EACH (stmt, *list) {
-        ir_stmt *replacement = exchange(x, stmt, around);
-        exchanged |= replacement != NULL;
-        if (replacement) {
-            ir_append(&result, replacement);
-            continue;
-        }
-        exchange_within(x, &stmt->otherwise, NULL);
-        if (exchange_within(x, &stmt->body, stmt) && is_plainly_parallel(x, stmt))
-            distribute(stmt, &result);
-        else
-            ir_append(&result, stmt);
-    }
-    *list = result;
-    x->changed |= exchanged;
-    return exchanged;
-}
-
-bool interchange_loops(ir_list *list, const task_facts *facts, const jit_target *target)
-{
-    interchanger x = {facts, target, false};
-    exchange_within(&x, list, NULL);
-    return x.changed;
+    note_exchange(r, outer, inner);
+    /* The user vouched for the iterations of a row, and for whole rows. */
+    ir_stmt *both[] = {outer, inner};
+    for (int k = 0; k < 2; k++)
+        both[k]->mark = both[k]->mark == IR_MARK_INDEPENDENT ? IR_MARK_PARALLEL : both[k]->mark;
+    ir_map diagonal = {0};
+    ir_put(r->module, &diagonal, i, j);
+    inner->upper = outer->upper;
+    inner->body = (ir_list){0};
+    ir_clone(&inner->body, b, &diagonal);
+    outer->lower = ir_plus(j, 1 - past);
+    outer->body = a;
+    ir_append(&inner->body, outer);
+    ir_append(out, inner);
+    return true;
 }

@@ -84,22 +84,28 @@ static bool is_monotone(ir_expr *a, ir_expr *counter)
     return keeps_order && is_monotone(a->operands[!in_first], counter);
 }
 
-/* The least or greatest value of a bound over the nest's box, or NULL. */
-static ir_expr *extreme_bound(const nest *n, ir_expr *bound, ir_op op)
+ir_expr *extreme_over(ir_expr *a, const axis *axes, int count, ir_op op)
 {
-    ir_expr *original = bound;
-    int varying = 0;
-    for (int i = 0; i < n->axis_count; i++) {
-        const axis *a = &n->axes[i];
-        if (!ir_uses(original, a->counter))
+    ir_expr *original = a;
+    for (const axis *x = axes; x < axes + count; x++) {
+        if (!ir_uses(original, x->counter))
             continue;
-        if (varying++ || !is_monotone(bound, a->counter))
+        if (!is_monotone(original, x->counter))
             return NULL;
-        ir_type type = a->loop->lower->type;
-        ir_expr *first = ir_cast(type, a->lower), *last = ir_cast(type, ir_plus(axis_upper(a), -1));
-        bound = ir_binary(op, ir_replace(bound, a->counter, first), ir_replace(bound, a->counter, last));
+        ir_expr *first = ir_cast(x->counter->type, x->lower),
+                *last = ir_cast(x->counter->type, ir_plus(axis_upper(x), -1));
+        a = ir_binary(op, ir_replace(a, x->counter, first), ir_replace(a, x->counter, last));
     }
-    return bound;
+    return a;
+}
+
+/* A triangle does, but not a narrow band. */
+static bool fills_box(scheduler *s, ir_stmt *loop, ir_stmt *box)
+{
+    if (box->lower == loop->lower || box->upper == loop->upper)
+        return true;
+    ir_expr *is_filled = ir_le(axis_of(box).count, ir_times(axis_of(loop).count, 4));
+    return guess(s->known, ir_substitute(is_filled, &s->typical), false);
 }
 
 static bool shares_reductions(const nest *n, const loop_facts *inner)
@@ -134,8 +140,8 @@ static bool take_inner_loop(scheduler *s, nest *n, const ir_map *written)
             return false;
 
     ir_stmt box = *loop;
-    box.lower = extreme_bound(n, loop->lower, IR_MIN);
-    box.upper = extreme_bound(n, loop->upper, IR_MAX);
+    box.lower = extreme_over(loop->lower, n->axes, n->axis_count, IR_MIN);
+    box.upper = extreme_over(loop->upper, n->axes, n->axis_count, IR_MAX);
     bool is_box = box.lower == loop->lower && box.upper == loop->upper;
     /* A core does better with a loop of the true length, and with a short one unrolled. */
     bool is_short = ir_equals(ir_lt(ir_sub(loop->upper, loop->lower), ir_like(loop->var, 16)), 1) &&
@@ -144,8 +150,9 @@ static bool take_inner_loop(scheduler *s, nest *n, const ir_map *written)
         ir_put(s->module, &s->program.loop_notes, loop,
                "short, so left whole for the C compiler to vectorise");
     bool is_conditional = list != &n->body;
-    if (!box.lower || !box.upper || (!s->target->gpu_schedules && (!is_box || is_short)) ||
-        (is_conditional && !is_box))
+    bool suits_cores = !is_short && (is_box || ir_contains(loop->body, IR_FOR));
+    if (!box.lower || !box.upper || (!s->target->gpu_schedules && !suits_cores) ||
+        (is_conditional && !is_box) || !fills_box(s, loop, &box))
         return false;
 
     n->axes[n->axis_count] = axis_of(&box);
@@ -157,8 +164,7 @@ static bool take_inner_loop(scheduler *s, nest *n, const ir_map *written)
 
 /* Ordering the axes */
 
-/* Counts cache lines, roughly, for a step along `counter`. */
-static double traffic(ir_list list, ir_expr *counter)
+double traffic(ir_list list, ir_expr *counter)
 {
     enum {
         NEAR_BYTES = 16,

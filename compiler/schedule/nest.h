@@ -29,12 +29,17 @@ axis axis_of(ir_stmt *loop);
 ir_expr *axis_upper(const axis *a);
 /* The number of points of the first `count` axes. */
 ir_expr *count_points(scheduler *s, const axis *axes, int count);
+/* The least (IR_MIN) or greatest value of `a` over those points; NULL unless it is monotone in each counter.
+ */
+ir_expr *extreme_over(ir_expr *a, const axis *axes, int count, ir_op op);
 /* Sets their counters to point number `index`, in whose type it computes. */
 void locate_point(ir_list *list, ir_expr *index, const axis *axes, int count);
 /* The same, to the number of the work-group. */
 void locate_group(const scheduler *s, ir_list *list, const axis *axes, int count);
 /* Records that a counter has an i64 value, for ir_substitute. */
 void bind_counter(ir_map *replacements, ir_expr *counter, ir_expr *value);
+/* Counts cache lines, roughly, for a step along `counter`. */
+double traffic(ir_list list, ir_expr *counter);
 void note_axis(scheduler *s, const axis *a, const char *how);
 
 /* Whether each core can afford its own copy of the bins. */
@@ -45,5 +50,7 @@ void share_bins(scheduler *s, nest *n, ir_list *before, ir_list *after);
 /* The schedules. Each appends the launches that run the nest to `host`. */
 void map_to_work_items(scheduler *s, nest *n, ir_list *host);
 void map_to_cores(scheduler *s, nest *n, ir_list *host);
+/* Appends nothing, and returns false, unless an inner loop walks down columns. */
+bool walk_in_strips(scheduler *s, const nest *n, ir_list *host);
 
 #endif

@@ -32,7 +32,9 @@ static void launch_loop(scheduler *s, ir_stmt *loop, ir_list *host)
     nest n = form_nest(s, loop);
     contraction c;
     bool is_gpu = s->target->gpu_schedules;
-    if (!find_contraction(s, &n, &c) || !(is_gpu ? tile_for_work_groups : tile_for_cores)(s, &c, host))
+    bool is_tiled =
+        find_contraction(s, &n, &c) && (is_gpu ? tile_for_work_groups : tile_for_cores)(s, &c, host);
+    if (!is_tiled && (is_gpu || !walk_in_strips(s, &n, host)))
         (is_gpu ? map_to_work_items : map_to_cores)(s, &n, host);
     for (int i = 0; i < n.axis_count && (n.reductions.count || n.bins.count); i++) {
         const char *how = ir_get(&s->program.loop_notes, n.axes[i].loop);

@@ -1,142 +1,23 @@
-/* Older code declares its arrays at the top of the function, so that all iterations of a loop share a mere
- * temporary. If each iteration writes every byte before reading it, and nothing else reads the array, the
- * loop gets one of its own.
- *
- * Local arrays are small, so one iteration is simply played through, with the real sizes. That also follows
- * recurrences such as t[k] = t[k - 1] * x. */
-#include <string.h>
+/* Older code declares its arrays at the top of the function, or has the caller pass one, so that all
+ * iterations of a loop share a mere temporary. If each iteration writes every byte before reading it, the
+ * loop gets one of its own. */
+#include "compiler/analysis/polynomial.h"
+#include "compiler/schedule/elements.h"
+#include "compiler/schedule/rehearse.h"
+#include "compiler/schedule/restructurer.h"
 
-#include "compiler/schedule/restructure.h"
-
-enum {
-    MAX_BYTES = 64 << 10,
-    MAX_STEPS = 50000,
-    MAX_COPIED_BYTES = 16 << 20
-};
-
-typedef struct rehearsal {
-    ir_module *module;
-    precondition *known;
-    ir_array *array;
-    int64_t bytes;
-    ir_map counters; /* to their present values */
-    ir_map sizes;    /* the inputs that were looked at */
-    int64_t steps, copied_bytes;
-} rehearsal;
-
-static bool evaluate(rehearsal *r, ir_expr *a, int64_t *value)
-{
-    a = ir_substitute(a, &r->counters);
-    ir_map vars = {0};
-    ir_collect_vars(a, &vars);
-    IR_EACH (entry, vars.entries)
-        if (!ir_is_integer(((ir_expr *)entry.key)->type))
-            return false;
-    if (!is_known(r->known, a) || ir_may_trap(a))
-        return false;
-    ir_collect_vars(a, &r->sizes);
-    *value = glance(r->known, a);
-    return true;
-}
-
-static bool reads(const rehearsal *r, const ir_stmt *stmt)
-{
-    return stmt->array == r->array && (stmt->kind == IR_LOAD || stmt->kind == IR_ATOMIC);
-}
-
-/* With a counter: whether that decides which bytes are used. */
-static bool is_used_in(const rehearsal *r, ir_list list, ir_expr *counter)
-{
-    IR_EACH (stmt, list) {
-        if (stmt->array == r->array && ir_is_access(stmt) && (!counter || ir_uses(stmt->offset, counter)))
-            return true;
-        if (is_used_in(r, stmt->body, counter) || is_used_in(r, stmt->otherwise, counter))
-            return true;
-        if (counter && stmt->kind == IR_FOR && is_used_in(r, stmt->body, NULL) &&
-            (ir_uses(stmt->lower, counter) || ir_uses(stmt->upper, counter)))
-            return true;
-    }
-    return false;
-}
-
-/* These mark the bytes that are certain to be written, and fail if another may be read. */
-
-static bool play(rehearsal *r, ir_list list, bool *written);
-
-static bool play_access(rehearsal *r, const ir_stmt *access, bool *written)
-{
-    int64_t offset, bytes = ir_bytes(ir_access_type(access));
-    if (!evaluate(r, access->offset, &offset) || offset < 0 || offset > r->bytes - bytes)
-        return !reads(r, access) || !memchr(written, false, r->bytes);
-    if (reads(r, access))
-        return !memchr(written + offset, false, bytes);
-    memset(written + offset, true, bytes);
-    return true;
-}
-
-/* For what may not run, or not to its end. Returns what it would have marked, or NULL. */
-static bool *play_aside(rehearsal *r, ir_list list, const bool *written)
-{
-    r->copied_bytes += r->bytes;
-    if (r->copied_bytes > MAX_COPIED_BYTES)
-        return NULL;
-    bool *copy = memcpy(ir_alloc(r->module, r->bytes), written, r->bytes);
-    return play(r, list, copy) ? copy : NULL;
-}
-
-static bool play_if(rehearsal *r, const ir_stmt *branch, bool *written)
-{
-    ir_expr *condition = ir_substitute(branch->condition, &r->counters);
-    if (condition->op == IR_CONST)
-        return play(r, ir_equals(condition, false) ? branch->otherwise : branch->body, written);
-    const bool *taken = play_aside(r, branch->body, written);
-    if (!taken || !play(r, branch->otherwise, written))
-        return false;
-    for (int64_t i = 0; i < r->bytes; i++)
-        written[i] &= taken[i];
-    return true;
-}
-
-static bool play_for(rehearsal *r, const ir_stmt *loop, bool *written)
-{
-    int64_t lower, upper;
-    if (!is_used_in(r, loop->body, loop->var) || !evaluate(r, loop->lower, &lower) ||
-        !evaluate(r, loop->upper, &upper))
-        return play_aside(r, loop->body, written) != NULL;
-    bool is_fine = true;
-    for (int64_t i = lower; i < upper && is_fine; i++) {
-        ir_put(r->module, &r->counters, loop->var, ir_like(loop->var, i));
-        is_fine = play(r, loop->body, written);
-    }
-    ir_put(r->module, &r->counters, loop->var, NULL);
-    return is_fine;
-}
-
-/* An exit either ends the iteration, or leaves a block, which is played aside. */
-static bool play(rehearsal *r, ir_list list, bool *written)
-{
-    IR_EACH (stmt, list) {
-        if (!is_used_in(r, (ir_list){.items = &stmt, .count = 1}, NULL))
-            continue;
-        bool is_fine = ir_is_access(stmt)     ? play_access(r, stmt, written)
-                       : stmt->kind == IR_IF  ? play_if(r, stmt, written)
-                       : stmt->kind == IR_FOR ? play_for(r, stmt, written)
-                                              : play_aside(r, stmt->body, written) != NULL;
-        if (!is_fine || ++r->steps > MAX_STEPS)
-            return false;
-    }
-    return true;
-}
+/* Local arrays, which nothing reads but such loops */
 
 /* Finds the innermost loops that together hold all reads, and feed their own. */
 static bool find_owners(rehearsal *r, ir_list list, ir_list *owners)
 {
     IR_EACH (stmt, list) {
         int before = owners->count;
-        if (!reads(r, stmt) && find_owners(r, stmt->body, owners) && find_owners(r, stmt->otherwise, owners))
+        if (!reads_array(r, stmt) && find_owners(r, stmt->body, owners) &&
+            find_owners(r, stmt->otherwise, owners))
             continue;
         owners->count = before;
-        if (stmt->kind != IR_FOR || !play(r, stmt->body, ir_alloc(r->module, r->bytes)))
+        if (stmt->kind != IR_FOR || rehearse(r, stmt->body) == MAY_READ_OLD)
             return false;
         ir_append(owners, stmt);
     }
@@ -161,11 +42,10 @@ static bool privatise(ir_stmt *declaration, ir_list scope, precondition *known)
     ir_array *array = declaration->array;
     rehearsal r = {.module = declaration->module, .known = known, .array = array, .bytes = array->bytes};
     ir_list owners = {0};
-    if ((declaration->value && !evaluate(&r, declaration->value, &r.bytes)) || r.bytes <= 0 ||
-        r.bytes > MAX_BYTES || !find_owners(&r, scope, &owners))
+    if ((declaration->value && !evaluate_in(&r, declaration->value, &r.bytes)) || r.bytes <= 0 ||
+        r.bytes > MAX_REHEARSED_BYTES || !find_owners(&r, scope, &owners))
         return false;
-    IR_EACH (entry, r.sizes.entries)
-        pin(known, entry.key);
+    keep_sizes(&r);
     IR_EACH (loop, owners)
         give_own_array(loop, declaration);
     return owners.count > 0;
@@ -182,4 +62,133 @@ bool privatise_arrays(ir_list body, precondition *known)
         changed |= privatise_arrays(stmt->otherwise, known);
     }
     return changed;
+}
+
+/* Arguments, which the last iteration must leave as the sequential loop does */
+
+typedef struct temporary {
+    rehearsal rehearsal;
+    ir_type type;
+    ir_list accesses;
+    span bytes;
+} temporary;
+typedef IR_VECTOR(temporary) temporaries;
+
+static ir_list accesses_to(const ir_array *array, ir_list list)
+{
+    ir_list found = {0};
+    IR_EACH_NESTED (stmt, list)
+        if (stmt->array == array)
+            ir_append(&found, stmt);
+    return found;
+}
+
+/* What is plain to see: all iterations use the same few elements, and start by writing. */
+static bool looks_temporary(restructurer *r, const ir_stmt *loop, ir_array *array, temporary *t)
+{
+    const array_facts *facts = ir_get(&r->facts->arrays, array);
+    *t = (temporary){.accesses = accesses_to(array, loop->body)};
+    if (!facts->address || facts->row_pitch || array->may_overlap || t->accesses.items[0]->kind != IR_STORE)
+        return false;
+    t->type = ir_access_type(t->accesses.items[0]);
+    IR_EACH (stmt, t->accesses) {
+        span own = span_of_access(r->model, stmt);
+        if (!own.begin || ir_uses(stmt->offset, loop->var) || stmt->kind == IR_ATOMIC ||
+            ir_access_type(stmt) != t->type ||
+            !ir_equals(poly_is_multiple(r->known, stmt->offset, ir_bytes(t->type)), true))
+            return false;
+        t->bytes =
+            t->bytes.begin ? (span){ir_min(t->bytes.begin, own.begin), ir_max(t->bytes.end, own.end)} : own;
+    }
+    ir_expr *size = ir_sub(t->bytes.end, t->bytes.begin);
+    if (!is_known(r->known, size))
+        return false;
+    t->rehearsal = (rehearsal){.module = r->module,
+                               .known = r->known,
+                               .array = array,
+                               .begin = glance(r->known, t->bytes.begin),
+                               .bytes = glance(r->known, size)};
+    return t->rehearsal.bytes > 0 && t->rehearsal.bytes <= MAX_REHEARSED_BYTES;
+}
+
+static bool is_sure_to_run(restructurer *r, const ir_stmt *loop)
+{
+    return loop->kind == IR_FOR && holds(r->known, ir_lt(loop->lower, loop->upper));
+}
+
+static bool stands_in(const ir_stmt *stmt, ir_list list)
+{
+    IR_EACH (other, list)
+        if (other == stmt)
+            return true;
+    return false;
+}
+
+/* The last iteration of the loop, and of those around it in which nothing else uses the array. */
+static ir_expr *is_last_use(restructurer *r, const ir_stmt *loop, const temporary *t)
+{
+    ir_expr *is_last = ir_eq(loop->var, ir_plus(loop->upper, -1));
+    for (int i = r->around.count - 1; i >= 0 && is_sure_to_run(r, loop); i--) {
+        const ir_stmt *outer = r->around.items[i];
+        if (outer->kind != IR_FOR || !stands_in(loop, outer->body) || ir_escapes(outer->body).count ||
+            accesses_to(t->rehearsal.array, outer->body).count != t->accesses.count)
+            break;
+        loop = outer;
+        is_last = ir_and(is_last, ir_eq(loop->var, ir_plus(loop->upper, -1)));
+    }
+    return is_last;
+}
+
+static void replace_argument(restructurer *r, ir_stmt *loop, const temporary *t)
+{
+    ir_array *argument = t->rehearsal.array;
+    ir_expr *is_last = is_last_use(r, loop, t), *begin = pin(r->known, t->bytes.begin),
+            *size = ir_like(begin, ir_bytes(t->type));
+    keep_sizes(&t->rehearsal);
+    pin(r->known, t->bytes.end);
+    ir_list body = {0};
+    ir_array *own = declare_temporary(&body, argument->name, ir_sub(t->bytes.end, begin), ir_bytes(t->type));
+    last_of(body)->at = loop->at;
+    ir_extend(&body, loop->body);
+    IR_EACH (stmt, t->accesses) {
+        stmt->array = own;
+        stmt->offset = ir_sub(stmt->offset, begin);
+    }
+    /* With the test inside, it can be fused with the loop before it. */
+    ir_stmt *each =
+        ir_for(&body, ir_var(r->module, IR_I64, "element"), ir_div(begin, size), ir_div(t->bytes.end, size));
+    ir_list *copy = &ir_if(&each->body, is_last)->body;
+    ir_expr *value = ir_var(r->module, t->type, argument->name), *place = element_offset(each->var, t->type);
+    ir_load(copy, value, own, ir_sub(place, begin))->at = loop->at;
+    ir_store(copy, argument, place, value)->at = loop->at;
+    loop->body = body;
+    note_change(r, loop, ir_format(r->module, "each iteration has its own '%s'", argument->name));
+}
+
+bool privatise_arguments(restructurer *r, ir_stmt *loop, ir_list *out)
+{
+    if (!facts_of(r, loop)->is_blocked_by_memory || !ir_contains(loop->body, IR_FOR) ||
+        ir_may_trap(loop->upper))
+        return false;
+    temporaries all = {0};
+    ir_map taken = {0};
+    IR_EACH (entry, ir_written_arrays(loop->body).entries) {
+        temporary t;
+        if (looks_temporary(r, loop, entry.key, &t) && ir_insert(r->module, &taken, entry.key))
+            IR_PUSH(r->module, &all, t);
+    }
+    ir_list rest = {0};
+    IR_EACH_NESTED (stmt, loop->body)
+        if (stmt->array && !ir_get(&taken, stmt->array))
+            ir_append(&rest, stmt);
+    bool has_results = ir_contains(rest, IR_STORE) || facts_of(r, loop)->reductions.count;
+    if (!all.count || !has_results || may_meet(r->model, loop, rest, rest, advances(r, loop)))
+        return false;
+    for (int i = 0; i < all.count; i++)
+        if (rehearse(&all.items[i].rehearsal, loop->body) != WRITES_ALL_FIRST)
+            return false;
+    IR_EACH (t, all)
+        replace_argument(r, loop, &t);
+    ir_append(out, loop);
+    return true;
 }

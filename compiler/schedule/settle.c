@@ -3,6 +3,10 @@
  * place in its nest is plain to see. Tests that the user wrote stay, so that a flag causes no compilation. */
 #include "compiler/schedule/restructure.h"
 
+enum {
+    MAX_ROUNDS = 4
+};
+
 static bool is_test_for_empty(const ir_stmt *branch)
 {
     IR_EACH (stmt, branch->body)
@@ -17,15 +21,14 @@ static bool chooses_between_copies(const ir_stmt *branch)
         if (first->kind != IR_FOR && first->kind != IR_LOOP)
             continue;
         IR_EACH_NESTED (second, branch->otherwise)
-            if ((second->kind == IR_FOR || second->kind == IR_LOOP) && second->at.line == first->at.line &&
-                second->text == first->text && second->at.file == first->at.file)
+            if ((second->kind == IR_FOR || second->kind == IR_LOOP) && are_copies(first, second))
                 return true;
         return false;
     }
     return false;
 }
 
-bool settle_loop_tests(ir_list *list, precondition *known)
+static bool drop_tests(ir_list *list, precondition *known)
 {
     ir_list settled = {0};
     bool changed = false;
@@ -34,15 +37,22 @@ bool settle_loop_tests(ir_list *list, precondition *known)
                           (chooses_between_copies(stmt) || is_test_for_empty(stmt));
         if (is_decided) {
             ir_list taken = holds(known, stmt->condition) ? stmt->body : stmt->otherwise;
-            settle_loop_tests(&taken, known);
+            drop_tests(&taken, known);
             ir_extend(&settled, taken);
             changed = true;
             continue;
         }
-        changed |= settle_loop_tests(&stmt->body, known);
-        changed |= settle_loop_tests(&stmt->otherwise, known);
+        changed |= drop_tests(&stmt->body, known);
+        changed |= drop_tests(&stmt->otherwise, known);
         ir_append(&settled, stmt);
     }
     *list = settled;
     return changed;
+}
+
+/* With a test gone, an outer loop may keep a location in a variable too, and gain a test of its own. */
+void settle_loop_tests(normal_task *task, precondition *known)
+{
+    for (int round = 0; round < MAX_ROUNDS && drop_tests(&task->function->body, known); round++)
+        normalise_again(task);
 }
