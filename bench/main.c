@@ -50,6 +50,15 @@ static int core_count(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+static void warn_if_busy(void)
+{
+    double load;
+    if (getloadavg(&load, 1) == 1 && load > 1 + core_count() / 2.0)
+        printf(
+            "The machine has been busy (a load of %.1f). That slows OpenMP most, which flatters Tornado.\n",
+            load);
+}
+
 static int job_count(const bench_session *session)
 {
     if (session->options.in_sequence)
@@ -173,6 +182,8 @@ int main(int argc, char **argv)
 
     columns_choose(session);
     arrange_cases(session);
+    if (session->column_count[CPU] && options->seconds[CPU] > 0)
+        warn_if_busy();
     libraries_build(session, core_count());
     run_all(session);
     bool met = summary_print(stdout, session);

@@ -71,7 +71,7 @@ static void print_line(judge *j, const char *text, double bound, bool is_upper, 
                        const char *note)
 {
     if (!j->has_head)
-        fprintf(j->file, "\n| %-58s | Needs    | Reached | Verdict      | Over\n|---|---|--:|---|---\n",
+        fprintf(j->file, "\n| %-58s | Needs    | Reached | Verdict      | Figure\n|---|---|--:|---|---\n",
                 "Target");
     j->has_head = true;
     fprintf(j->file, "| %-58s | %s %.2fx | ", text, is_upper ? "<=" : ">=", bound);
@@ -97,38 +97,53 @@ static void judge_own_targets(judge *j, const bench_case *c)
     }
 }
 
-static void judge_goal(judge *j, const goal *g)
+typedef struct tally {
+    int cases; /* whether they were measured or not */
+    int count, below;
+    double logarithms, least;
+    const bench_case *worst;
+} tally;
+
+static tally add_up(const bench_session *session, const goal *g, bool large_only)
 {
-    const bench_case *worst = NULL;
-    double least = INFINITY, logarithms = 0;
-    int count = 0, below = 0;
-    bool applies = false;
-    for (const bench_case *c = j->session->cases; c < j->session->cases + j->session->case_count; c++) {
-        if (c->side != g->side || !is_judged(c))
+    tally t = {.least = NAN};
+    for (const bench_case *c = session->cases; c < session->cases + session->case_count; c++) {
+        if (c->side != g->side || !is_judged(c) || (large_only && c->scale != LARGE))
             continue;
-        applies = true;
-        double ratio = g->ratio(j->session, g, c);
+        t.cases++;
+        double ratio = g->ratio(session, g, c);
         if (ratio == 0)
             continue;
-        count++;
-        below += ratio < g->least;
-        logarithms += log(ratio);
-        if (ratio < least) {
-            least = ratio;
-            worst = c;
+        t.count++;
+        t.below += ratio < g->least;
+        t.logarithms += log(ratio);
+        if (!t.worst || ratio < t.least) {
+            t.least = ratio;
+            t.worst = c;
         }
     }
+    return t;
+}
+
+static double mean_of(tally t)
+{
+    return t.count ? exp(t.logarithms / t.count) : NAN;
+}
+
+static void judge_goal(judge *j, const goal *g)
+{
+    tally all = add_up(j->session, g, false), large = add_up(j->session, g, true);
     char note[160];
-    if (g->kind == WORST && worst)
-        snprintf(note, sizeof note, "the worst of %d, %s; %d below", count, case_label(worst).text, below);
+    if (g->kind == WORST && all.worst)
+        snprintf(note, sizeof note, "the worst of %d, %s; %d below", all.count, case_label(all.worst).text,
+                 all.below);
+    else if (large.count && large.count < all.count)
+        snprintf(note, sizeof note, "the geometric mean of %d; %.2fx for the large alone", all.count,
+                 mean_of(large));
     else
-        snprintf(note, sizeof note, "the geometric mean of %d", count);
-    if (applies)
-        print_line(j, g->text, g->least, false,
-                   !count             ? NAN
-                   : g->kind == WORST ? least
-                                      : exp(logarithms / count),
-                   note);
+        snprintf(note, sizeof note, "the geometric mean of %d", all.count);
+    if (all.cases)
+        print_line(j, g->text, g->least, false, g->kind == WORST ? all.least : mean_of(all), note);
 }
 
 static void judge_scratch(judge *j)

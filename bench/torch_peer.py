@@ -23,7 +23,9 @@ def read_arguments(torch: Any, words: list[str]) -> tuple[dict[str, int], dict[s
             dimensions[name] = int(value)
         else:
             name, kind, count = word.split(":")
-            arrays[name] = torch.frombuffer(shared, dtype=getattr(torch, kind), count=int(count), offset=offset)
+            arrays[name] = torch.frombuffer(
+                shared, dtype=getattr(torch, kind), count=int(count), offset=offset
+            )
             offset += arrays[name].nbytes
     return dimensions, arrays
 
@@ -34,7 +36,8 @@ def measure(torch: Any, statement: str, words: list[str], answers: TextIO) -> No
     arrays = {name: array.cuda() for name, array in on_host.items()}
     place, expression = statement.split(" = ", 1)
     names = {"torch": torch, **dimensions}
-    function = torch.compile(eval(f"lambda {', '.join(arrays)}: {expression}", names), dynamic=False)
+    function = eval(f"lambda {', '.join(arrays)}: {expression}", names)
+    function = torch.compile(function, fullgraph=True, dynamic=False)
     function(*arrays.values())
 
     # Replayed as a graph, it has no Python between the two events.
@@ -52,7 +55,7 @@ def measure(torch: Any, statement: str, words: list[str], answers: TextIO) -> No
 
     run()
     destination = eval(place, names, arrays)
-    destination.copy_(result.view(destination.shape))
+    destination.copy_(result.reshape(destination.shape))
     for name, array in arrays.items():
         on_host[name].copy_(array)
     print("ready", file=answers)
@@ -64,6 +67,8 @@ def main() -> None:
     # What PyTorch and its compilers print must not pass for an answer.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
+    # Several of these processes compile at once, with a kernel or two each.
+    os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
     try:
         import torch
     except ImportError as error:

@@ -1,4 +1,6 @@
 /* Tornado as a contender: a plan whose data stays on the device, and tornado_run, which copies each time. */
+#include <string.h>
+
 #include "bench/contender.h"
 
 const char *name_task(bench_run *run, const char *function)
@@ -59,11 +61,9 @@ static double execute_plan(contender *self)
 static void fetch_outputs(contender *self)
 {
     const bench_problem *problem = self->problem;
-    /* A device that shares the host's memory holds no copy of the data. */
-    const tornado_result *first = tornado_plan_result(self->state);
-    double held = (double)tornado_plan_get_current_device_memory_usage(self->state);
-    self->result->scratch_bytes =
-        held - (tornado_result_metric(first, TORNADO_COPY_IN_BYTES) ? self->of->data_bytes : 0);
+    /* Only the cpu back end holds no copy of the arrays. */
+    double arrays = strcmp(self->column->device->backend, "cpu") == 0 ? 0 : self->of->data_bytes;
+    self->result->scratch_bytes = (double)tornado_plan_get_current_device_memory_usage(self->state) - arrays;
     for (int i = 0; i < problem->array_count && !self->is_out; i++)
         if (problem->layout[i].is_output)
             succeeded(self,
