@@ -102,6 +102,9 @@ typedef struct jit_memory {
     bool (*peek)(void *context, const jit_array *array, uint64_t offset, uint64_t bytes, void *to);
 } jit_memory;
 
+#define NO_KNOWN_ARRAY                                                                                       \
+    "into no known array: make it with tornado_array_new, or register it with tornado_array_wrap"
+
 /* Bytes from the start of an array. Empty if begin >= end. */
 typedef struct jit_range {
     uint64_t begin, end;

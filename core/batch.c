@@ -43,11 +43,11 @@ static batcher batcher_for(step *s, step_context *context, uint64_t held)
     return (batcher){.step = s, .context = context, .room = room};
 }
 
-static tornado_status lay_out(batcher *b, jit_call *call)
+static tornado_status lay_out(batcher *b, jit_call *call, const jit_binding *binding)
 {
     step *s = b->step;
     b->call = call;
-    b->binding = jit_call_binding(call);
+    b->binding = binding;
     TRY(RESERVE(s->windows, s->window_capacity, b->binding->slot_count));
     b->needed = windows_lay_out(b->binding, s->windows);
     return TORNADO_OK;
@@ -101,7 +101,7 @@ static tornado_status try_length(batcher *b, uint64_t length)
     jit_error error;
     b->part = (jit_part){b->rest.begin, (int64_t)((uint64_t)b->rest.begin + length)};
     TRY(jit_check(jit_call_bind_part(b->step->parts, b->part, &error), &error, TORNADO_OK));
-    return lay_out(b, b->step->parts);
+    return lay_out(b, b->step->parts, jit_call_binding(b->step->parts));
 }
 
 static uint64_t length_of(jit_part part)
@@ -135,7 +135,8 @@ static tornado_status split(batcher *b)
     step *s = b->step;
     jit_error error;
     tornado_status status =
-        jit_check(jit_call_split(s->call, &s->parts, &b->rest, &error), &error, TORNADO_OK);
+        s->foreign ? fail(TORNADO_ERROR_UNSUPPORTED, "prebuilt and library code runs in one piece")
+                   : jit_check(jit_call_split(s->call, &s->parts, &b->rest, &error), &error, TORNADO_OK);
     if (status != TORNADO_ERROR_UNSUPPORTED)
         return status;
     if (exceeds_batch_size(b))
@@ -167,7 +168,7 @@ tornado_status batch_prepare(step *s, const jit_binding *whole, step_context *co
     if (is_small(s, whole, context))
         return TORNADO_OK;
     batcher b = batcher_for(s, context, 0);
-    TRY(lay_out(&b, s->call));
+    TRY(lay_out(&b, s->call, whole));
     if (fits(&b))
         return TORNADO_OK;
     s->batched = true;
@@ -311,7 +312,7 @@ static tornado_status claim_gaps(step *s, const void *graph)
 static tornado_status run_batches(batcher *b, const void *graph)
 {
     uint64_t start_ns = now_ns();
-    TRY(lay_out(b, b->step->call));
+    TRY(lay_out(b, b->step->call, b->step->binding));
     tornado_status status = fits(b) ? make_room(b) : TORNADO_ERROR_OUT_OF_MEMORY;
     if (status != TORNADO_ERROR_OUT_OF_MEMORY)
         return status ?: run_batch(b, graph, start_ns);

@@ -28,11 +28,6 @@ typedef struct crew {
 
 /* Dependences */
 
-static bool overlap(jit_range a, jit_range b)
-{
-    return !range_is_empty(a) && !range_is_empty(b) && a.begin < b.end && b.begin < a.end;
-}
-
 static bool slots_conflict(const jit_slot *a, const jit_slot *b, bool share_buffer)
 {
     if (!a->array.handle || a->array.handle != b->array.handle)
@@ -40,7 +35,8 @@ static bool slots_conflict(const jit_slot *a, const jit_slot *b, bool share_buff
     /* OpenCL lets no queue use a buffer while another writes any part of it. */
     if (share_buffer)
         return !range_is_empty(a->written) || !range_is_empty(b->written);
-    return overlap(a->written, b->read) || overlap(a->read, b->written) || overlap(a->written, b->written);
+    return ranges_overlap(a->written, b->read) || ranges_overlap(a->read, b->written) ||
+           ranges_overlap(a->written, b->written);
 }
 
 static bool steps_conflict(const step *a, const step *b)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/foreign/callee.h"
 
 struct tornado_graph {
     tornado_snapshot contents;
@@ -13,24 +14,41 @@ struct tornado_graph {
     void *names; /* a tsearch tree of the nodes */
 };
 
-tornado_status node_new(const char *graph_name, const char *name, const char *where, task *t,
-                        const void *const *values, node **made)
+/* With either a task or a declaration, which it takes over. */
+static tornado_status make_node(const char *graph_name, const char *name, const char *where, task *t,
+                                declaration *d, const void *const *values, node **made)
 {
     node *n = calloc(1, sizeof *n);
-    if (!n)
+    if (!n) {
+        declaration_free(d);
         return fail_out_of_memory();
-    n->task = task_retain(t);
+    }
+    n->task = t ? task_retain(t) : NULL;
+    n->foreign = d;
     n->references = 1;
     n->where = where ? strdup(where) : NULL;
     if (asprintf(&n->name, "%s%s%s", graph_name ? graph_name : "", graph_name ? "." : "", name) < 0)
         n->name = NULL;
     if (!n->name || (where && !n->where) ||
-        arguments_init(&n->arguments, jit_task_signature(t->jit), values) != TORNADO_OK) {
+        arguments_init(&n->arguments, t ? jit_task_signature(t->jit) : &d->signature, values) != TORNADO_OK) {
         node_release(n);
         return fail_out_of_memory();
     }
     *made = n;
     return TORNADO_OK;
+}
+
+tornado_status node_new(const char *graph_name, const char *name, const char *where, task *t,
+                        const void *const *values, node **made)
+{
+    return make_node(graph_name, name, where, t, NULL, values, made);
+}
+
+const char *node_function_name(const node *n)
+{
+    if (n->foreign)
+        return n->foreign->callee.name;
+    return n->task->unloaded ? "n/a" : n->task->record->name;
 }
 
 node *node_retain(node *n)
@@ -44,7 +62,9 @@ void node_release(node *n)
     if (--n->references > 0)
         return;
     arguments_destroy(&n->arguments);
-    task_release(n->task);
+    if (n->task)
+        task_release(n->task);
+    declaration_free(n->foreign);
     free(n->name);
     free(n->where);
     free(n);
@@ -83,15 +103,24 @@ static int compare_names(const void *left, const void *right)
     return strcmp(a->name, b->name);
 }
 
-static tornado_status add_task(tornado_graph *graph, const char *name, task *t, const void *const *values,
-                               const char *where)
+static tornado_status make_room(tornado_graph *graph, const char *name)
 {
     if (!graph || !name)
         return fail_null(graph ? "task's name" : "graph", NULL);
+    return RESERVE(graph->contents.nodes, graph->node_capacity, graph->contents.node_count + 1);
+}
+
+static tornado_status add_task(tornado_graph *graph, const char *name, task *t, declaration *d,
+                               const void *const *values, const char *where)
+{
+    tornado_status status = make_room(graph, name);
+    if (status != TORNADO_OK) {
+        declaration_free(d);
+        return status;
+    }
     tornado_snapshot *contents = &graph->contents;
     node *n;
-    TRY(RESERVE(contents->nodes, graph->node_capacity, contents->node_count + 1));
-    TRY(node_new(graph->contents.name, name, where, t, values, &n));
+    TRY(make_node(contents->name, name, where, t, d, values, &n));
 
     node **entry = tsearch(n, &graph->names, compare_names);
     if (entry && *entry == n) {
@@ -108,7 +137,13 @@ static tornado_status add_task(tornado_graph *graph, const char *name, task *t, 
 tornado_status graph_add_task(tornado_graph *graph, const char *name, task *t, const void *const *values,
                               const char *where)
 {
-    return graph_keep(graph, add_task(graph, name, t, values, where), where);
+    return graph_keep(graph, add_task(graph, name, t, NULL, values, where), where);
+}
+
+tornado_status graph_add_foreign_task(tornado_graph *graph, const char *name, declaration *d,
+                                      const void *const *values, const char *where)
+{
+    return graph_keep(graph, add_task(graph, name, NULL, d, values, where), where);
 }
 
 /* Gives the copy a reference and a name of its own. It needs destroying even after a failure. */

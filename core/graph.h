@@ -10,9 +10,10 @@
 
 /* A task with its arguments. It never changes, so a graph, its snapshots and their plans share it. */
 typedef struct node {
-    char *name;  /* as "graph.task" */
-    char *where; /* of the tornado_task call; NULL for tornado_run */
-    task *task;
+    char *name;                  /* as "graph.task" */
+    char *where;                 /* of the tornado_task call; NULL for tornado_run */
+    task *task;                  /* NULL for a prebuilt or library task, */
+    struct declaration *foreign; /* which has this */
     arguments arguments;
     atomic_size_t references;
 } node;
@@ -39,10 +40,15 @@ tornado_status node_new(const char *graph_name, const char *name, const char *wh
                         const void *const *values, node **made);
 node *node_retain(node *n);
 void node_release(node *n);
+/* Of its C function, kernel or library function. */
+const char *node_function_name(const node *n);
 
-/* Both keep a failure in the graph, which may be NULL, and put `where` before its message. */
+/* These keep a failure in the graph, which may be NULL, and put `where` before its message. */
 tornado_status graph_add_task(tornado_graph *graph, const char *name, task *t, const void *const *values,
                               const char *where);
+/* Takes over `d`, even on failure. */
+tornado_status graph_add_foreign_task(tornado_graph *graph, const char *name, struct declaration *d,
+                                      const void *const *values, const char *where);
 tornado_status graph_keep(tornado_graph *graph, tornado_status status, const char *where);
 
 #endif

@@ -226,6 +226,15 @@ tornado_status lane_launch(lane *l, tornado_pl_kernel *kernel, const tornado_pl_
     return leave_timed(l);
 }
 
+tornado_status lane_call_native(lane *l, const tornado_pl_argument *list, uint32_t count,
+                                tornado_pl_native_function *function, void *data)
+{
+    TRY(enter_timed(l, ACTIVITY_LAUNCH, 0));
+    TRY(ON_QUEUE(l, call_native, list, count, function, data));
+    l->workspace->metrics[TORNADO_LAUNCHES]++;
+    return leave_timed(l);
+}
+
 tornado_status lane_read(lane *l, void *to, place from, uint64_t bytes)
 {
     if (bytes == 0)

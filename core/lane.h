@@ -84,6 +84,9 @@ tornado_status lane_upload(lane *l, place to, const void *from, uint64_t bytes);
 tornado_status lane_download(lane *l, void *to, place from, uint64_t bytes);
 tornado_status lane_transfer(lane *to_lane, place to, lane *from_lane, place from, uint64_t bytes);
 tornado_status lane_launch(lane *l, tornado_pl_kernel *kernel, const tornado_pl_launch *launch);
+/* It counts as a launch. The plugin must have the slot. */
+tornado_status lane_call_native(lane *l, const tornado_pl_argument *list, uint32_t count,
+                                tornado_pl_native_function *function, void *data);
 
 /* These serve a task's own bookkeeping, and don't count. They are done with the host's memory on return. */
 tornado_status lane_read(lane *l, void *to, place from, uint64_t bytes);

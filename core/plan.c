@@ -7,6 +7,7 @@
 #include "core/choice.h"
 #include "core/crew.h"
 #include "core/error.h"
+#include "core/foreign/stand_in.h"
 
 static atomic_uint_least64_t plans_made;
 
@@ -70,6 +71,7 @@ static tornado_status populate(tornado_plan *plan, const tornado_snapshot *const
     qsort(plan->by_name, plan->step_count, sizeof *plan->by_name, compare_steps);
     first_error_keep(&plan->error, report_read_environment(plan), NULL);
     first_error_keep(&plan->error, plan_pin_task_devices(plan), NULL);
+    first_error_keep(&plan->error, stand_ins_read_environment(plan), NULL);
     return tornado_plan_with_all_graphs(plan);
 }
 
@@ -139,6 +141,7 @@ void tornado_plan_free(tornado_plan *plan)
         next = flags->next;
         free(flags);
     }
+    stand_ins_free(plan->context.stand_ins);
     free(plan->mappings);
     history_destroy(plan);
     free(plan->background.failure.message);
@@ -212,7 +215,7 @@ static tornado_status change_steps(tornado_plan *plan, const char *name,
     return keep(plan, status, where);
 }
 
-static tornado_status check_device(const tornado_device *device)
+tornado_status plan_check_device(const tornado_device *device)
 {
     if (device)
         return TORNADO_OK;
@@ -223,7 +226,7 @@ static tornado_status check_device(const tornado_device *device)
 
 static tornado_status set_device(step *s, const void *device)
 {
-    TRY(check_device(device));
+    TRY(plan_check_device(device));
     if (s->pinned)
         return TORNADO_OK;
     if (s->lane && s->lane->device != device)
@@ -235,7 +238,7 @@ static tornado_status set_device(step *s, const void *device)
 tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *device, const char *where)
 {
     TRY(plan_enter(plan, where));
-    TRY(keep(plan, check_device(device), where));
+    TRY(keep(plan, plan_check_device(device), where));
     choice_end(plan);
     for (plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++) {
         graph->device = device;
@@ -286,7 +289,8 @@ tornado_status tornado_plan_with_default_scheduler(tornado_plan *plan)
     for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
         for (step *s = graph->steps; s < graph->steps_end; s++) {
             const jit_signature *signature = s->arguments.signature;
-            if (signature->parameter_count == 0 || signature->parameters[0].kind != JIT_CONTEXT)
+            bool has_context = signature->parameter_count > 0 && signature->parameters[0].kind == JIT_CONTEXT;
+            if (!has_context && !s->node->foreign && !stand_in_exists(plan->context.stand_ins, s->node))
                 set_grid(s, &(tornado_grid){0});
         }
     return TORNADO_OK;

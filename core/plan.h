@@ -100,6 +100,8 @@ tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, w
  */
 tornado_status plan_enter(tornado_plan *plan, const char *where);
 tornado_status plan_check_graph(const tornado_plan *plan, int index);
+/* Fails for NULL, and then quotes the failure that gave it. */
+tornado_status plan_check_device(const tornado_device *device);
 /* On failure, puts the array's name, as a selected task knows it, before the current message. */
 tornado_status plan_blame_array(const tornado_plan *plan, const resident *r, tornado_status status);
 

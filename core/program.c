@@ -16,11 +16,12 @@ static tornado_status build(program *p)
     const tornado_plugin *plugin = &p->device->plugin;
     tornado_pl_source source = {
         .size = sizeof source,
-        .format = formats[p->device->target.dialect],
+        .format = p->options.format ?: formats[p->device->target.dialect],
         .bytes = p->code->source,
         .byte_count = p->code->source_bytes,
         .strict_math = p->options.strict_math,
         .flags = p->options.flags[0] ? p->options.flags : NULL,
+        .path = p->options.path,
     };
     tornado_pl_program *handle;
     TRY(plugin_check(plugin->program_create(p->device->handle, &source, &handle, plugin_error()),
@@ -38,9 +39,10 @@ static tornado_status build(program *p)
     return TORNADO_OK;
 }
 
-static program *entry_locked(task *t, tornado_device *device, const jit_code *code, build_options options)
+static program *entry_locked(program_list *list, tornado_device *device, const jit_code *code,
+                             build_options options)
 {
-    for (program *p = t->programs; p; p = p->next)
+    for (program *p = list->first; p; p = p->next)
         if (p->device == device && p->code == code && p->options.strict_math == options.strict_math &&
             strcmp(p->options.flags, options.flags) == 0)
             return p;
@@ -53,23 +55,23 @@ static program *entry_locked(task *t, tornado_device *device, const jit_code *co
     p->options = options;
     p->options.flags = memcpy(p->kernels + code->kernel_count, options.flags, flag_bytes);
     pthread_mutex_init(&p->lock, NULL);
-    p->next = t->programs;
-    t->programs = p;
+    p->next = list->first;
+    list->first = p;
     return p;
 }
 
-tornado_status program_get(task *t, tornado_device *device, const jit_code *code, build_options options,
-                           const program **found, bool *built)
+tornado_status program_get(program_list *list, tornado_device *device, const jit_code *code,
+                           build_options options, const program **found, bool *built)
 {
     *built = false;
-    pthread_mutex_lock(&t->lock);
-    program *p = entry_locked(t, device, code, options);
-    pthread_mutex_unlock(&t->lock);
+    pthread_mutex_lock(&list->lock);
+    program *p = entry_locked(list, device, code, options);
+    pthread_mutex_unlock(&list->lock);
     if (!p)
         return fail_out_of_memory();
 
     pthread_mutex_lock(&p->lock);
-    *built = !p->handle && code->kernel_count > 0;
+    *built = !p->handle && (code->kernel_count > 0 || options.path);
     tornado_status status = *built ? build(p) : TORNADO_OK;
     pthread_mutex_unlock(&p->lock);
     if (status == TORNADO_OK)
@@ -77,14 +79,14 @@ tornado_status program_get(task *t, tornado_device *device, const jit_code *code
     return status;
 }
 
-void programs_free(program *list)
+void programs_free(program_list *list)
 {
-    while (list) {
-        program *next = list->next;
-        if (list->handle)
-            list->device->plugin.program_destroy(list->handle);
-        pthread_mutex_destroy(&list->lock);
-        free(list);
-        list = next;
+    for (program *p = list->first, *next; p; p = next) {
+        next = p->next;
+        if (p->handle)
+            p->device->plugin.program_destroy(p->handle);
+        pthread_mutex_destroy(&p->lock);
+        free(p);
     }
+    pthread_mutex_destroy(&list->lock);
 }

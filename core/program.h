@@ -1,14 +1,18 @@
-/* The process's cache of built programs. Each task keeps its own, so none outlives the jit_code that keys it.
+/* The process's cache of built programs. Each task or file keeps its own, so none outlives the jit_code that
+ * keys it.
  */
 #ifndef TORNADO_CORE_PROGRAM_H
 #define TORNADO_CORE_PROGRAM_H
 
+#include "compiler/jit.h"
 #include "core/device.h"
-#include "core/task.h"
 
 typedef struct build_options {
     bool strict_math;
     const char *flags; /* may be empty */
+    /* Only for the user's file, whose code names no kernels: */
+    const char *path;
+    tornado_pl_format format;
 } build_options;
 
 typedef struct program {
@@ -21,10 +25,16 @@ typedef struct program {
     tornado_pl_kernel *kernels[]; /* in the order of code->kernel_names */
 } program;
 
+/* Starts as {PTHREAD_MUTEX_INITIALIZER}. */
+typedef struct program_list {
+    pthread_mutex_t lock;
+    program *first;
+} program_list;
+
 /* The device must be open. Of the threads that ask for one program, one builds it and gets `built`; the
- * others wait. A failure isn't cached. The task owns the program. */
-tornado_status program_get(task *t, tornado_device *device, const jit_code *code, build_options options,
-                           const program **found, bool *built);
-void programs_free(program *list);
+ * others wait. A failure isn't cached. The list owns the program. */
+tornado_status program_get(program_list *list, tornado_device *device, const jit_code *code,
+                           build_options options, const program **found, bool *built);
+void programs_free(program_list *list);
 
 #endif

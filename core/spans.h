@@ -39,4 +39,9 @@ static inline bool range_is_empty(jit_range range)
     return range.begin >= range.end;
 }
 
+static inline bool ranges_overlap(jit_range a, jit_range b)
+{
+    return !range_is_empty(a) && !range_is_empty(b) && a.begin < b.end && b.begin < a.end;
+}
+
 #endif

@@ -19,6 +19,7 @@ typedef struct step_context {
     residents *residents;
     bool strict_math, no_guards;
     compiler_flags *flags;
+    struct stand_in *stand_ins;
     bool explain, print_ir;
     kernel_printer kernel_printer;
     uint64_t batch_bytes, memory_limit; /* 0 for none */
@@ -46,8 +47,9 @@ typedef struct step {
     jit_grid grid;
 
     lane *lane;
-    jit_call *call;
-    const jit_binding *binding; /* NULL unless the last bind succeeded */
+    jit_call *call;               /* NULL unless the node is a C task */
+    struct foreign_call *foreign; /* NULL unless the compiler's kernels aren't what runs */
+    const jit_binding *binding;   /* NULL unless the last bind succeeded */
     const program *program;
     bool late;        /* its binding reads what earlier steps write, so it waits for them */
     bool called;      /* its last run was such a call */

@@ -6,6 +6,8 @@
 #include "core/batch.h"
 #include "core/coherence.h"
 #include "core/error.h"
+#include "core/foreign/call.h"
+#include "core/foreign/stand_in.h"
 #include "core/step.h"
 
 enum {
@@ -51,7 +53,9 @@ void step_reset(step *s)
     if (s->call)
         jit_call_free(s->call);
     jit_call_free(s->parts);
+    foreign_call_free(s->foreign);
     s->call = s->parts = NULL;
+    s->foreign = NULL;
     s->batched = false;
     s->binding = NULL;
     s->program = NULL;
@@ -174,6 +178,8 @@ static tornado_status create_call(step *s, const step_context *context)
     if (!device)
         return TORNADO_ERROR_NO_DEVICE;
     TRY(workspace_lane(context->residents->workspace, device, &s->lane));
+    if (s->node->foreign)
+        return foreign_call_new(s, &s->node->foreign->callee, &s->foreign);
     jit_options options = {
         .target = &device->target,
         .grid = s->grid,
@@ -186,8 +192,13 @@ static tornado_status create_call(step *s, const step_context *context)
     jit_call *call;
     jit_error error;
     TRY(jit_check(jit_call_new(s->node->task->jit, &options, &call, &error), &error, TORNADO_OK));
-    s->call = call;
-    return TORNADO_OK;
+    const callee *substitute = stand_in_for(context->stand_ins, s->node, device);
+    tornado_status status = substitute ? foreign_call_new(s, substitute, &s->foreign) : TORNADO_OK;
+    if (status == TORNADO_OK)
+        s->call = call;
+    else
+        jit_call_free(call);
+    return status;
 }
 
 static build_options options_for(const step_context *context, const tornado_device *device)
@@ -195,7 +206,7 @@ static build_options options_for(const step_context *context, const tornado_devi
     const compiler_flags *flags = context->flags;
     while (flags && strcmp(flags->backend, device->plugin.name) != 0)
         flags = flags->next;
-    return (build_options){context->strict_math, flags ? flags->text : ""};
+    return (build_options){.strict_math = context->strict_math, .flags = flags ? flags->text : ""};
 }
 
 /* Tornado's compiler worked from `start_ns`, and the driver's from `driver_start_ns`. */
@@ -224,8 +235,10 @@ tornado_status step_equip(step *s, const jit_binding *binding, step_context *con
     if (!s->program || s->program->code != binding->code) {
         bool built;
         uint64_t driver_start_ns = now_ns();
-        tornado_status status = program_get(s->node->task, s->lane->device, binding->code,
-                                            options_for(context, s->lane->device), &s->program, &built);
+        build_options options = options_for(context, s->lane->device);
+        tornado_status status = s->foreign ? foreign_build(s, options, &built)
+                                           : program_get(&s->node->task->programs, s->lane->device,
+                                                         binding->code, options, &s->program, &built);
         w->metrics[TORNADO_COMPILES] += built && status == TORNADO_OK;
         if (built)
             TRY(count_compilation(w, binding->code, start_ns, driver_start_ns));
@@ -256,7 +269,7 @@ static bool arrays_changed(step *s, const residents *all)
 static tornado_status bind(step *s, step_context *context, bool afresh)
 {
     TRY(journal_turn_to(context->residents->workspace, s->graph, s, NULL));
-    if (!s->call)
+    if (!s->call && !s->foreign)
         TRY(create_call(s, context));
     uint64_t start_ns = now_ns();
     if (afresh)
@@ -268,14 +281,19 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
     jit_memory memory = {&b, find, peek};
     jit_error error;
     bool changed = false;
-    jit_status status = jit_call_bind(s->call, s->arguments.values, &memory, afresh, &changed, &error);
+    jit_status status =
+        s->call ? jit_call_bind(s->call, s->arguments.values, &memory, afresh, &changed, &error) : JIT_OK;
+    if (s->foreign && status == JIT_OK)
+        status = foreign_find_arrays(s, &memory, afresh, &changed, &error);
     context->rebound |= changed || afresh;
     if (b.too_early) {
         s->late = true;
         return TORNADO_OK;
     }
     TRY(explain(&b, status, &error));
-    const jit_binding *binding = jit_call_binding(s->call);
+    if (s->foreign)
+        TRY(foreign_bind(s, context));
+    const jit_binding *binding = s->foreign ? &s->foreign->binding : jit_call_binding(s->call);
     TRY(batch_prepare(s, binding, context, start_ns));
     /* A direct step needs no program yet, but the budget looks at its slots. */
     if (s->direct)
@@ -292,7 +310,7 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
 
 tornado_status step_bind(step *s, step_context *context)
 {
-    if (s->node->task->unloaded)
+    if (s->node->task && s->node->task->unloaded)
         return fail(TORNADO_ERROR_NOT_A_TASK, "the shared object that held the task has been closed");
     bool afresh = arrays_changed(s, context->residents);
     if (!context->running) {

@@ -1,6 +1,7 @@
 /* Runs a bound step: puts each slot in the device's memory, then carries out the compiler's commands. */
 #include "core/coherence.h"
 #include "core/error.h"
+#include "core/foreign/call.h"
 #include "core/step.h"
 
 /* The context of a jit_queue. */
@@ -46,7 +47,8 @@ static bool queue_launch(void *context, const jit_launch *launch)
         .local_bytes = launch->local_bytes,
     };
     if (r->lane->workspace->journal)
-        journal_launching(r->lane->workspace->journal, launch);
+        journal_launching(r->lane->workspace->journal, s->program->code->kernel_names[launch->kernel],
+                          launch);
     return succeeded(r, lane_launch(r->lane, s->program->kernels[launch->kernel], &command));
 }
 
@@ -128,6 +130,8 @@ tornado_status step_provide(step *s, const void *graph)
 
 tornado_status step_launch(step *s, jit_call *call, lane *l)
 {
+    if (s->foreign)
+        return foreign_launch(s, l);
     runner r = {.step = s, .lane = l};
     jit_queue queue = queue_for(&r);
     jit_error error;
@@ -143,7 +147,7 @@ tornado_status step_run(step *s, const void *graph)
 
 tornado_status step_check(step *s, jit_call *call, lane *l)
 {
-    if (s->called)
+    if (s->called || s->foreign)
         return TORNADO_OK;
     runner r = {.step = s, .lane = l};
     jit_queue queue = queue_for(&r);

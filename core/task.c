@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "core/program.h"
 
 enum {
     BUCKET_COUNT = 1021
@@ -33,7 +32,11 @@ void tornado_record_register(const tornado_record *record)
     }
     pthread_mutex_lock(&lock);
     task **bucket = bucket_of(record->function);
-    *t = (task){.record = record, .lock = PTHREAD_MUTEX_INITIALIZER, .references = 1, .next = *bucket};
+    *t = (task){.record = record,
+                .lock = PTHREAD_MUTEX_INITIALIZER,
+                .programs = {PTHREAD_MUTEX_INITIALIZER},
+                .references = 1,
+                .next = *bucket};
     *bucket = t;
     pthread_mutex_unlock(&lock);
 }
@@ -151,7 +154,7 @@ void task_release(task *t)
 {
     if (--t->references > 0)
         return;
-    programs_free(t->programs);
+    programs_free(&t->programs);
     if (t->jit)
         jit_task_free(t->jit);
     pthread_mutex_destroy(&t->lock);

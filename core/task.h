@@ -7,14 +7,14 @@
 #include <stdatomic.h>
 #include <tornado/status.h>
 
-#include "compiler/jit.h"
+#include "core/program.h"
 
 typedef struct task {
     const tornado_record *record; /* not to be read once `unloaded` */
     atomic_bool unloaded;         /* its shared object has been closed */
     jit_task *_Atomic jit;        /* set by the first task_find */
-    pthread_mutex_t lock;         /* for setting `jit`, and for `programs` */
-    struct program *programs;
+    pthread_mutex_t lock;         /* for setting `jit` */
+    program_list programs;
     atomic_size_t references;
     struct task *next;
 } task;

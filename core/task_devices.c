@@ -1,26 +1,13 @@
-/* TORNADO_TASK_DEVICES, as in "s0.t0=0:1,s0.t1=cpu". Any later plan may have the task, so only the end of the
- * process can tell that a setting matched none. */
-#include <pthread.h>
-#include <search.h>
+/* TORNADO_TASK_DEVICES, as in "s0.t0=0:1,s0.t1=cpu". */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/environment.h"
 #include "core/error.h"
-#include "core/plan.h"
+#include "core/task_settings.h"
 
 #define VARIABLE "TORNADO_TASK_DEVICES"
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *matched; /* the names that some plan has had */
-static pid_t first_process;
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
 
 /* Cuts the next setting off `*rest`. A name may hold ',' and '=', unless a ',' follows an '='. */
 static tornado_status split(char **rest, char **name, char **device)
@@ -54,25 +41,12 @@ static tornado_status each_setting(setting_visitor *visit, tornado_plan *plan)
     return status == TORNADO_OK ? status : fail_within(status, VARIABLE);
 }
 
-static tornado_status note_match(const char *name)
-{
-    char *copy = strdup(name);
-    pthread_mutex_lock(&lock);
-    char **entry = copy ? tsearch(copy, &matched, compare_names) : NULL;
-    bool is_kept = entry && *entry == copy;
-    pthread_mutex_unlock(&lock);
-    if (!is_kept)
-        free(copy);
-    return entry ? TORNADO_OK : fail_out_of_memory();
-}
-
 static tornado_status apply(tornado_plan *plan, const char *name, const char *device_name)
 {
     step **s, **end;
-    plan_steps_named(plan, name, &s, &end);
+    TRY(task_setting_match(plan, name, &s, &end));
     if (s == end)
         return TORNADO_OK;
-    TRY(note_match(name));
     tornado_device *device = tornado_device_find(device_name);
     if (!device)
         return fail_within(TORNADO_ERROR_NO_DEVICE, "%s", name);
@@ -91,25 +65,12 @@ tornado_status plan_pin_task_devices(tornado_plan *plan)
 static tornado_status warn_if_unmatched(tornado_plan *plan, const char *name, const char *device)
 {
     (void)plan;
-    pthread_mutex_lock(&lock);
-    bool is_matched = tfind(name, &matched, compare_names);
-    pthread_mutex_unlock(&lock);
-    if (!is_matched)
-        fprintf(stderr,
-                "tornado: the device \"%s\" was set for \"%s\", but the program had no such task; names are "
-                "\"graph.task\"\n",
-                device, name);
+    task_setting_warn_if_unmatched(name, "device", device);
     return TORNADO_OK;
 }
 
-__attribute__((constructor)) static void note_process(void)
-{
-    first_process = getpid();
-}
-
-/* A forked child knows only some of the program's plans. */
 __attribute__((destructor)) static void report_unmatched(void)
 {
-    if (getpid() == first_process && each_setting(warn_if_unmatched, NULL) != TORNADO_OK)
+    if (task_settings_are_ours() && each_setting(warn_if_unmatched, NULL) != TORNADO_OK)
         fprintf(stderr, "tornado: %s\n", tornado_error());
 }

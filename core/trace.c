@@ -6,6 +6,7 @@
 
 #include "core/choice.h"
 #include "core/error.h"
+#include "core/foreign/stand_in.h"
 #include "core/plan.h"
 
 static void print_sizes(FILE *out, const char *name, const uint64_t sizes[3])
@@ -37,6 +38,7 @@ static void print_settings(FILE *out, const tornado_plan *plan)
     fputs("Root\n", out);
     for (size_t i = 0; i < plan->graph_count; i++)
         print_graph(out, &plan->graphs[i]);
+    stand_ins_print(out, context->stand_ins);
     for (const compiler_flags *flags = context->flags; flags; flags = flags->next)
         if (flags->text[0])
             fprintf(out, " -> with_compiler_flags(%s, \"%s\")\n", flags->backend, flags->text);

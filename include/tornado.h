@@ -17,6 +17,7 @@
 
 #include <tornado/array.h>
 #include <tornado/device.h>
+#include <tornado/foreign.h>
 #include <tornado/graph.h>
 #include <tornado/plan.h>
 #include <tornado/profiler.h>

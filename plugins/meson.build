@@ -5,7 +5,7 @@ hwloc = dependency('hwloc', version: '>=2.5')
 
 plugin_common = static_library(
   'plugin_common',
-  files('common/process.c', 'common/support.c', 'common/words.c'),
+  files('common/elf.c', 'common/process.c', 'common/support.c', 'common/words.c'),
   include_directories: includes,
   gnu_symbol_visibility: 'hidden',
 )
@@ -28,7 +28,7 @@ ptx_compiler_dep = declare_dependency(
 
 opencl_common = static_library(
   'opencl_common',
-  files('common/opencl/devices.c', 'common/opencl/errors.c', 'common/opencl/slots.c'),
+  files('common/opencl/describe.c', 'common/opencl/devices.c', 'common/opencl/errors.c', 'common/opencl/slots.c'),
   dependencies: plugin_common_dep,
   gnu_symbol_visibility: 'hidden',
   build_by_default: false,
@@ -44,7 +44,7 @@ plugin_parts = {
   'ptx': {
     'wanted': get_option('ptx').allowed(),
     'needs': 'nothing',
-    'sources': files('ptx/plugin.c', 'ptx/power.c'),
+    'sources': files('ptx/plugin.c', 'ptx/power.c', 'ptx/prebuilt.c'),
     'dependencies': [ptx_compiler_dep],
   },
   'opencl': {

@@ -6,9 +6,6 @@
 #include "compiler/driver/rows.h"
 #include "compiler/driver/task.h"
 
-#define NO_KNOWN_ARRAY                                                                                       \
-    "into no known array: make it with tornado_array_new, or register it with tornado_array_wrap"
-
 struct jit_call {
     jit_task *task;
     jit_options options;

@@ -69,10 +69,10 @@ void journal_array_ready(const journal *j)
         print_presence(&j->subject, j->array);
 }
 
-void journal_launching(journal *j, const jit_launch *launch)
+void journal_launching(journal *j, const char *kernel, const jit_launch *launch)
 {
     j->array = NULL;
-    j->subject.name = j->subject.step->program->code->kernel_names[launch->kernel];
+    j->subject.name = kernel;
     if (j->prints_threads)
         print_threads(&j->subject, launch);
 }

@@ -83,6 +83,6 @@ void journal_release(const journal *j, const lane *l, uint64_t bytes);
 /* The subject's array is ready for its step. */
 void journal_array_ready(const journal *j);
 /* The subject's step is about to launch a kernel. */
-void journal_launching(journal *j, const jit_launch *launch);
+void journal_launching(journal *j, const char *kernel, const jit_launch *launch);
 
 #endif

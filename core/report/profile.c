@@ -99,13 +99,12 @@ static json_t *power_of(const tornado_device *device)
 static json_t *task_report(profile *p, const step *s)
 {
     const tornado_device *device = s->lane->device;
-    const task *t = s->node->task;
     json_t **power = &p->power[s->lane->index];
     if (!*power)
         *power = power_of(device);
     json_t *report = json_pack("{ss so ss so sO}", "BACKEND", label_of(device).text, "METHOD",
-                               json_text(t->unloaded ? "n/a" : t->record->name), "DEVICE_ID", device->id,
-                               "DEVICE", json_text(device->info.name), "POWER_USAGE_mW", *power);
+                               json_text(node_function_name(s->node)), "DEVICE_ID", device->id, "DEVICE",
+                               json_text(device->info.name), "POWER_USAGE_mW", *power);
     const sums *own = &p->steps[s - p->result->plan->steps];
     for (int i = 0; i < FIGURE_COUNT; i++)
         if (figures[i].task_key)

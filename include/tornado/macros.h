@@ -61,6 +61,7 @@ template <typename T> struct tornado_list_ {
 #define TORNADO_ELEMENT_BYTES_(pointer) sizeof(__typeof__(*(pointer)))
 
 /* The compiler's classes of types. */
+#define TORNADO_IS_INTEGER_(value) (__builtin_classify_type(value) < 5)
 #define TORNADO_IS_POINTER_(value) (__builtin_classify_type(value) == 5)
 #define TORNADO_IS_FLOAT_(value) (__builtin_classify_type(value) == 8)
 

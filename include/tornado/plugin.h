@@ -69,7 +69,6 @@ typedef enum tornado_pl_feature {
     TORNADO_PL_ATOMICS_64 = 1 << 1,
     TORNADO_PL_EXACT_FP32 = 1 << 2,  /* denormals survive; division and square root round correctly */
     TORNADO_PL_HOST_MEMORY = 1 << 3, /* buffer_import works in place, and commands end before returning */
-    TORNADO_PL_ONE_PROGRAM = 1 << 4, /* it runs only the program that it has loaded; see program_load */
 } tornado_pl_feature;
 
 typedef struct tornado_pl_device_info {
@@ -93,8 +92,8 @@ typedef struct tornado_pl_device_info {
     uint32_t subgroup_size;    /* of hardware shuffles; 0 if there are none */
     uint32_t vector_bytes;     /* on a CPU, the width of its vector registers */
     uint32_t vector_registers; /* and their number */
-    /* Since 1.2. A power of two that divides the offset of each buffer argument, or 0 if any will do. The
-     * core copies what lies elsewhere. */
+    /* Since 1.2. A small power of two that divides the offset of each buffer argument, or 0 if any will do.
+     * The core copies what lies elsewhere. */
     uint64_t argument_alignment;
 } tornado_pl_device_info;
 
@@ -154,7 +153,6 @@ typedef struct tornado_pl_parameter {
     uint32_t size; /* set by the caller, who also zeroes the rest */
     uint32_t kind;
     uint32_t bytes; /* of a scalar, or of a TORNADO_PL_UNKNOWN, which is 8 for a buffer */
-    uint32_t bank;  /* with TORNADO_PL_ONE_PROGRAM: the memory that a buffer must be in */
     char name[64];
 } tornado_pl_parameter;
 
@@ -179,8 +177,8 @@ typedef struct tornado_plugin {
                                      tornado_pl_error *error);
     void (*device_close)(tornado_pl_device *device);
 
-    /* `bytes` is not 0. The buffer is aligned to at least 128 bytes. `bank` is 0, or else one that
-     * kernel_parameter gave for the loaded program. */
+    /* `bytes` is not 0. The buffer is aligned to at least 128 bytes. `bank` is 0: a plugin whose kernels are
+     * wired to memory banks moves a buffer to the one that a launch needs. */
     tornado_pl_status (*buffer_alloc)(tornado_pl_device *device, uint64_t bytes, uint32_t bank,
                                       tornado_pl_buffer **buffer, tornado_pl_error *error);
     void (*buffer_free)(tornado_pl_device *device, tornado_pl_buffer *buffer);
@@ -233,22 +231,12 @@ typedef struct tornado_plugin {
     const void *(*extension)(const char *name);
 
     /* Since 1.2. Both or neither. They tell what a kernel of the program takes, or give
-     * TORNADO_PL_UNAVAILABLE from kernel_info. Without: a prebuilt task's arguments are trusted, and every
-     * bank is 0. */
+     * TORNADO_PL_UNAVAILABLE from kernel_info. Without: a prebuilt task's arguments are trusted. */
     tornado_pl_status (*kernel_info)(tornado_pl_program *program, tornado_pl_kernel *kernel,
                                      tornado_pl_kernel_info *info, tornado_pl_error *error);
     tornado_pl_status (*kernel_parameter)(tornado_pl_program *program, tornado_pl_kernel *kernel,
                                           uint32_t index, tornado_pl_parameter *parameter,
                                           tornado_pl_error *error);
-
-    /* Since 1.2. Required with TORNADO_PL_ONE_PROGRAM, and otherwise unused. It puts the program on its
-     * device in place of any other; after a failure, none counts as loaded. On such a device:
-     * - program_create, kernel_get and the two above work on any program, and leave the device as it is.
-     * - No buffer exists during a load, or while no program is loaded. The core saves what they held.
-     * - Only the loaded program's kernels are launched, with each buffer in its parameter's bank.
-     * - Equal sources share one program. The loaded one is neither loaded again nor destroyed.
-     * - There is one queue. The core finishes it after each command, and uses no optional slot on it. */
-    tornado_pl_status (*program_load)(tornado_pl_program *program, tornado_pl_error *error);
 
     /* Since 1.2. Calls `function` on this thread, in a state in which the vendor's libraries work on the
      * device. What it puts on the queue follows the earlier commands. Without: there are no library tasks. */

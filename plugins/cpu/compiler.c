@@ -12,6 +12,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "plugins/common/elf.h"
 #include "plugins/common/process.h"
 #include "plugins/common/words.h"
 
@@ -104,12 +105,25 @@ static tornado_pl_status load(const pl_path *object, void **library, tornado_pl_
     return TORNADO_PL_OK;
 }
 
+static tornado_pl_status check_object(const tornado_pl_source *source, tornado_pl_error *error)
+{
+    Dl_info self;
+    dladdr(options, &self);
+    unsigned own = pl_elf_machine(&(tornado_pl_source){.bytes = self.dli_fbase, .byte_count = getpagesize()});
+    if (pl_elf_machine(source) != own)
+        return pl_fail(error, TORNADO_PL_COMPILE_FAILED, "the binary is no shared object for this machine");
+    return pl_elf_check(source, error);
+}
+
 tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, tornado_pl_error *error)
 {
     if (source->format != TORNADO_PL_HOST_C && source->format != TORNADO_PL_BINARY)
         return pl_fail(error, TORNADO_PL_FAILED, "the cpu back end takes only host C and shared objects");
     pl_path directory;
-    tornado_pl_status status = pl_directory_create(&directory, error);
+    tornado_pl_status status =
+        source->format == TORNADO_PL_BINARY ? check_object(source, error) : TORNADO_PL_OK;
+    if (status == TORNADO_PL_OK)
+        status = pl_directory_create(&directory, error);
     if (status != TORNADO_PL_OK)
         return status;
 

@@ -204,6 +204,11 @@ static tornado_pl_status queue_fill(tornado_pl_queue *queue, tornado_pl_buffer *
     return TORNADO_PL_OK;
 }
 
+static void *address_of(const tornado_pl_argument *argument)
+{
+    return argument->buffer ? argument->buffer->memory + argument->offset : NULL;
+}
+
 static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
                                       const tornado_pl_launch *launch, tornado_pl_error *error)
 {
@@ -223,10 +228,23 @@ static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel
         void **address = &values[count + i];
         values[i] = argument->value ? (void *)argument->value : address;
         if (!argument->value)
-            *address = argument->buffer ? argument->buffer->memory + argument->offset : NULL;
+            *address = address_of(argument);
     }
     cpu_job job = {(tornado_pl_host_kernel *)kernel, values, groups, group_count, launch->local_bytes};
     cpu_pool_run(queue->pool, &job, queue->local_memory.memory);
+    return TORNADO_PL_OK;
+}
+
+static tornado_pl_status call_native(tornado_pl_queue *queue, const tornado_pl_argument *arguments,
+                                     uint32_t count, tornado_pl_native_function *function, void *data,
+                                     tornado_pl_error *error)
+{
+    if (!pl_scratch_reserve(&queue->arguments, count * sizeof(void *)))
+        return pl_out_of_memory(error);
+    void **values = queue->arguments.memory;
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = arguments[i].value ? (void *)arguments[i].value : address_of(&arguments[i]);
+    function(data, NULL, NULL, values);
     return TORNADO_PL_OK;
 }
 
@@ -256,6 +274,7 @@ const tornado_plugin *tornado_plugin_entry(void)
         .copy = queue_copy,
         .fill = queue_fill,
         .buffer_import = buffer_import,
+        .call_native = call_native,
     };
     return &plugin;
 }

@@ -127,11 +127,12 @@ static char *fetch(nvrtc_program program, unsigned (*get_size)(nvrtc_program, si
     return bytes;
 }
 
-static tornado_pl_status run(const nvrtc_api *api, const char *text, const pl_words *options,
+static tornado_pl_status run(const nvrtc_api *api, const tornado_pl_source *source, const pl_words *options,
                              ptx_image *image, tornado_pl_error *error)
 {
     nvrtc_program program;
-    unsigned result = api->nvrtcCreateProgram(&program, text, "kernel.cu", 0, NULL, NULL);
+    unsigned result =
+        api->nvrtcCreateProgram(&program, source->bytes, source->path ?: "kernel.cu", 0, NULL, NULL);
     if (result != 0)
         return pl_fail(error, result == COMPILER_OUT_OF_MEMORY ? TORNADO_PL_OUT_OF_MEMORY : TORNADO_PL_FAILED,
                        "nvrtcCreateProgram: %s", api->nvrtcGetErrorString(result));
@@ -168,13 +169,13 @@ tornado_pl_status ptx_compile(const ptx_compiler *compiler, const tornado_pl_sou
     pl_words_split(&options, "--ftz=false --prec-div=true --prec-sqrt=true --disable-warnings");
     pl_words_add(&options, source->strict_math ? "--fmad=false" : "--fmad=true");
     /* Leaves out the texture and runtime headers, which take most of the time for a small kernel. */
-    if (ptx_compiler_version(compiler) >= 12040)
+    if (ptx_compiler_version(compiler) >= 12040 && !source->path)
         pl_words_add(&options, "--minimal");
     pl_words_split(&options, source->flags);
 
     tornado_pl_status status = pl_words_check(&options, error);
     if (status == TORNADO_PL_OK)
-        status = run(&compiler->api, source->bytes, &options, image, error);
+        status = run(&compiler->api, source, &options, image, error);
     pl_words_free(&options);
     return status;
 }

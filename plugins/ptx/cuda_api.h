@@ -41,6 +41,7 @@ typedef struct _nvrtcProgram *nvrtc_program;
     X(ATTRIBUTE_PCI_DOMAIN, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 50)                                           \
     X(ATTRIBUTE_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                     \
     X(ATTRIBUTE_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                     \
+    X(FUNCTION_GROUP_ITEMS, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                      \
     X(LOAD_ERROR_LOG, CU_JIT_ERROR_LOG_BUFFER, 5)                                                            \
     X(LOAD_ERROR_LOG_BYTES, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                           \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                                        \
@@ -80,6 +81,14 @@ typedef struct _nvrtcProgram *nvrtc_program;
     X(unsigned, cuEventElapsedTime, float *, cuda_event, cuda_event)                                         \
     X(unsigned, cuEventDestroy_v2, cuda_event)
 
+/* A driver has them all since CUDA 12.4. */
+#define CUDA_INSPECTOR_FUNCTIONS(X)                                                                          \
+    X(unsigned, cuModuleGetFunctionCount, unsigned *, cuda_module)                                           \
+    X(unsigned, cuModuleEnumerateFunctions, cuda_function *, unsigned, cuda_module)                          \
+    X(unsigned, cuFuncGetName, const char **, cuda_function)                                                 \
+    X(unsigned, cuFuncGetAttribute, int *, unsigned, cuda_function)                                          \
+    X(unsigned, cuFuncGetParamInfo, cuda_function, size_t, size_t *, size_t *)
+
 #define NVRTC_FUNCTIONS(X)                                                                                   \
     X(unsigned, nvrtcVersion, int *, int *)                                                                  \
     X(const char *, nvrtcGetErrorString, unsigned)                                                           \
@@ -112,6 +121,9 @@ enum {
 typedef struct cuda_api {
     CUDA_FUNCTIONS(CUDA_SLOT)
 } cuda_api;
+typedef struct cuda_inspector {
+    CUDA_INSPECTOR_FUNCTIONS(CUDA_SLOT)
+} cuda_inspector;
 typedef struct nvrtc_api {
     NVRTC_FUNCTIONS(CUDA_SLOT)
 } nvrtc_api;

@@ -11,6 +11,7 @@
 #include "plugins/ptx/compiler.h"
 #include "plugins/ptx/cuda_api.h"
 #include "plugins/ptx/power.h"
+#include "plugins/ptx/prebuilt.h"
 
 struct tornado_pl_backend {
     cuda_api api;
@@ -26,6 +27,8 @@ struct tornado_pl_device {
     int architecture;
     cuda_context context;
     ptx_meter meter;
+    cuda_inspector inspector;
+    bool can_inspect;
 };
 
 struct tornado_pl_buffer {
@@ -84,15 +87,19 @@ static tornado_pl_status check(const cuda_api *api, unsigned result, const char 
 
 #define CALL(api, error, function, ...) check(api, (api)->function(__VA_ARGS__), #function, error)
 
-#define CALL_IN_CONTEXT(device, error, function, ...)                                                        \
+/* Evaluates `work`, a status, with the device's context current. */
+#define IN_CONTEXT(device, error, work)                                                                      \
     ({                                                                                                       \
         tornado_pl_status status_ = CALL((device)->api, error, cuCtxPushCurrent_v2, (device)->context);      \
         if (status_ == TORNADO_PL_OK) {                                                                      \
-            status_ = CALL((device)->api, error, function, __VA_ARGS__);                                     \
+            status_ = (work);                                                                                \
             (device)->api->cuCtxPopCurrent_v2(&(cuda_context){NULL});                                        \
         }                                                                                                    \
         status_;                                                                                             \
     })
+
+#define CALL_IN_CONTEXT(device, error, function, ...)                                                        \
+    IN_CONTEXT(device, error, CALL((device)->api, error, function, __VA_ARGS__))
 
 /* Devices */
 
@@ -216,6 +223,7 @@ static tornado_pl_status device_open(tornado_pl_backend *backend, uint32_t index
         return pl_out_of_memory(error);
     *device =
         (tornado_pl_device){.api = &backend->api, .compiler = backend->compiler, .meter = PTX_METER_INIT};
+    device->can_inspect = ptx_inspector_open(&device->inspector);
     tornado_pl_status status = CALL(device->api, error, cuDeviceGet, &device->handle, (int)index);
     if (status == TORNADO_PL_OK) {
         device->architecture = architecture_of(device->api, device->handle);
@@ -285,6 +293,8 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
     tornado_pl_status status = TORNADO_PL_OK;
     if (source->format == TORNADO_PL_CUDA_C)
         status = ptx_compile(device->compiler, source, device->architecture, &image, error);
+    if (source->format == TORNADO_PL_BINARY)
+        status = ptx_binary_check(source, error);
     if (status == TORNADO_PL_OK)
         status = load_module(program, image.bytes ? image.bytes : source->bytes, error);
     free(image.bytes);
@@ -298,6 +308,18 @@ static void program_destroy(tornado_pl_program *program)
     free(program);
 }
 
+static tornado_pl_status find_function(tornado_pl_program *program, const char *name, cuda_function *function,
+                                       tornado_pl_error *error)
+{
+    const tornado_pl_device *device = program->device;
+    unsigned result = device->api->cuModuleGetFunction(function, program->module, name);
+    const char *symbol =
+        result && device->can_inspect ? ptx_mangled_name(&device->inspector, program->module, name) : NULL;
+    if (symbol)
+        result = device->api->cuModuleGetFunction(function, program->module, symbol);
+    return check(device->api, result, "cuModuleGetFunction", error);
+}
+
 static tornado_pl_status kernel_get(tornado_pl_program *program, const char *name, tornado_pl_kernel **kernel,
                                     tornado_pl_error *error)
 {
@@ -305,11 +327,32 @@ static tornado_pl_status kernel_get(tornado_pl_program *program, const char *nam
     tornado_pl_error failure = {cause, sizeof cause};
     cuda_function function = NULL;
     tornado_pl_status status =
-        CALL_IN_CONTEXT(program->device, &failure, cuModuleGetFunction, &function, program->module, name);
+        IN_CONTEXT(program->device, &failure, find_function(program, name, &function, &failure));
     if (status != TORNADO_PL_OK)
         return pl_fail(error, status, "can't get the kernel \"%s\": %s", name, cause);
     *kernel = (tornado_pl_kernel *)function;
     return TORNADO_PL_OK;
+}
+
+static tornado_pl_status kernel_info(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                     tornado_pl_kernel_info *info, tornado_pl_error *error)
+{
+    const tornado_pl_device *device = program->device;
+    if (!device->can_inspect)
+        return pl_fail(error, TORNADO_PL_UNAVAILABLE, "the driver is older than CUDA 12.4");
+    return IN_CONTEXT(device, error,
+                      (ptx_describe_kernel(&device->inspector, (cuda_function)kernel, info), TORNADO_PL_OK));
+}
+
+static tornado_pl_status kernel_parameter(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                          uint32_t index, tornado_pl_parameter *parameter,
+                                          tornado_pl_error *error)
+{
+    const tornado_pl_device *device = program->device;
+    return IN_CONTEXT(
+        device, error,
+        (parameter->bytes = ptx_parameter_bytes(&device->inspector, (cuda_function)kernel, index),
+         TORNADO_PL_OK));
 }
 
 /* Queues */
@@ -369,6 +412,11 @@ static tornado_pl_status queue_fill(tornado_pl_queue *queue, tornado_pl_buffer *
                            queue->stream);
 }
 
+static cuda_address address_of(const tornado_pl_argument *argument)
+{
+    return argument->buffer ? argument->buffer->address + argument->offset : 0;
+}
+
 static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
                                       const tornado_pl_launch *launch, tornado_pl_error *error)
 {
@@ -386,10 +434,25 @@ static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel
         const tornado_pl_argument *argument = &launch->arguments[i];
         values[i] = argument->value ? (void *)argument->value : &addresses[i];
         if (!argument->value)
-            addresses[i] = argument->buffer ? argument->buffer->address + argument->offset : 0;
+            addresses[i] = address_of(argument);
     }
     return CALL_IN_CONTEXT(queue->device, error, cuLaunchKernel, (cuda_function)kernel, groups[0], groups[1],
                            groups[2], local[0], local[1], local[2], 0, queue->stream, values, NULL);
+}
+
+/* The CUDA runtime, and the libraries on top of it, use whichever context is current. */
+static tornado_pl_status call_native(tornado_pl_queue *queue, const tornado_pl_argument *arguments,
+                                     uint32_t count, tornado_pl_native_function *function, void *data,
+                                     tornado_pl_error *error)
+{
+    if (!pl_scratch_reserve(&queue->arguments, count * sizeof(void *)))
+        return pl_out_of_memory(error);
+    void **values = queue->arguments.memory;
+    for (uint32_t i = 0; i < count; i++)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the libraries take a device's address as a pointer */
+        values[i] = arguments[i].value ? (void *)arguments[i].value : (void *)address_of(&arguments[i]);
+    const tornado_pl_device *device = queue->device;
+    return IN_CONTEXT(device, error, (function(data, queue->stream, device->context, values), TORNADO_PL_OK));
 }
 
 /* Events */
@@ -471,6 +534,9 @@ const tornado_plugin *tornado_plugin_entry(void)
         .copy = queue_copy,
         .fill = queue_fill,
         .extension = extension,
+        .kernel_info = kernel_info,
+        .kernel_parameter = kernel_parameter,
+        .call_native = call_native,
     };
     return &plugin;
 }

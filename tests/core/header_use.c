@@ -12,6 +12,7 @@ enum colour {
 
 void nothing(void);
 pair mixed(const float *in, float (*rows)[4], pair by_value, int n);
+int wrapper(const tornado_library_call *call);
 int use_everything(const float *from, int n);
 
 int use_everything(const float *from, int n)
@@ -35,6 +36,11 @@ int use_everything(const float *from, int n)
     tornado_transfer_to_device(graph, TORNADO_FIRST_EXECUTION, wrapped, rows, row_copy);
     tornado_task(graph, "none", nothing);
     tornado_task(graph, "some", mixed, joined, rows, one, flags.bits);
+    tornado_prebuilt_task(graph, "bare", "a.cl", "none");
+    tornado_prebuilt_task(graph, "kernel", "a.cl", "some", TORNADO_IN(from), TORNADO_OUT(rows),
+                          TORNADO_INOUT(copy + 1), TORNADO_OVERWRITE(values), one, 2.5f, n++, RED, flags.bits,
+                          sizeof one);
+    tornado_library_task(graph, "library", "ptx", wrapper, &one, TORNADO_IN(NULL), 1);
     tornado_persist_on_device(graph, rows, copy);
     tornado_consume_from_device(graph, rows);
     tornado_consume_from_graph(graph, "other", rows, copy);
@@ -47,6 +53,7 @@ int use_everything(const float *from, int n)
     tornado_plan_with_grid(plan, "g.some", grid);
     tornado_plan_with_device(plan, tornado_device_find("cpu"));
     tornado_plan_with_task_device(plan, "g.some", tornado_device_default());
+    tornado_plan_with_prebuilt(plan, "g.some", tornado_device_default(), "a.xclbin", NULL);
     tornado_plan_with_graph(plan, 1);
     tornado_plan_with_profiler(plan, TORNADO_PROFILER_SILENT);
     tornado_plan_set_arg(plan, "g.some", 0, wrapped);

@@ -53,6 +53,12 @@ TEST(takes_all_the_flags_at_once)
     free(folder);
 }
 
+TEST(passes_on_precompiled_binaries)
+{
+    assert_contains(launch(0, "-Dtornado.precompiled.binary=a.xclbin,s0.typo.device=0:1", LAUNCHED),
+                    "the binary \"a.xclbin\" was set for \"s0.typo\", but the program had no such task");
+}
+
 TEST(takes_properties_and_variables)
 {
     setenv("TORNADO_TASK_DEVICES", " s0.t0 = cpu , bump=CPU,", 1);

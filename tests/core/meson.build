@@ -51,6 +51,7 @@ fixture_dep = declare_dependency(
   ),
   dependencies: [suite_dep, tornado_dep, libdl, threads],
 )
+subdir('foreign')
 task_module = shared_module('task_module', tornado_gen.process('task_module.c'), dependencies: tornado_dep)
 launched = executable('launched', tornado_gen.process('launched.c'), dependencies: tornado_dep)
 built_paths = []

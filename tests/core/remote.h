@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 
 enum {
-    REMOTE_MEMORY_BYTES = 64 << 20
+    REMOTE_MEMORY_BYTES = 64 << 20,
+    REMOTE_ARGUMENT_ALIGNMENT = 512
 };
 
 /* The plugin exports one, as `remote`. */

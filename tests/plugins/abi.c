@@ -38,8 +38,7 @@ TEST(slots_stay_where_they_are)
     PIN(tornado_plugin, extension, 200);
     PIN(tornado_plugin, kernel_info, 208);
     PIN(tornado_plugin, kernel_parameter, 216);
-    PIN(tornado_plugin, program_load, 224);
-    PIN(tornado_plugin, call_native, 232);
+    PIN(tornado_plugin, call_native, 224);
 
     ck_assert_str_eq(TORNADO_PL_POWER, "power");
     PIN(tornado_pl_power, size, 0);
@@ -90,8 +89,7 @@ TEST(fields_stay_where_they_are)
     PIN(tornado_pl_parameter, size, 0);
     PIN(tornado_pl_parameter, kind, 4);
     PIN(tornado_pl_parameter, bytes, 8);
-    PIN(tornado_pl_parameter, bank, 12);
-    PIN(tornado_pl_parameter, name, 16);
+    PIN(tornado_pl_parameter, name, 12);
 
     PIN(tornado_pl_launch, size, 0);
     PIN(tornado_pl_launch, argument_count, 4);
@@ -129,7 +127,6 @@ TEST(constants_keep_their_values)
     ck_assert_int_eq(TORNADO_PL_ATOMICS_64, 2);
     ck_assert_int_eq(TORNADO_PL_EXACT_FP32, 4);
     ck_assert_int_eq(TORNADO_PL_HOST_MEMORY, 8);
-    ck_assert_int_eq(TORNADO_PL_ONE_PROGRAM, 16);
     ck_assert_int_eq(TORNADO_PL_UNKNOWN, 0);
     ck_assert_int_eq(TORNADO_PL_BUFFER, 1);
     ck_assert_int_eq(TORNADO_PL_SCALAR, 2);

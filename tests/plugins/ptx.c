@@ -16,7 +16,11 @@ TEST(declarations_match_the_toolkit){
 #define SAME_VALUE(ours, theirs, value) ck_assert_int_eq(ours, theirs);
 #define SAME_TYPE(result, name, ...)                                                                         \
     ck_assert_msg(__builtin_types_compatible_p(__typeof__(name), result(__VA_ARGS__)), "%s differs", #name);
-    CUDA_CONSTANTS(SAME_VALUE) CUDA_FUNCTIONS(SAME_TYPE) NVRTC_FUNCTIONS(SAME_TYPE)}
+    CUDA_CONSTANTS(SAME_VALUE) CUDA_FUNCTIONS(SAME_TYPE) NVRTC_FUNCTIONS(SAME_TYPE)
+#if CUDA_VERSION >= 12040
+        CUDA_INSPECTOR_FUNCTIONS(SAME_TYPE)
+#endif
+}
 
 TEST(asks_for_the_versions_that_the_toolkit_would){
 /* The header renames a function whose meaning has changed, so a name of ours must not expand. The one

@@ -18,6 +18,8 @@ static const char usage[] =
     "\n"
     "  --device DEVICE             TORNADO_DEVICE           the default device, as 0:1, ptx or cpu\n"
     "  -DGRAPH.TASK.device=DEVICE  TORNADO_TASK_DEVICES     the device of one task\n"
+    "  -Dtornado.precompiled.binary=FILE,GRAPH.TASK.device=DEVICE\n"
+    "                              TORNADO_PRECOMPILED_BINARY  a binary in place of a task\n"
     "  --printKernel, -pk          TORNADO_PRINT_KERNEL     print generated sources\n"
     "  --threadInfo                TORNADO_THREAD_INFO      print the work-items of each launch\n"
     "  --printBytecodes, -pbc      TORNADO_PRINT_BYTECODES  print each step of a plan\n"
@@ -118,6 +120,11 @@ static void set_property(char *key, default_device *device)
         {"tornado.profiler", "TORNADO_PROFILER"},
     };
     static const char suffix[] = ".device";
+    static const char binary[] = "tornado.precompiled.binary=";
+    if (strncasecmp(key, binary, strlen(binary)) == 0 && key[strlen(binary)]) {
+        set("TORNADO_PRECOMPILED_BINARY", "%s", key + strlen(binary));
+        return;
+    }
     char *equals = strrchr(key, '=');
     if (!equals || !equals[1])
         stop(EXIT_USAGE, "-D%s needs a value, as in -Ds0.t0.device=0:1", key);

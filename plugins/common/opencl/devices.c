@@ -10,6 +10,7 @@
 
 /* From cl_nv_device_attribute_query, but not in every version of the headers. */
 enum {
+    NVIDIA_VENDOR_ID = 0x10DE,
     NVIDIA_PCI_BUS = 0x4008,
     NVIDIA_PCI_SLOT = 0x4009,
     NVIDIA_PCI_DOMAIN = 0x400a,
@@ -233,6 +234,7 @@ tornado_pl_status opencl_device_info(tornado_pl_backend *backend, uint32_t index
         .max_buffer_bytes = QUERY(api, id, cl_ulong, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .local_memory_bytes = QUERY(api, id, cl_ulong, CL_DEVICE_LOCAL_MEM_SIZE),
         .compute_units = QUERY(api, id, cl_uint, CL_DEVICE_MAX_COMPUTE_UNITS),
+        .argument_alignment = QUERY(api, id, cl_uint, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
     };
     if (info.kind == TORNADO_PL_CPU)
         info.vector_bytes = QUERY(api, id, cl_uint, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) * sizeof(cl_float);
@@ -266,6 +268,9 @@ tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index
         .context = api->clCreateContext(properties, 1, &id, NULL, NULL, &result),
         .load_spirv = backend->language == TORNADO_PL_SPIRV ? spirv_loader(backend, id) : NULL,
         .max_buffer_bytes = QUERY(api, id, cl_ulong, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        .takes_any_binary =
+            !(QUERY(api, id, cl_device_type, CL_DEVICE_TYPE) & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)),
+        .understates_groups = QUERY(api, id, cl_uint, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID,
         .rounds_correctly = QUERY(api, id, cl_device_fp_config, CL_DEVICE_SINGLE_FP_CONFIG) &
                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
     };

@@ -25,6 +25,9 @@
     X(clGetProgramBuildInfo)                                                                                 \
     X(clReleaseProgram)                                                                                      \
     X(clCreateKernel)                                                                                        \
+    X(clGetKernelInfo)                                                                                       \
+    X(clGetKernelArgInfo)                                                                                    \
+    X(clGetKernelWorkGroupInfo)                                                                              \
     X(clSetKernelArg)                                                                                        \
     X(clReleaseKernel)                                                                                       \
     X(clCreateCommandQueue)                                                                                  \
@@ -54,11 +57,19 @@ struct tornado_pl_device {
     cl_context context;
     opencl_il_loader *load_spirv; /* NULL if the back end was opened for OpenCL C */
     uint64_t max_buffer_bytes;
+    bool takes_any_binary; /* from the user. Drivers for CPUs and GPUs may crash on one that isn't theirs. */
+    bool understates_groups;
     bool rounds_correctly; /* can, if asked to, in fp32 division and square root */
 };
 
 tornado_pl_status opencl_check(cl_int result, const char *call, tornado_pl_error *error);
 #define OPENCL_CALL(api, error, function, ...) opencl_check((api)->function(__VA_ARGS__), #function, error)
+
+/* For kernel_info and kernel_parameter. */
+tornado_pl_status opencl_describe_kernel(const tornado_pl_device *device, cl_kernel kernel,
+                                         tornado_pl_kernel_info *info, tornado_pl_error *error);
+void opencl_describe_parameter(const opencl_api *api, cl_kernel kernel, cl_uint index,
+                               tornado_pl_parameter *parameter);
 
 /* The slots in devices.c. */
 tornado_pl_status opencl_open(tornado_pl_backend **out, uint32_t *device_count, tornado_pl_error *error);

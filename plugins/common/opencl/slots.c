@@ -31,6 +31,7 @@ struct tornado_pl_program {
 struct tornado_pl_queue {
     pl_handle base;
     const opencl_api *api;
+    cl_context context;
     cl_command_queue handle;
     pl_scratch sub_buffers;
 };
@@ -76,6 +77,10 @@ static tornado_pl_status load(tornado_pl_program *program, const tornado_pl_sour
 {
     const tornado_pl_device *device = program->device;
     cl_int result;
+    if (source->format == TORNADO_PL_BINARY && source->path && !device->takes_any_binary)
+        return pl_fail(error, TORNADO_PL_COMPILE_FAILED,
+                       "it is a binary, and this device takes a kernel only as %s",
+                       device->load_spirv ? "SPIR-V" : "OpenCL C");
     if (source->format == TORNADO_PL_BINARY) {
         const unsigned char *bytes = source->bytes;
         program->handle = device->api->clCreateProgramWithBinary(device->context, 1, &device->id,
@@ -112,8 +117,10 @@ static tornado_pl_status build_failure(tornado_pl_program *program, cl_int resul
     return status == TORNADO_PL_FAILED ? TORNADO_PL_COMPILE_FAILED : status;
 }
 
-static tornado_pl_status build(tornado_pl_program *program, const char *flags, tornado_pl_error *error)
+static tornado_pl_status build(tornado_pl_program *program, const tornado_pl_source *source,
+                               tornado_pl_error *error)
 {
+    const char *flags = source->flags;
     tornado_pl_status status = pl_flags_check(flags, error);
     if (status != TORNADO_PL_OK)
         return status;
@@ -121,7 +128,8 @@ static tornado_pl_status build(tornado_pl_program *program, const char *flags, t
     const tornado_pl_device *device = program->device;
     char *options;
     /* With no -w, some drivers count their warnings on the program's stderr. */
-    if (asprintf(&options, "-w%s%s%s",
+    if (asprintf(&options, "-w%s%s%s%s",
+                 source->path && source->format == TORNADO_PL_OPENCL_C ? " -cl-kernel-arg-info" : "",
                  device->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", flags ? " " : "",
                  flags ? flags : "") < 0)
         return pl_out_of_memory(error);
@@ -156,7 +164,7 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
         (tornado_pl_program){.base = device->base, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
     tornado_pl_status status = load(program, source, error);
     if (status == TORNADO_PL_OK)
-        status = build(program, source->flags, error);
+        status = build(program, source, error);
     if (status == TORNADO_PL_OK)
         *out = program;
     else
@@ -200,6 +208,21 @@ static tornado_pl_status kernel_get(tornado_pl_program *program, const char *nam
     return status;
 }
 
+static tornado_pl_status kernel_info(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                     tornado_pl_kernel_info *info, tornado_pl_error *error)
+{
+    return opencl_describe_kernel(program->device, kernel->handle, info, error);
+}
+
+static tornado_pl_status kernel_parameter(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                          uint32_t index, tornado_pl_parameter *parameter,
+                                          tornado_pl_error *error)
+{
+    (void)error;
+    opencl_describe_parameter(program->device->api, kernel->handle, index, parameter);
+    return TORNADO_PL_OK;
+}
+
 /* Queues */
 
 static tornado_pl_status queue_create(tornado_pl_device *device, tornado_pl_queue **out,
@@ -211,6 +234,7 @@ static tornado_pl_status queue_create(tornado_pl_device *device, tornado_pl_queu
     cl_int result;
     queue->base = device->base;
     queue->api = device->api;
+    queue->context = device->context;
     queue->handle =
         device->api->clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &result);
     if (result == CL_SUCCESS)
@@ -264,22 +288,43 @@ static tornado_pl_status queue_fill(tornado_pl_queue *queue, tornado_pl_buffer *
 }
 
 /* OpenCL has no pointer into a buffer, so an offset needs a sub-buffer, which the caller releases. */
+static tornado_pl_status memory_at(const opencl_api *api, const tornado_pl_argument *argument, cl_mem *memory,
+                                   cl_mem *sub_buffer, tornado_pl_error *error)
+{
+    *sub_buffer = NULL;
+    *memory = argument->buffer && !argument->value ? argument->buffer->memory : NULL;
+    if (!*memory || !argument->offset)
+        return TORNADO_PL_OK;
+    /* No sub-buffer is empty. */
+    if (argument->offset == argument->buffer->bytes) {
+        *memory = NULL;
+        return TORNADO_PL_OK;
+    }
+    cl_buffer_region region = {argument->offset, argument->buffer->bytes - argument->offset};
+    cl_int result;
+    *memory = *sub_buffer =
+        api->clCreateSubBuffer(*memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
+    return opencl_check(result, "clCreateSubBuffer", error);
+}
+
+/* The driver keeps each until the commands that use it have ended. */
+static void release_sub_buffers(const opencl_api *api, const cl_mem *sub_buffers, cl_uint count)
+{
+    for (cl_uint i = 0; i < count; i++)
+        if (sub_buffers[i])
+            api->clReleaseMemObject(sub_buffers[i]);
+}
+
 static tornado_pl_status set_argument(const opencl_api *api, cl_kernel kernel, cl_uint index,
                                       const tornado_pl_argument *argument, cl_mem *sub_buffer,
                                       tornado_pl_error *error)
 {
-    *sub_buffer = NULL;
+    cl_mem memory;
+    tornado_pl_status status = memory_at(api, argument, &memory, sub_buffer, error);
+    if (status != TORNADO_PL_OK)
+        return status;
     if (argument->value)
         return OPENCL_CALL(api, error, clSetKernelArg, kernel, index, argument->bytes, argument->value);
-    cl_mem memory = argument->buffer ? argument->buffer->memory : NULL;
-    if (memory && argument->offset) {
-        cl_buffer_region region = {argument->offset, argument->buffer->bytes - argument->offset};
-        cl_int result;
-        memory = *sub_buffer =
-            api->clCreateSubBuffer(memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
-        if (result != CL_SUCCESS)
-            return opencl_check(result, "clCreateSubBuffer", error);
-    }
     return OPENCL_CALL(api, error, clSetKernelArg, kernel, index, sizeof memory, &memory);
 }
 
@@ -306,10 +351,29 @@ static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel
                              global, local, 0, NULL, NULL);
     pthread_mutex_unlock(&kernel->lock);
 
-    /* The driver keeps each until the launch has ended. */
-    for (cl_uint i = 0; i < set; i++)
-        if (sub_buffers[i])
-            api->clReleaseMemObject(sub_buffers[i]);
+    release_sub_buffers(api, sub_buffers, set);
+    return status;
+}
+
+static tornado_pl_status call_native(tornado_pl_queue *queue, const tornado_pl_argument *arguments,
+                                     uint32_t count, tornado_pl_native_function *function, void *data,
+                                     tornado_pl_error *error)
+{
+    if (!pl_scratch_reserve(&queue->sub_buffers, count * (sizeof(cl_mem) + sizeof(void *))))
+        return pl_out_of_memory(error);
+    cl_mem *sub_buffers = queue->sub_buffers.memory;
+    void **values = count ? (void **)(sub_buffers + count) : NULL;
+
+    tornado_pl_status status = TORNADO_PL_OK;
+    cl_uint made = 0;
+    for (; made < count && status == TORNADO_PL_OK; made++) {
+        cl_mem memory;
+        status = memory_at(queue->api, &arguments[made], &memory, &sub_buffers[made], error);
+        values[made] = arguments[made].value ? (void *)arguments[made].value : memory;
+    }
+    if (status == TORNADO_PL_OK)
+        function(data, queue->handle, queue->context, values);
+    release_sub_buffers(queue->api, sub_buffers, made);
     return status;
 }
 
@@ -382,4 +446,7 @@ const tornado_plugin opencl_table = {
     .event_destroy = event_destroy,
     .copy = queue_copy,
     .fill = queue_fill,
+    .kernel_info = kernel_info,
+    .kernel_parameter = kernel_parameter,
+    .call_native = call_native,
 };

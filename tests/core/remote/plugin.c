@@ -95,6 +95,7 @@ static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index
     info->kind = TORNADO_PL_ACCELERATOR;
     info->features &= ~TORNADO_PL_HOST_MEMORY;
     info->global_memory_bytes = info->max_buffer_bytes = REMOTE_MEMORY_BYTES;
+    info->argument_alignment = REMOTE_ARGUMENT_ALIGNMENT;
     return status;
 }
 
@@ -254,6 +255,9 @@ static tornado_pl_status remote_launch(tornado_pl_queue *queue, tornado_pl_kerne
 {
     if (must_fail(error))
         return TORNADO_PL_FAILED;
+    for (uint32_t i = 0; i < launch->argument_count; i++)
+        if (launch->arguments[i].offset % REMOTE_ARGUMENT_ALIGNMENT)
+            return refuse(error, TORNADO_PL_FAILED, "an argument isn't aligned");
     command *c = enqueue(queue, launch->argument_count);
     c->kernel = kernel;
     c->launch = *launch;
@@ -262,7 +266,7 @@ static tornado_pl_status remote_launch(tornado_pl_queue *queue, tornado_pl_kerne
         tornado_pl_argument a = launch->arguments[i];
         if (a.value)
             a.value = memcpy(allocate(a.bytes), a.value, a.bytes);
-        else
+        else if (a.buffer)
             a.buffer = a.buffer->cpu;
         c->arguments[i] = a;
     }
