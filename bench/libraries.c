@@ -77,7 +77,9 @@ static void compile(void *builds, int index)
     b->status = pl_file_write(&source, b->source, strlen(b->source), &error);
     if (b->status == TORNADO_PL_OK)
         b->status = pl_run_compiler(b->command.items, &directory, &library, &error);
-    if (b->status == TORNADO_PL_OK && (b->library = open(library.text, O_RDONLY | O_CLOEXEC)) < 0)
+    if (b->status == TORNADO_PL_OK)
+        b->library = open(library.text, O_RDONLY | O_CLOEXEC);
+    if (b->library < 0)
         b->status = pl_fail(&error, TORNADO_PL_FAILED, "can't open %s: %m", library.text);
     pl_directory_remove(&directory);
 }

@@ -59,8 +59,9 @@ static FILE *share_arrays(const bench_problem *problem)
 static int start_python(torch_state *state, const bench_problem *problem)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
-        !(state->answers = fdopen(ends[0], "r")))
+    state->answers =
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fdopen(ends[0], "r") : NULL;
+    if (!state->answers)
         bench_die("can't make a channel to Python: %s", strerror(errno));
     pl_words command = {0};
     build_command(&command, problem);

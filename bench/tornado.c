@@ -1,6 +1,4 @@
 /* Tornado as a contender: a plan whose data stays on the device, and tornado_run, which copies each time. */
-#include <string.h>
-
 #include "bench/contender.h"
 
 const char *name_task(bench_run *run, const char *function)
@@ -61,17 +59,33 @@ static double execute_plan(contender *self)
 static void fetch_outputs(contender *self)
 {
     const bench_problem *problem = self->problem;
-    /* Only the cpu back end holds no copy of the arrays. */
-    double arrays = strcmp(self->column->device->backend, "cpu") == 0 ? 0 : self->of->data_bytes;
-    self->result->scratch_bytes = (double)tornado_plan_get_current_device_memory_usage(self->state) - arrays;
     for (int i = 0; i < problem->array_count && !self->is_out; i++)
         if (problem->layout[i].is_output)
             succeeded(self,
                       tornado_result_transfer_to_host(tornado_plan_result(self->state), problem->array[i]));
 }
 
+static double bytes_beyond_arrays(const contender *self)
+{
+    return (double)tornado_plan_get_current_device_memory_usage(self->state) - self->of->data_bytes;
+}
+
+static void measure_scratch(contender *self)
+{
+    /* An array may sit in a larger buffer that an earlier case left. Under a limit, each gets its exact size.
+     */
+    if (bytes_beyond_arrays(self) > 1e6) {
+        tornado_plan_with_memory_limit(self->state, "1000GB");
+        tornado_plan_free_device_memory(self->state);
+        execute_plan(self);
+    }
+    self->result->scratch_bytes = bytes_beyond_arrays(self);
+}
+
 static void close_plan(contender *self)
 {
+    if (!self->is_out)
+        measure_scratch(self);
     tornado_plan_free(self->state);
 }
 
