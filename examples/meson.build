@@ -2,6 +2,18 @@
 demo = executable('demo', tornado_gen.process('demo.c'), dependencies: [tornado_dep, libm])
 test('demo', demo, depends: plugins, timeout: 120)
 
+# Only these link NVIDIA's libraries. Without a GPU, they exit as a skip.
+toolkit = get_option('nvidia_toolkit')
+foreach name, header : {'cublas': 'cublas_v2.h', 'cufft': 'cufft.h'}
+  library = cc.find_library(name, dirs: toolkit / 'lib64', required: false)
+  if library.found() and cc.has_header(header, args: ['-isystem', toolkit / 'include'])
+    unit = tornado_gen.process(name + '.c', extra_args: ['-isystem', toolkit / 'include'])
+    test(name, executable(name, unit, dependencies: [tornado_dep, library, libm]), depends: plugins, timeout: 120)
+  else
+    message('The @0@ example is left out: it needs the CUDA toolkit.'.format(name))
+  endif
+endforeach
+
 # Only this example links MPI.
 mpi = dependency('ompi-c', required: false, include_type: 'system')
 mpirun = find_program('mpirun.openmpi', 'mpirun', required: false)
