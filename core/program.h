@@ -25,7 +25,7 @@ typedef struct program {
     tornado_pl_kernel *kernels[]; /* in the order of code->kernel_names */
 } program;
 
-/* Starts as {PTHREAD_MUTEX_INITIALIZER}. */
+/* Starts zeroed, but for its lock. */
 typedef struct program_list {
     pthread_mutex_t lock;
     program *first;

@@ -34,7 +34,7 @@ void tornado_record_register(const tornado_record *record)
     task **bucket = bucket_of(record->function);
     *t = (task){.record = record,
                 .lock = PTHREAD_MUTEX_INITIALIZER,
-                .programs = {PTHREAD_MUTEX_INITIALIZER},
+                .programs.lock = PTHREAD_MUTEX_INITIALIZER,
                 .references = 1,
                 .next = *bucket};
     *bucket = t;

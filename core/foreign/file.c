@@ -183,7 +183,7 @@ tornado_status kernel_file_open(const char *path, kernel_file **opened)
     kernel_file *file = malloc(sizeof *file);
     if (!file)
         return fail_out_of_memory();
-    *file = (kernel_file){.path = strdup(path), .programs = {PTHREAD_MUTEX_INITIALIZER}};
+    *file = (kernel_file){.path = strdup(path), .programs.lock = PTHREAD_MUTEX_INITIALIZER};
     tornado_status status = file->path ? load(file) : fail_out_of_memory();
     if (status == TORNADO_OK)
         *opened = share(file);

@@ -1,4 +1,5 @@
 /* Counts and fails the host's allocations, by standing in front of glibc's allocator. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "tests/core/fixture.h"
@@ -77,6 +78,46 @@ TEST(each_failed_allocation_is_an_error)
             assert_all(out, N, 7);
     }
     ck_assert_int_gt(failures, 30);
+}
+
+static int set_first(const tornado_library_call *call)
+{
+    *(int *)call->arguments[0] = *(int *)call->arguments[1];
+    return 0;
+}
+
+TEST(each_failed_allocation_for_foreign_code_is_an_error)
+{
+    int *out = ints(N, 0), failures = 0;
+    char *path = temporary_path("unused.cl");
+    FILE *file = fopen(path, "w");
+    ck_assert_ptr_nonnull(file);
+    fputs("kernel void bump(global int *x, int n) {}", file);
+    fclose(file);
+    bool reached = true;
+    for (long position = -1; reached; position++) {
+        tornado_array_clear(out);
+        tornado_device *elsewhere = other_device();
+        failing_allocation = position < 0 ? -1 : allocations + position;
+        tornado_graph *g = tornado_graph_new("g");
+        tornado_library_task(g, "library", "cpu", set_first, NULL, TORNADO_OUT(out), 7);
+        tornado_task(g, "t", bump, out, N);
+        tornado_snapshot *snapshot = tornado_graph_snapshot(g);
+        tornado_prebuilt_task(g, "later", path, "bump", TORNADO_INOUT(out), N);
+        tornado_plan *plan = tornado_plan_new(snapshot);
+        tornado_plan_with_prebuilt(plan, "g.t", elsewhere, path, NULL);
+        tornado_status status = tornado_plan_execute(plan);
+        tornado_graph_free(g);
+        tornado_snapshot_free(snapshot);
+        tornado_plan_free(plan);
+        reached = allocations > failing_allocation;
+        failing_allocation = -1;
+        failures += status != TORNADO_OK;
+        if (status == TORNADO_OK)
+            assert_all(out, 1, 8);
+    }
+    ck_assert_int_gt(failures, 20);
+    free(path);
 }
 
 TEST(a_report_that_runs_out_of_memory_spoils_nothing)

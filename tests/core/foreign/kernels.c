@@ -88,7 +88,7 @@ const sample *samples(void)
 
 const char *save(const char *name, const void *bytes, size_t count)
 {
-    static char *paths[256];
+    static char *volatile paths[256]; /* so that they are no leaks */
     static int saved;
     ck_assert_int_lt(saved, COUNT_OF(paths));
     char *path = paths[saved++] = temporary_path(name);
@@ -115,7 +115,7 @@ const char *kernel_path(void)
     if (!path) {
         path = save_sample(samples());
         /* Keeps the file in use, so that it is built only once. */
-        static tornado_graph *keeper;
+        static tornado_graph *volatile keeper;
         keeper = tornado_graph_new("keeper");
         assert_ok(tornado_prebuilt_task(keeper, "t", path, "add"));
     }

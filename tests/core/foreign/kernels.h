@@ -21,7 +21,6 @@ extern const char opencl_kernels[], cuda_kernels[];
 
 /* One for each format that the default device takes. The list ends with no name. */
 const sample *samples(void);
-#define EACH_SAMPLE(s) for (const sample *s = samples(); (s)->name; (s)++)
 
 /* These give a path, which lasts. The last is the first sample's. */
 const char *save(const char *name, const void *bytes, size_t count);

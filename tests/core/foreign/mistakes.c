@@ -27,7 +27,7 @@ static tornado_status try_file(const char *path)
 
 TEST(reads_text_with_a_bom_and_crlf_under_any_name)
 {
-    EACH_SAMPLE (s) {
+    for (const sample *s = samples(); s->name; s++) {
         if (!s->is_text)
             continue;
         char *text = malloc(2 * s->count + 4), *end = stpcpy(text, "\xEF\xBB\xBF");
@@ -71,7 +71,7 @@ TEST(refuses_what_is_no_kernel_file)
 
 TEST(refuses_a_binary_that_is_cut_short)
 {
-    EACH_SAMPLE (s) {
+    for (const sample *s = samples(); s->name; s++) {
         size_t lengths[] = {5, 24, 64, s->count / 8 * 4, s->count - 4};
         for (int i = 0; i < COUNT_OF(lengths) && !s->is_text; i++) {
             ck_assert_int_ne(try_file(save("short", s->bytes, lengths[i])), TORNADO_OK);
@@ -96,7 +96,7 @@ TEST(refuses_a_format_that_the_device_lacks)
 
 TEST(gives_the_compilers_log)
 {
-    EACH_SAMPLE (s) {
+    for (const sample *s = samples(); s->name; s++) {
         if (!s->is_text)
             continue;
         char name[32], *text;

@@ -4,7 +4,7 @@
 
 TEST(runs_between_compiled_tasks_in_every_format)
 {
-    EACH_SAMPLE (s) {
+    for (const sample *s = samples(); s->name; s++) {
         int *a = ints(N, 0), *b = ints(N + 5, -1);
         tornado_graph *g = tornado_graph_new("g");
         tornado_task(g, "before", fill, a, 7, N);
