@@ -100,7 +100,8 @@ static void walk_for(walk *w, ir_stmt *stmt, scope *s)
 {
     model *m = w->model;
     ir_expr *lower = versioned(w, stmt->lower), *upper = versioned(w, stmt->upper);
-    model_loop loop = {.stmt = stmt, .first_access = m->accesses.count, .first_version = m->versions.count};
+    model_loop loop = {
+        .stmt = stmt, .lower = lower, .first_access = m->accesses.count, .first_version = m->versions.count};
     loop.counter = renew(w, stmt->var);
     renew_assigned(w, stmt->body);
     scope *inner = loop.scope = scope_of_loop(s, loop.counter, lower, upper);

@@ -19,7 +19,7 @@ typedef struct model_access {
 
 typedef struct model_loop {
     ir_stmt *stmt;
-    ir_expr *counter;
+    ir_expr *counter, *lower;
     scope *scope;                   /* of its body */
     int first_access, end_access;   /* those inside it */
     int first_version, end_version; /* those that may differ between its iterations */

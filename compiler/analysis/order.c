@@ -89,14 +89,26 @@ span span_of_access(const model *m, const ir_stmt *access)
     return (span){0};
 }
 
+static span span_of_values(scope *s, ir_expr *a)
+{
+    precondition *known = s->world->known;
+    range r = scope_range(s, a);
+    bool is_bounded =
+        r.lowest && is_known(known, r.lowest) && is_known(known, r.highest) && holds(known, r.occupied);
+    return is_bounded ? (span){r.lowest, ir_plus(r.highest, 1)} : (span){0};
+}
+
 span span_of_counter(const model *m, const ir_stmt *loop)
 {
-    const precondition *known = m->world.known;
-    if (is_known(known, loop->lower) && is_known(known, loop->upper))
+    if (is_known(m->world.known, loop->lower) && is_known(m->world.known, loop->upper))
         return (span){ir_cast(IR_I64, loop->lower), ir_cast(IR_I64, loop->upper)};
     const model_loop *found = find_loop(m, loop);
-    range r = scope_range(found->scope, ir_cast(IR_I64, found->counter));
-    bool is_bounded = r.lowest && is_known(known, r.lowest) && is_known(known, r.highest) &&
-                      holds(m->world.known, r.occupied);
-    return is_bounded ? (span){r.lowest, ir_plus(r.highest, 1)} : (span){0};
+    return span_of_values(found->scope, ir_cast(IR_I64, found->counter));
+}
+
+ir_expr *most_trips(const model *m, const ir_stmt *loop)
+{
+    const model_loop *found = find_loop(m, loop);
+    ir_expr *lower = scope_value(found->scope, found->lower);
+    return lower ? span_of_values(found->scope, ir_sub(ir_cast(IR_I64, found->counter), lower)).end : NULL;
 }

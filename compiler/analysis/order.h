@@ -19,5 +19,7 @@ bool may_meet(model *m, const ir_stmt *loop, ir_list first, ir_list second, ir_e
 span span_of_access(const model *m, const ir_stmt *access);
 /* Likewise, the values of a loop's counter; NULLs if the inputs don't bound them. */
 span span_of_counter(const model *m, const ir_stmt *loop);
+/* The greatest number of iterations of one run of a loop, as a known i64; or NULL. */
+ir_expr *most_trips(const model *m, const ir_stmt *loop);
 
 #endif

@@ -121,13 +121,11 @@ static void analyse_task(void *context)
     compiled *c = a->compiled;
     const jit_options *options = a->request->options;
     specialise(a);
-    c->changes = (loop_changes){0};
     c->facts = restructure(&c->task, &c->known,
                            &(restructure_options){.target = options->target,
                                                   .strict_math = options->strict_math,
                                                   .may_use_scratch = !options->in_parts,
-                                                  .print_ir = options->print_ir},
-                           &c->changes);
+                                                  .print_ir = options->print_ir});
     a->is_right = are_assumptions_true(&c->task, &c->facts, &c->known);
 }
 

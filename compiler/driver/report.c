@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/driver/compile.h"
+#include "compiler/schedule/restructure.h"
 
 static const char *obstacle_of(const compiled *c, const ir_stmt *loop)
 {
@@ -26,21 +27,19 @@ static const char *line_about(const jit_task *task, const ir_stmt *loop, const c
                      task->name, loop->text ? " " : "", loop->text ? loop->text : "", fate);
 }
 
-/* The loops that were fused into it share its fate. `end` counts the changes that it lived to see. */
-static void explain(const jit_task *task, const compiled *c, const ir_stmt *loop, const char *fate, int end)
+static const char *after_history(ir_module *module, const char *fate, const ir_history *latest)
 {
-    const char *all = fate;
-    for (int i = 0; i < end; i++) {
-        const loop_change *change = &c->changes.items[i];
-        if (are_copies(&change->loop, loop) && !strstr(all, change->words))
-            all = ir_format(loop->module, "%s; %s", all, change->words);
-    }
-    fputs(line_about(task, loop, all), stderr);
-    for (int i = 0; i < end; i++) {
-        const loop_change *change = &c->changes.items[i];
-        if (change->host && are_copies(change->host, loop) && !are_copies(&change->loop, loop))
-            explain(task, c, &change->loop, fate, i + 1);
-    }
+    return latest ? ir_format(module, "%s; %s", after_history(module, fate, latest->earlier), latest->words)
+                  : fate;
+}
+
+/* The loops that were fused into it share its fate. */
+static void explain(const jit_task *task, const ir_stmt *loop, const char *fate)
+{
+    fputs(line_about(task, loop, after_history(loop->module, fate, loop->history)), stderr);
+    for (const ir_history *change = loop->history; change; change = change->earlier)
+        if (change->absorbed)
+            explain(task, change->absorbed, fate);
 }
 
 static bool is_among(const ir_stmt *loop, ir_list others)
@@ -67,7 +66,7 @@ int report_loops(const request *r, const compiled *c, ir_list loops)
         bool is_let_down = loop->mark != IR_UNMARKED && obstacle_of(c, loop) && !c->task.context;
         has_safe_loop |= !obstacle_of(c, loop);
         if (explains)
-            explain(task, c, loop, fate_of(c, loop), c->changes.count);
+            explain(task, loop, fate_of(c, loop));
         if (!is_let_down || is_among(loop, sequential))
             continue;
         ir_append(&sequential, loop);

@@ -5,7 +5,6 @@
 #define TORNADO_DRIVER_VARIANT_H
 
 #include "compiler/jit.h"
-#include "compiler/schedule/restructure.h"
 #include "compiler/schedule/schedule.h"
 
 /* The values start with these for each input, and go on with the host's variables. */
@@ -79,7 +78,6 @@ typedef struct compiled {
     normal_task task;
     precondition known;
     task_facts facts;
-    loop_changes changes;
     program program;
     int sequential_loops;
     ir_map guarded; /* the arrays with an access that is not proven in bounds */

@@ -100,6 +100,13 @@ typedef struct ir_stmt ir_stmt;
 typedef struct ir_function ir_function;
 typedef IR_VECTOR(ir_stmt *) ir_list;
 
+/* For reports: what was done to a loop, latest first. Its copies share that. */
+typedef struct ir_history {
+    const struct ir_history *earlier;
+    const char *words;
+    const ir_stmt *absorbed; /* a loop that has become part of it, or NULL */
+} ir_history;
+
 struct ir_stmt {
     ir_module *module;
     ir_kind kind;
@@ -125,6 +132,7 @@ struct ir_stmt {
     ir_atomic atomic;
     ir_subgroup subgroup;
     ir_mark mark;
+    const ir_history *history;
     ir_hint hint;
 };
 

@@ -181,10 +181,10 @@ bool cut_loop(restructurer *r, ir_stmt *loop, positions cuts, int percent, ir_li
         (c.declarations.count && !can_afford(r, c.bytes, percent)))
         return false;
 
-    note_change(r, loop, "distributed");
+    note_change(loop, "distributed");
     IR_EACH (declaration, c.declarations) {
         declaration->at = loop->at;
-        note_change(r, loop, ir_format(r->module, "'%s' passes through scratch", declaration->array->name));
+        note_change(loop, ir_format(r->module, "'%s' passes through scratch", declaration->array->name));
     }
     ir_extend(out, c.declarations);
     IR_EACH (p, c.pieces) {

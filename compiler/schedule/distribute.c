@@ -102,8 +102,8 @@ static bool separate_reductions(restructurer *r, ir_stmt *loop, ir_list *out)
     int end = loop->body.count;
     while (end > 0 && !has_effects(ir_slice(loop->body, end - 1, end)))
         end--;
-    if (!end || end == loop->body.count || !meets_in_memory(r, outer) || is_inside_parallel(r) ||
-        (facts_of(r, outer)->is_parallel && !r->options->target->gpu_schedules))
+    if (!end || end == loop->body.count || r->is_around_stale || !meets_in_memory(r, outer) ||
+        is_inside_parallel(r) || (facts_of(r, outer)->is_parallel && !r->options->target->gpu_schedules))
         return false;
     ir_list stores = ir_slice(loop->body, 0, end), others = {0};
     ir_map own = {0};
@@ -151,7 +151,7 @@ bool sink_prefix(restructurer *r, ir_stmt *loop, ir_list *out)
     ir_extend(&body, inner->body);
     inner->body = body;
     *core = ir_only(inner);
-    note_change(r, inner, "took in the loads before it");
+    note_change(inner, "took in the loads before it");
     ir_append(out, loop);
     return true;
 }

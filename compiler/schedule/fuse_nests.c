@@ -94,11 +94,18 @@ static bool may_add(restructurer *r, perfect_nests group, const perfect_nest *ne
     return true;
 }
 
-static ir_stmt *fuse(restructurer *r, perfect_nests group)
+static const char *fused_with(const ir_stmt *loop)
+{
+    return ir_format(loop->module, "fused with the loop of line %d", loop->at.line);
+}
+
+static ir_stmt *fuse(perfect_nests group)
 {
     const perfect_nest *host = group.items;
     for (int i = 1; i < group.count; i++)
-        host = group.items[i].is_heavy ? &group.items[i] : host;
+        host = group.items[i].is_heavy || (!host->is_heavy && !host->loops.items[0]->at.file)
+                   ? &group.items[i]
+                   : host;
     ir_list body = {0};
     IR_EACH (member, group) {
         ir_map counters = counters_between(&member, host);
@@ -106,11 +113,10 @@ static ir_stmt *fuse(restructurer *r, perfect_nests group)
         for (int i = 0; i < member.loops.count && member.loops.items != host->loops.items; i++) {
             ir_stmt *loop = member.loops.items[i], *kept = host->loops.items[i];
             kept->mark = loop->mark > kept->mark ? loop->mark : kept->mark;
-            if (loop->at.file)
-                IR_PUSH(r->module, r->changes,
-                        (loop_change){*loop,
-                                      ir_format(r->module, "fused with the loop of line %d", kept->at.line),
-                                      kept});
+            if (!loop->at.file)
+                continue;
+            note_change(loop, fused_with(kept));
+            note_change(kept, fused_with(loop))->absorbed = loop;
         }
     }
     last_of(host->loops)->body = body;
@@ -144,7 +150,7 @@ bool fuse_nests(restructurer *r, ir_list *list)
             ir_extend(&out, ir_slice(*list, end, i));
             end = i + 1;
         }
-        ir_append(&out, group.count > 1 ? fuse(r, group) : list->items[first]);
+        ir_append(&out, group.count > 1 ? fuse(group) : list->items[first]);
     }
     bool changed = out.count < list->count;
     *list = out;

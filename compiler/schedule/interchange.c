@@ -89,10 +89,10 @@ bool would_exchange(restructurer *r, const ir_stmt *loop, ir_list body)
     return pays(r, loop, body) && goes_outside(r, loop, body, ir_bool(r->module, true));
 }
 
-static void note_exchange(restructurer *r, const ir_stmt *outer, const ir_stmt *inner)
+static void note_exchange(restructurer *r, ir_stmt *outer, ir_stmt *inner)
 {
-    note_change(r, inner, ir_format(r->module, "moved outside %s", name_of_loop(outer)));
-    note_change(r, outer, ir_format(r->module, "moved inside %s", name_of_loop(inner)));
+    note_change(inner, ir_format(r->module, "moved outside %s", name_of_loop(outer)));
+    note_change(outer, ir_format(r->module, "moved inside %s", name_of_loop(inner)));
 }
 
 /* Makes the diagonal bound the outer loop's. It rests on that loop running at all, so this returns the list,

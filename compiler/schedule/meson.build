@@ -31,6 +31,7 @@ jit_sources += files(
   'snapshot.c',
   'split_barriers.c',
   'split_range.c',
+  'straighten.c',
   'strip.c',
   'tile_cores.c',
   'tile_groups.c',

@@ -64,6 +64,23 @@ bool privatise_arrays(ir_list body, precondition *known)
     return changed;
 }
 
+bool drop_unread_arrays(ir_list body)
+{
+    ir_list all = ir_flatten(body);
+    ir_map read = {0};
+    IR_EACH (stmt, all)
+        if (stmt->kind == IR_LOAD || stmt->kind == IR_ATOMIC)
+            ir_insert(stmt->module, &read, stmt->array);
+    bool changed = false;
+    IR_EACH (stmt, all) {
+        if (!stmt->array || stmt->array->space != IR_PRIVATE || ir_get(&read, stmt->array))
+            continue;
+        *stmt = (ir_stmt){.module = stmt->module, .kind = IR_BLOCK};
+        changed = true;
+    }
+    return changed;
+}
+
 /* Arguments, which the last iteration must leave as the sequential loop does */
 
 typedef struct temporary {
@@ -162,12 +179,12 @@ static void replace_argument(restructurer *r, ir_stmt *loop, const temporary *t)
     ir_load(copy, value, own, ir_sub(place, begin))->at = loop->at;
     ir_store(copy, argument, place, value)->at = loop->at;
     loop->body = body;
-    note_change(r, loop, ir_format(r->module, "each iteration has its own '%s'", argument->name));
+    note_change(loop, ir_format(r->module, "each iteration has its own '%s'", argument->name));
 }
 
 bool privatise_arguments(restructurer *r, ir_stmt *loop, ir_list *out)
 {
-    if (!facts_of(r, loop)->is_blocked_by_memory || !ir_contains(loop->body, IR_FOR) ||
+    if (!facts_of(r, loop)->is_blocked_by_memory || r->is_around_stale || !ir_contains(loop->body, IR_FOR) ||
         ir_may_trap(loop->upper))
         return false;
     temporaries all = {0};

@@ -14,8 +14,8 @@ enum {
 };
 
 static loop_pass *const loop_passes[] = {
-    hold_in_variables, privatise_arguments, read_from_snapshots, split_range,
-    exchange_loops,    exchange_triangle,   distribute_loop,     sink_prefix,
+    hold_in_variables, privatise_arguments, read_from_snapshots, split_range,     exchange_loops,
+    exchange_triangle, distribute_loop,     sink_prefix,         straighten_band,
 };
 
 static list_pass *const list_passes[] = {fuse_nests};
@@ -39,11 +39,13 @@ static bool offer_list(restructurer *r, ir_list *list)
         bool is_stale = offer_list(r, &stmt->body);
         is_stale |= offer_list(r, &stmt->otherwise);
         r->around.count = depth;
+        r->is_around_stale &= depth > 0;
         bool is_replaced =
             !is_stale && stmt->kind == IR_FOR && !ir_escapes(stmt->body).count && offer_loop(r, stmt, &out);
         if (!is_replaced)
             ir_append(&out, stmt);
         changed |= is_stale || is_replaced;
+        r->is_around_stale |= changed && depth > 0;
     }
     *list = out;
     for (size_t i = 0; i < sizeof list_passes / sizeof *list_passes && !changed; i++)
@@ -69,15 +71,13 @@ static void run_passes(model *m, const task_facts *facts, void *context)
                           (are_assumptions_true(now->task, facts, r->known) && offer_list(r, body)));
 }
 
-task_facts restructure(normal_task *task, precondition *known, const restructure_options *options,
-                       loop_changes *changes)
+task_facts restructure(normal_task *task, precondition *known, const restructure_options *options)
 {
     ir_function *function = task->function;
     if (!task->context && privatise_arrays(function->body, known))
         normalise_again(task);
-    round_state now = {
-        .restructurer = {.module = function->module, .options = options, .known = known, .changes = changes},
-        .task = task};
+    round_state now = {.restructurer = {.module = function->module, .options = options, .known = known},
+                       .task = task};
     for (int rounds = 1, statements = 0;; rounds++) {
         if (options->print_ir)
             fputs(ir_print_function(function), stderr);
@@ -89,6 +89,8 @@ task_facts restructure(normal_task *task, precondition *known, const restructure
         if (!now.changed)
             return facts;
         normalise_again(task);
+        if (drop_unread_arrays(function->body))
+            normalise_again(task);
         settle_loop_tests(task, known);
     }
 }

@@ -13,20 +13,14 @@ typedef struct restructure_options {
     bool print_ir; /* before each analysis */
 } restructure_options;
 
-/* What was done to a loop, and so to each later copy of it. */
-typedef struct loop_change {
-    ir_stmt loop;
-    const char *words;
-    const ir_stmt *host; /* the loop that it has become part of, if any */
-} loop_change;
-typedef IR_VECTOR(loop_change) loop_changes;
-
 /* Returns the facts of the result. */
-task_facts restructure(normal_task *task, precondition *known, const restructure_options *options,
-                       loop_changes *changes);
+task_facts restructure(normal_task *task, precondition *known, const restructure_options *options);
 
 /* Whether they stem from one loop of the source. */
 bool are_copies(const ir_stmt *a, const ir_stmt *b);
+
+/* Adds to its history, and returns the new entry. */
+ir_history *note_change(ir_stmt *loop, const char *words);
 
 /* Steps that need no analysis */
 
@@ -34,6 +28,9 @@ bool are_copies(const ir_stmt *a, const ir_stmt *b);
 void settle_loop_tests(normal_task *task, precondition *known);
 /* Declares a local array inside each loop that only uses it as a temporary. Returns whether there was one. */
 bool privatise_arrays(ir_list body, precondition *known);
+
+/* Removes the local arrays that nothing reads. Returns whether there were any. */
+bool drop_unread_arrays(ir_list body);
 
 /* Replaces the loads of tables' entries whose values are known. Returns whether there were any. */
 bool compute_entries(ir_list list, const task_facts *facts);

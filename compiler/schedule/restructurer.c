@@ -176,9 +176,12 @@ bool can_afford(restructurer *r, ir_expr *bytes, int percent)
     return holds(r->known, ir_le(total, ir_binary(IR_FMAX, share, ir_like(total, FREE_SCRATCH_BYTES))));
 }
 
-void note_change(restructurer *r, const ir_stmt *loop, const char *words)
+ir_history *note_change(ir_stmt *loop, const char *words)
 {
-    IR_PUSH(r->module, r->changes, (loop_change){.loop = *loop, .words = words});
+    ir_history *latest = IR_NEW(loop->module, ir_history);
+    *latest = (ir_history){.earlier = loop->history, .words = words};
+    loop->history = latest;
+    return latest;
 }
 
 const char *name_of_loop(const ir_stmt *loop)

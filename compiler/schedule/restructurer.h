@@ -11,8 +11,8 @@ typedef struct restructurer {
     precondition *known;
     model *model;
     const task_facts *facts;
-    ir_list around; /* the loops around what a pass is given, outermost first */
-    loop_changes *changes;
+    ir_list around;       /* the loops around what a pass is given, outermost first */
+    bool is_around_stale; /* something else in those has changed, so that only their own facts still hold */
 } restructurer;
 
 /* A pass returns whether it changed anything. It may leave the normal form. */
@@ -22,7 +22,7 @@ typedef bool loop_pass(restructurer *r, ir_stmt *loop, ir_list *out);
 typedef bool list_pass(restructurer *r, ir_list *list);
 
 loop_pass hold_in_variables, privatise_arguments, read_from_snapshots, exchange_loops, exchange_triangle,
-    distribute_loop, split_range, sink_prefix;
+    distribute_loop, split_range, sink_prefix, straighten_band;
 list_pass fuse_nests;
 
 /* Loops. Those that take any statement give false for one that is no FOR, or NULL. */
@@ -65,7 +65,6 @@ ir_array *declare_temporary(ir_list *out, const char *name, ir_expr *bytes, int 
 /* Whether such an array here, once for each iteration of the parallel loops around, takes no more than a few
  * megabytes or that percentage of the task's data. */
 bool can_afford(restructurer *r, ir_expr *bytes, int percent);
-void note_change(restructurer *r, const ir_stmt *loop, const char *words);
 /* For such words: "loop i". */
 const char *name_of_loop(const ir_stmt *loop);
 

@@ -34,9 +34,10 @@ program schedule(const normal_task *task, task_facts *facts, precondition *known
             IR_PUSH(s.module, &s.program.scratches,
                     (scratch){.array = own_arrays[i], .bytes = ir_i64(s.module, own_arrays[i]->bytes)});
 
-    size_private_arrays(&s);
+    size_private_arrays(&s, task->context != NULL);
     locate_rows(&s, &host->body, task->tables.directory);
     insert_guards(&s, &host->body);
+    share_large_arrays(&s);
     if (task->context)
         launch_work_items(&s, &options->grid);
     else

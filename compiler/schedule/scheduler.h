@@ -23,9 +23,10 @@ typedef struct scheduler {
     ir_map large_arrays;   /* private ones that no stack should hold */
 } scheduler;
 
-void size_private_arrays(scheduler *s);
+void size_private_arrays(scheduler *s, bool has_context);
 void locate_rows(scheduler *s, ir_list *list, ir_array *directory);
 void insert_guards(scheduler *s, ir_list *list);
+void share_large_arrays(scheduler *s);
 void launch_parallel_loops(scheduler *s, ir_list *list);
 void launch_work_items(scheduler *s, const grid_loops *loops); /* in its place, for a task with a context */
 void launch_serial_code(scheduler *s);

@@ -19,7 +19,7 @@ static bool reads_old_values(restructurer *r, const ir_stmt *loop, ir_stmt *load
            may_meet(r->model, loop, ir_only(load), loop->body, advances(r, loop));
 }
 
-static void take_snapshot(restructurer *r, const ir_stmt *loop, ir_stmt *load, ir_list *out)
+static void take_snapshot(restructurer *r, ir_stmt *loop, ir_stmt *load, ir_list *out)
 {
     span bytes = span_of_access(r->model, load);
     ir_type type = load->var->type;
@@ -32,7 +32,7 @@ static void take_snapshot(restructurer *r, const ir_stmt *loop, ir_stmt *load, i
     ir_expr *value = ir_var(r->module, type, load->array->name), *place = element_offset(each->var, type);
     ir_load(&each->body, value, load->array, ir_add(bytes.begin, place))->at = load->at;
     ir_store(&each->body, copy, place, value)->at = load->at;
-    note_change(r, loop, ir_format(r->module, "reads a copy of '%s'", load->array->name));
+    note_change(loop, ir_format(r->module, "reads a copy of '%s'", load->array->name));
     load->array = copy;
     load->offset = ir_sub(load->offset, bytes.begin);
 }

@@ -42,7 +42,7 @@ bool split_range(restructurer *r, ir_stmt *loop, ir_list *out)
         if (outer->kind != IR_FOR || outer->var->type != loop->var->type ||
             !is_read_by_all(loop, outer->var) || !is_parallel_beside(r, loop, outer->var))
             continue;
-        note_change(r, loop,
+        note_change(loop,
                     ir_format(r->module, "split where its counter meets that of %s", name_of_loop(outer)));
         split_at(loop, outer->var, out);
         return true;

@@ -29,12 +29,14 @@ static bool is_common(const striping *t, ir_stmt *stmt)
     return true;
 }
 
-static bool walks_matrix(const ir_stmt *loop, ir_expr *column)
+/* Whether the accesses that move with both lie closer together along the columns. */
+static bool walks_down(const ir_stmt *loop, ir_expr *column)
 {
+    ir_list accesses = {0};
     IR_EACH_NESTED (stmt, loop->body)
         if (ir_is_access(stmt) && ir_uses(stmt->offset, loop->var) && ir_uses(stmt->offset, column))
-            return true;
-    return false;
+            ir_append(&accesses, stmt);
+    return traffic(accesses, column) < traffic(accesses, loop->var);
 }
 
 static bool walks_columns(scheduler *s, const striping *t, ir_list list)
@@ -44,12 +46,10 @@ static bool walks_columns(scheduler *s, const striping *t, ir_list list)
             continue;
         if (walks_columns(s, t, stmt->body))
             return true;
-        if (stmt->kind != IR_FOR || ir_contains(stmt->body, IR_FOR) ||
-            traffic(stmt->body, stmt->var) <= traffic(stmt->body, t->columns->counter))
+        if (stmt->kind != IR_FOR || ir_contains(stmt->body, IR_FOR) || !walks_down(stmt, t->columns->counter))
             continue;
         ir_expr *rows = ir_substitute(axis_of(stmt).count, &s->typical);
-        if (walks_matrix(stmt, t->columns->counter) &&
-            guess(s->known, ir_le(ir_like(rows, FEWEST_ROWS), rows), true))
+        if (guess(s->known, ir_le(ir_like(rows, FEWEST_ROWS), rows), true))
             return true;
     }
     return false;

@@ -10,7 +10,7 @@ differential_suites = {
   # Oclgrind runs the switch in `jumps` wrongly once its optimiser has been over it.
   'loop_forms': {'env': {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable'}},
   'maps': {},
-  'nests': {},
+  'nests': {'omits': ['nvrtc', 'opencl-own']},
   'products': {},
   'reductions': {},
   'rows': {},

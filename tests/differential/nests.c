@@ -359,3 +359,37 @@ NEST(loops_that_meet_at_other_points_stay_apart, .parallel = "i j")
     EACH(j, 0, n)
     c[j] = t[n - 1 - j];
 }
+
+NEST(blocks_by_hand, .gpu_schedule = "loop j: parallel; along neighbouring work-items")
+{
+    EACH(block, 0, (n + 15) / 16)
+    EACH(i, 0, m)
+    EACH(j, block * 16, block * 16 + 16 < n ? block * 16 + 16 : n)
+    c[i * n + j] = 2 * a[i * n + j];
+}
+
+/* Local arrays */
+
+TORNADO_TASK static void most_common(const int *keys, int *most, int rows, int columns, int kinds)
+{
+    for (TORNADO_PARALLEL int i = 0; i < rows; i++) {
+        int counts[kinds];
+        EACH(j, 0, columns)
+        counts[keys[i * columns + j]] = 0;
+        most[i] = 0;
+        EACH(j, 0, columns)
+        if (++counts[keys[i * columns + j]] > most[i])
+            most[i]++;
+    }
+}
+
+TEST(a_local_array_too_large_for_a_work_item)
+{
+    int rows = test_size(300, 20), *keys = random_between(int, rows * 40, 0, 30),
+        *most = random_array(int, rows);
+    assert_task(most_common, (keys, most, rows, 40, test_size(1 << 18, 1 << 12)), .parallel = "i",
+                .gpu_schedule = "a share of scratch for 'counts'");
+    keys[45] = 1 << 12;
+    assert_task_fails(most_common, (keys, most, rows, 40, 1 << 12), .status = TORNADO_ERROR_BOUNDS,
+                      .error = "'counts'");
+}
