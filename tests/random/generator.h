@@ -152,8 +152,29 @@ bool find_odd_loop(const char *mark, odd_loop *found);
 
 /* loop.c */
 
+typedef struct bounds {
+    value lower, upper, extent;
+    int step;
+} bounds;
+
+/* A loop whose body is being written. */
+typedef struct open_loop {
+    scope outer;
+    const char *advance, *end; /* the body's last statement, and what follows its brace */
+    value after;               /* its counter, if that outlives it */
+} open_loop;
+
+bounds whole(value size);
+bool is_affordable(const bounds *b);
+const char *random_mark(void);
+open_loop begin_loop(bounds b, const char *mark, bool is_plain);
+void end_loop(const open_loop *l);
 /* A loop with its totals, and up to `levels` - 1 more inside it. */
 void loop(int levels);
 void nest(void);
+
+/* matrix.c */
+
+void matrix_nest(void);
 
 #endif

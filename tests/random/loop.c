@@ -5,24 +5,12 @@ enum {
     MAX_TOTALS = 3
 };
 
-typedef struct bounds {
-    value lower, upper, extent;
-    int step;
-} bounds;
-
-/* A loop whose body is being written. */
-typedef struct open_loop {
-    scope outer;
-    const char *advance, *end; /* the body's last statement, and what follows its brace */
-    value after;               /* its counter, if that outlives it */
-} open_loop;
-
 static wide trips_of(const bounds *b, int c)
 {
     return greatest(0, (b->upper.in[c].high - b->lower.in[c].low + b->step - 1) / b->step);
 }
 
-static bool is_affordable(const bounds *b)
+bool is_affordable(const bounds *b)
 {
     EACH_CALL (c)
         if (runs[c] * trips_of(b, c) > MAX_RUNS)
@@ -30,7 +18,7 @@ static bool is_affordable(const bounds *b)
     return true;
 }
 
-static bounds whole(value size)
+bounds whole(value size)
 {
     return (bounds){number(0), size, size, 1};
 }
@@ -112,7 +100,7 @@ static type counter_type(const bounds *b)
     return is_within(b->lower, room) && is_within(b->upper, room) ? t : I32;
 }
 
-static open_loop begin_loop(bounds b, const char *mark, bool is_plain)
+open_loop begin_loop(bounds b, const char *mark, bool is_plain)
 {
     type t = counter_type(&b);
     static const range natural = {0, INT32_MAX};
@@ -205,7 +193,7 @@ static open_loop begin_odd_loop(bounds otherwise, const char *mark)
     return l;
 }
 
-static void end_loop(const open_loop *l)
+void end_loop(const open_loop *l)
 {
     if (l->advance)
         line("%s", l->advance);
@@ -216,7 +204,7 @@ static void end_loop(const open_loop *l)
         add_variable(l->after);
 }
 
-static const char *random_mark(void)
+const char *random_mark(void)
 {
     return chance(50) ? "TORNADO_PARALLEL " : "";
 }
@@ -406,6 +394,8 @@ static void start_nest(void)
 static void single_nest(void)
 {
     start_nest();
+    if (p.dimensions > 1 && chance(p.is_tame ? 60 : 15))
+        return matrix_nest();
     if (p.dimensions == 3 && chance(55))
         return product();
     if (!p.arrays[0].is_overlapped && chance(15) && scatter())
