@@ -161,19 +161,67 @@ jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memor
 /* Valid until the next bind. */
 const jit_binding *jit_call_binding(const jit_call *call);
 
-/* Parts */
+/* Parts
+ *
+ * A task is a sequence of sweeps, each a loop with the code around it. Running and finishing parts that cover
+ * each sweep in order does what the whole call would, if their `carried` slots pass on one jit_carried. */
 
-/* Consecutive iterations of a task's main loop: the longest of its outermost ones. */
+/* Which loops are sweeps. Each is compiled by itself. For a task with a context, it is the slowest axis of
+ * the work-groups. */
+typedef enum jit_cut {
+    JIT_CUT_LONGEST_LOOP, /* of the outermost ones */
+    JIT_CUT_OUTERMOST_LOOPS,
+    JIT_CUT_UNDER_TIME_LOOPS, /* the same, but a loop that repeats sweeps is left to the caller */
+    JIT_CUT_COUNT
+} jit_cut;
+
+/* Consecutive iterations. */
 typedef struct jit_part {
     int64_t begin, end;
 } jit_part;
 
-/* Gives `*parts` the arguments of a bound call, and tells all the iterations. `*parts` is made if it is NULL,
- * and the caller frees it. Running and finishing it for parts that cover `all` in order does what the call
- * would; an empty `all` takes one run too. JIT_UNSUPPORTED tells why the task has no parts. */
-jit_status jit_call_split(const jit_call *call, jit_call **parts, jit_part *all, jit_error *error);
+static inline uint64_t jit_part_length(jit_part part)
+{
+    return part.begin < part.end ? (uint64_t)part.end - (uint64_t)part.begin : 0;
+}
+
+typedef struct jit_sweep {
+    jit_part loop;
+    jit_part all;    /* with more iterations at each end, for the pieces of code before and after the loop */
+    int64_t round;   /* of the time loop around it, from 0 */
+    bool ends_round; /* of a time loop, or of the task */
+    bool is_last;
+} jit_sweep;
+
+/* Variables. It starts zeroed. */
+typedef struct jit_carried {
+    unsigned char bytes[JIT_MAX_CARRIED_BYTES];
+} jit_carried;
+
+/* Gives `*parts` the arguments of a bound call, and takes it to the first sweep. `*parts` is made if it is
+ * NULL, and the caller frees it. JIT_UNSUPPORTED tells why the task has no parts. */
+jit_status jit_call_split(const jit_call *call, jit_cut cut, jit_call **parts, jit_sweep *first,
+                          jit_error *error);
+jit_status jit_call_next_sweep(jit_call *parts, jit_sweep *next, jit_error *error);
 /* Afterwards the binding has that part's footprints. Its range is never compiled in. */
 jit_status jit_call_bind_part(jit_call *parts, jit_part part, jit_error *error);
+/* Once the code before the loop has run: whether the loop is in a branch that isn't taken. */
+bool jit_call_skips_loop(const jit_call *parts, const jit_carried *carried);
+
+/* Parts of a loop may also run at the same time, if none writes what another's footprints cover, and there is
+ * no obstacle to merging their variables. All but the first then start from a seed. */
+
+/* Takes `*copy` to the same sweep, for another target. It is made like `*parts`, and needs binding. */
+jit_status jit_call_copy_parts(const jit_call *call, const jit_target *target, jit_call **copy,
+                               jit_error *error);
+/* Both texts last until the next bind. The first is "file:line". */
+const char *jit_call_loop_place(const jit_call *parts);
+const char *jit_call_merge_obstacle(const jit_call *parts);
+/* Turns the variables before the loop into the seed. */
+void jit_call_seed(jit_call *parts, jit_carried *carried);
+/* Adds what the next part left to what the `earlier` ones did. */
+void jit_call_merge(jit_call *parts, const jit_carried *start, jit_carried *earlier,
+                    const jit_carried *later);
 
 /* Running */
 

@@ -1,6 +1,5 @@
 /* An execution on a thread of its own. The plan is that thread's until it is joined, which every public
  * function does first, so nothing else in a plan needs a lock. */
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,26 +35,12 @@ tornado_status tornado_plan_wait(tornado_plan *plan)
     return status;
 }
 
-/* The program's signals go to its own threads. Faults can't be blocked. */
-static int start_thread(tornado_plan *plan)
-{
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    sigset_t blocked, old;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &old);
-    int error = pthread_create(&plan->background.thread, NULL, execute_in_background, plan);
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    return error;
-}
-
 tornado_status tornado_plan_execute_async(tornado_plan *plan)
 {
     TRY(plan_enter(plan, __func__));
     TRY(tornado_plan_wait(plan));
     plan->background.done = false;
-    int error = start_thread(plan);
+    int error = thread_start(&plan->background.thread, execute_in_background, plan);
     plan->background.started = error == 0;
     if (error == 0)
         return TORNADO_OK;

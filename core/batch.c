@@ -5,6 +5,7 @@
 
 #include "core/coherence.h"
 #include "core/error.h"
+#include "core/host_store.h"
 
 enum {
     DRIVER_SHARE = 16 /* one part in so many of a device's memory is left to its driver */
@@ -15,13 +16,17 @@ typedef struct batcher {
     step *step;
     step_context *context;
     uint64_t room; /* for the buffer */
+    const jit_binding *whole;
     jit_call *call;
     const jit_binding *binding; /* of `call` */
     uint64_t needed;            /* by the binding's windows */
-    jit_part rest, part;
+    jit_sweep sweep;
+    jit_part rest, part; /* of the sweep */
     buffer buffer;
     const jit_code *resident_code; /* whose shared windows the buffer holds */
-    char carried[JIT_MAX_CARRIED_BYTES];
+    jit_carried carried;
+    const void *graph; /* NULL in a trial */
+    uint64_t start_ns; /* of binding the present batch */
 } batcher;
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -36,11 +41,11 @@ uint64_t batch_memory(const step_context *context, const lane *l)
     return least(usable, context->memory_limit ?: UINT64_MAX);
 }
 
-static batcher batcher_for(step *s, step_context *context, uint64_t held)
+static batcher batcher_for(step *s, const jit_binding *whole, step_context *context, uint64_t held)
 {
     uint64_t memory = batch_memory(context, s->lane);
     uint64_t room = least(memory - least(held, memory), s->lane->device->info.max_buffer_bytes ?: UINT64_MAX);
-    return (batcher){.step = s, .context = context, .room = room};
+    return (batcher){.step = s, .context = context, .room = room, .whole = whole, .start_ns = now_ns()};
 }
 
 static tornado_status lay_out(batcher *b, jit_call *call, const jit_binding *binding)
@@ -104,20 +109,15 @@ static tornado_status try_length(batcher *b, uint64_t length)
     return lay_out(b, b->step->parts, jit_call_binding(b->step->parts));
 }
 
-static uint64_t length_of(jit_part part)
-{
-    return part.begin < part.end ? (uint64_t)part.end - (uint64_t)part.begin : 0;
-}
-
 /* Binds the longest start of `rest` that fits. The last batch's length will do, unless that left the buffer
  * half empty. */
 static tornado_status choose_part(batcher *b)
 {
-    uint64_t left = length_of(b->rest), usual = least(length_of(b->part) ?: left, left);
+    uint64_t left = jit_part_length(b->rest), usual = least(jit_part_length(b->part) ?: left, left);
     TRY(try_length(b, usual));
     if (fits(b) && (usual == left || b->needed > b->buffer.bytes / 2))
         return TORNADO_OK;
-    uint64_t good = fits(b) ? usual : 0, most = fits(b) ? left : usual - (usual > 0);
+    uint64_t good = fits(b) ? usual : 0, most = fits(b) ? left : usual - 1;
     while (good < most) {
         uint64_t middle = most - (most - good) / 2;
         TRY(try_length(b, middle));
@@ -126,7 +126,7 @@ static tornado_status choose_part(batcher *b)
         else
             most = middle - 1;
     }
-    TRY(try_length(b, least(good ?: 1, left)));
+    TRY(try_length(b, good ?: 1));
     return fits(b) ? TORNADO_OK : refuse(b);
 }
 
@@ -134,9 +134,11 @@ static tornado_status split(batcher *b)
 {
     step *s = b->step;
     jit_error error;
+    TRY(lay_out(b, s->call, b->whole));
     tornado_status status =
-        s->foreign ? fail(TORNADO_ERROR_UNSUPPORTED, "prebuilt and library code runs in one piece")
-                   : jit_check(jit_call_split(s->call, &s->parts, &b->rest, &error), &error, TORNADO_OK);
+        s->foreign
+            ? fail(TORNADO_ERROR_UNSUPPORTED, "prebuilt and library code runs in one piece")
+            : jit_check(jit_call_split(s->call, s->cut, &s->parts, &b->sweep, &error), &error, TORNADO_OK);
     if (status != TORNADO_ERROR_UNSUPPORTED)
         return status;
     if (exceeds_batch_size(b))
@@ -145,6 +147,70 @@ static tornado_status split(batcher *b)
                        "it needs %" PRIu64 " bytes on %s, where there is room for %" PRIu64
                        ", and can't be batched",
                        b->needed, s->lane->device->id, b->room);
+}
+
+/* Takes a batch from the start of `rest`, and leaves it in `part`. */
+typedef tornado_status batch_taker(batcher *b);
+
+static tornado_status take_sweep(batcher *b, batch_taker *take)
+{
+    const jit_part loop = b->sweep.loop;
+    b->part = (jit_part){0};
+    for (b->rest = b->sweep.all;; b->rest.begin = b->part.end) {
+        bool is_in_loop = loop.begin <= b->rest.begin && b->rest.begin < loop.end;
+        if (b->graph && is_in_loop && jit_call_skips_loop(b->step->parts, &b->carried))
+            b->rest.begin = loop.end;
+        if (!jit_part_length(b->rest))
+            return TORNADO_OK;
+        TRY(take(b));
+    }
+}
+
+static tornado_status take_all(batcher *b, batch_taker *take)
+{
+    jit_error error;
+    TRY(split(b));
+    TRY(take_sweep(b, take));
+    while (!b->sweep.is_last) {
+        TRY(jit_check(jit_call_next_sweep(b->step->parts, &b->sweep, &error), &error, TORNADO_OK));
+        TRY(take_sweep(b, take));
+    }
+    return TORNADO_OK;
+}
+
+static tornado_status try_batch(batcher *b)
+{
+    TRY(choose_part(b));
+    b->buffer.bytes = b->needed > b->buffer.bytes ? b->needed : b->buffer.bytes;
+    return TORNADO_OK;
+}
+
+static tornado_status equip(batcher *b)
+{
+    TRY(step_equip(b->step, b->binding, b->context, b->start_ns));
+    b->start_ns = now_ns();
+    return TORNADO_OK;
+}
+
+static tornado_status compile_batch(batcher *b)
+{
+    TRY(try_batch(b));
+    return b->step->program && b->step->program->code == b->binding->code ? TORNADO_OK : equip(b);
+}
+
+/* Finds the coarsest cut whose batches all fit. Going through them now means that a refusal comes before
+ * anything has run. */
+static tornado_status choose_cut(const batcher *b)
+{
+    tornado_status status;
+    b->step->cut = JIT_CUT_LONGEST_LOOP;
+    do {
+        batcher trial = *b;
+        trial.graph = NULL;
+        status = take_all(&trial, try_batch);
+    } while ((status == TORNADO_ERROR_UNSUPPORTED || status == TORNADO_ERROR_OUT_OF_MEMORY) &&
+             b->step->cut + 1 < JIT_CUT_COUNT && ++b->step->cut);
+    return status;
 }
 
 /* Whether whole copies of its arrays fit, each in a buffer of its own. Most bindings need no closer look. */
@@ -167,19 +233,14 @@ tornado_status batch_prepare(step *s, const jit_binding *whole, step_context *co
     s->batched = false;
     if (is_small(s, whole, context))
         return TORNADO_OK;
-    batcher b = batcher_for(s, context, 0);
+    batcher b = batcher_for(s, whole, context, 0);
     TRY(lay_out(&b, s->call, whole));
     if (fits(&b))
         return TORNADO_OK;
     s->batched = true;
-    TRY(split(&b));
-    /* Going through them all now means that a refusal comes before anything has run. */
-    do {
-        TRY(choose_part(&b));
-        b.buffer.bytes = b.needed > b.buffer.bytes ? b.needed : b.buffer.bytes;
-        b.rest.begin = b.part.end;
-    } while (b.rest.begin < b.rest.end);
-    return step_equip(s, b.binding, context, start_ns);
+    b.start_ns = start_ns;
+    TRY(choose_cut(&b));
+    return take_all(&b, compile_batch);
 }
 
 /* The lane is idle. Others may hold some of the device's memory, so a failure halves the room. */
@@ -223,15 +284,13 @@ static bool keeps_shared_windows(const batcher *b)
         const jit_slot *slot = &b->binding->slots[i];
         keeps = !slot->shared || (memcmp(&s->windows[i], &s->slots[i].window, sizeof(window)) == 0 &&
                                   memcmp(&slot->read, &s->slots[i].read, sizeof slot->read) == 0 &&
-                                  !is_written(s->binding, slot->array.handle));
+                                  !is_written(b->whole, slot->array.handle));
     }
     return keeps;
 }
 
 static tornado_status fill_scratch(batcher *b, const jit_slot *slot, place start)
 {
-    if (slot->carried)
-        return lane_write(b->step->lane, start, b->carried, slot->array.bytes);
     return slot->zeroed ? lane_zero(b->step->lane, start, slot->array.bytes) : TORNADO_OK;
 }
 
@@ -263,17 +322,15 @@ static tornado_status fill_windows(batcher *b)
     return journal_turn_to(s->lane->workspace, s->graph, s, NULL);
 }
 
-static tornado_status empty_windows(batcher *b, const void *graph)
+static tornado_status empty_windows(batcher *b)
 {
     step *s = b->step;
     for (int i = 0; i < b->binding->slot_count; i++) {
         const jit_slot *slot = &b->binding->slots[i];
         resident *r = slot->array.handle;
-        if (slot->carried)
-            TRY(lane_read(s->lane, b->carried, s->slots[i].start, slot->array.bytes));
         if (!r || range_is_empty(slot->written))
             continue;
-        resident_note_write(r, graph);
+        resident_note_write(r, b->graph);
         TRY(journal_turn_to(s->lane->workspace, s->graph, s, r));
         tornado_status status = coherence_take_back(r, s->lane, s->slots[i].start, slot->written);
         if (status != TORNADO_OK)
@@ -282,59 +339,49 @@ static tornado_status empty_windows(batcher *b, const void *graph)
     return workspace_wait(s->lane->workspace);
 }
 
-static tornado_status run_batch(batcher *b, const void *graph, uint64_t start_ns)
+static tornado_status run_bound(batcher *b)
 {
     step *s = b->step;
     TRY(journal_turn_to(s->lane->workspace, s->graph, s, NULL));
-    TRY(step_equip(s, b->binding, b->context, start_ns));
+    TRY(equip(b));
     TRY(fill_windows(b));
-    TRY(step_launch(s, b->call, s->lane));
-    TRY(step_check(s, b->call, s->lane));
-    return empty_windows(b, graph);
-}
-
-static tornado_status claim_gaps(step *s, const void *graph)
-{
-    for (int i = 0; i < s->binding->slot_count; i++) {
-        const jit_slot *slot = &s->binding->slots[i];
-        resident *r = slot->array.handle;
-        if (!r || range_is_empty(slot->written))
-            continue;
-        resident_note_write(r, graph);
-        TRY(journal_turn_to(s->lane->workspace, s->graph, s, r));
-        tornado_status status = coherence_claim_gaps(r, s->lane->workspace, slot);
-        if (status != TORNADO_OK)
-            return step_blame_array(s, r, status);
-    }
+    TRY(step_run_part(s, b->call, s->lane, b->call == s->call ? NULL : &b->carried));
+    TRY(empty_windows(b));
+    b->start_ns = now_ns();
     return TORNADO_OK;
 }
 
-static tornado_status run_batches(batcher *b, const void *graph)
+static tornado_status run_batch(batcher *b)
 {
-    uint64_t start_ns = now_ns();
-    TRY(lay_out(b, b->step->call, b->step->binding));
+    TRY(choose_part_and_buffer(b));
+    return run_bound(b);
+}
+
+static tornado_status run_batches(batcher *b)
+{
+    step *s = b->step;
+    TRY(lay_out(b, s->call, b->whole));
     tornado_status status = fits(b) ? make_room(b) : TORNADO_ERROR_OUT_OF_MEMORY;
     if (status != TORNADO_ERROR_OUT_OF_MEMORY)
-        return status ?: run_batch(b, graph, start_ns);
-    TRY(split(b));
-    TRY(claim_gaps(b->step, graph));
-    do {
-        TRY(choose_part_and_buffer(b));
-        TRY(run_batch(b, graph, start_ns));
-        b->rest.begin = b->part.end;
-        start_ns = now_ns();
-    } while (b->rest.begin < b->rest.end);
-    return TORNADO_OK;
+        return status ?: run_bound(b);
+    if (!s->batched)
+        TRY(choose_cut(b));
+    TRY(take_all(b, run_batch));
+    lane *store;
+    TRY(workspace_lane(s->lane->workspace, host_store(), &store));
+    TRY(step_claim_gaps(s, store, b->graph));
+    return workspace_wait(store->workspace);
 }
 
 tornado_status batch_run(step *s, step_context *context, const void *graph)
 {
     workspace *w = s->lane->workspace;
-    batcher b = batcher_for(s, context, residents_bytes_on(context->residents, s->lane));
+    batcher b = batcher_for(s, s->binding, context, residents_bytes_on(context->residents, s->lane));
     bool was_frugal = w->frugal;
     w->frugal = true;
     s->called = false;
-    tornado_status status = run_batches(&b, graph);
+    b.graph = graph;
+    tornado_status status = run_batches(&b);
     workspace_abandon(w);
     lane_release(s->lane, &b.buffer);
     w->frugal = was_frugal;

@@ -1,5 +1,6 @@
 /* Runs steps whose arrays can't stay on their device. Such a step has one buffer while it runs. Each batch
- * fills it with windows of the arrays, runs a range of the task's main loop, and sends back what it wrote. */
+ * fills it with windows of the arrays, runs a range of one of the task's loops, and sends back what it wrote.
+ */
 #ifndef TORNADO_CORE_BATCH_H
 #define TORNADO_CORE_BATCH_H
 

@@ -5,6 +5,7 @@
 #include "core/host_store.h"
 #include "core/plan.h"
 #include "core/size.h"
+#include "core/split.h"
 
 static uint64_t padded(uint64_t bytes)
 {
@@ -47,6 +48,19 @@ static void count_step(tally *t, const step *s, bool is_selected, const step_con
     t->overflows |= is_selected && (s->batched || (s->late && context->memory_limit));
 }
 
+/* A share has whole replicas too. */
+static void count_share(tally *t, const step *s, int index, bool is_selected)
+{
+    const step *share = &s->shares[index];
+    bool runs = is_selected && s->shared && s->binding;
+    uint64_t held = 0, wanted = runs ? s->split->scratch_bytes[index] : 0;
+    for (size_t i = 0; i < share->slot_capacity; i++)
+        held += share->slots[i].scratch.bytes;
+    count(t, held > wanted ? held : wanted);
+    for (int i = 0; runs && i < s->binding->slot_count; i++)
+        count_array(t, s->binding->slots[i].array.handle);
+}
+
 static bool overflows(tornado_plan *plan, const lane *l)
 {
     tally t = {l, batch_memory(&plan->context, l), false};
@@ -59,9 +73,14 @@ static bool overflows(tornado_plan *plan, const lane *l)
         if (is_taken || r->mapped || resident_copy(r, l).handle)
             count_array(&t, r);
     }
-    for (const step *s = plan->steps; s < plan->steps + plan->step_count; s++)
+    for (const step *s = plan->steps; s < plan->steps + plan->step_count; s++) {
+        bool is_selected = selection_has(plan->selected, &plan->graphs[s->graph]);
         if (s->lane == l)
-            count_step(&t, s, selection_has(plan->selected, &plan->graphs[s->graph]), &plan->context);
+            count_step(&t, s, is_selected, &plan->context);
+        for (int i = 0; i < s->share_count; i++)
+            if (s->shares[i].device == l->device)
+                count_share(&t, s, i, is_selected);
+    }
     return t.overflows;
 }
 
@@ -72,6 +91,9 @@ tornado_status plan_check_budget(tornado_plan *plan)
     for (int i = 0; i < w->lane_count && !streams; i++)
         streams = w->lanes[i]->device != host_store() && overflows(plan, w->lanes[i]);
     plan->context.streams = streams;
+    for (step *s = first_selected(plan); streams && s != end_of_selected(plan); s++)
+        if (s->shared)
+            split_explain_whole(s, &plan->context, "the plan's arrays don't fit on its devices");
     /* Warm-ups and trials put the marks back, so the replicas must stay. */
     return streams && !w->rehearsing && !w->undo ? plan_leave_devices(plan) : TORNADO_OK;
 }

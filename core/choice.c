@@ -5,6 +5,7 @@
 
 #include "core/checkpoint.h"
 #include "core/error.h"
+#include "core/split.h"
 #include "core/trial.h"
 
 enum {
@@ -255,6 +256,8 @@ static tornado_status begin(tornado_plan *plan, tornado_policy policy, tornado_t
     if (plan->chooser && plan->chooser->policy == policy && plan->chooser->trials == trials)
         return TORNADO_OK;
     choice_end(plan);
+    for (size_t i = 0; i < plan->step_count; i++)
+        split_end(&plan->steps[i]);
     plan->chooser = malloc(sizeof *plan->chooser);
     if (!plan->chooser)
         return fail_out_of_memory();

@@ -4,7 +4,9 @@
 
 #include "core/error.h"
 #include "core/host_store.h"
+#include "core/report/journal.h"
 #include "core/undo.h"
+#include "core/util.h"
 
 #define MARKS_NOT_ON_HOST (MARK_PENDING | MARK_NEWER)
 #define MARKS_OF_PLACE (MARKS_VALID | MARKS_NOT_ON_HOST)
@@ -87,23 +89,40 @@ static tornado_status bring_to_host(resident *r, workspace *w, jit_range range)
     return spans_mark(&r->spans, range, MARK_PENDING, 0);
 }
 
-static tornado_status bring_to_lane(resident *r, lane *l, place start, jit_range range)
+static tornado_status put_off(errands *later, errand e)
+{
+    TRY(RESERVE(later->items, later->capacity, later->count + 1));
+    later->items[later->count++] = e;
+    return TORNADO_OK;
+}
+
+/* Other lanes would take a held array from this replica, so that can't wait. */
+static tornado_status upload(resident *r, lane *l, place start, jit_range range, errands *later)
+{
+    if (!later || r->held)
+        return lane_upload(l, place_at(start, range.begin), r->array->start + range.begin,
+                           range.end - range.begin);
+    if (l->workspace->journal)
+        l->workspace->journal->array_moved = true;
+    return put_off(later, (errand){.resident = r, .start = start, .range = range});
+}
+
+static tornado_status bring_to_lane(resident *r, lane *l, place start, jit_range range, errands *later)
 {
     for (span run; !range_is_empty(range); range.begin = run.end) {
         run = spans_run(&r->spans, range, MARKS_OF_PLACE);
         if (run.marks & MARK_VALID(l->index))
             continue;
         jit_range missing = {range.begin, run.end};
-        place to = place_at(start, missing.begin);
         if (host_is_source(r, run.marks) || !is_private(r, l->workspace)) {
             /* Passing through the host's array saves copying the bytes there again at the end. */
             TRY(bring_to_host(r, l->workspace, missing));
-            TRY(lane_upload(l, to, r->array->start + missing.begin, missing.end - missing.begin));
+            TRY(upload(r, l, start, missing, later));
         } else {
             lane *source;
             place from;
             TRY(find_source(r, l->workspace, run.marks, missing.begin, &source, &from));
-            TRY(lane_transfer(l, to, source, from, missing.end - missing.begin));
+            TRY(lane_transfer(l, place_at(start, missing.begin), source, from, missing.end - missing.begin));
         }
         TRY(spans_mark(&r->spans, missing, 0, MARK_VALID(l->index) | MARK_ARRIVING(l->index)));
     }
@@ -139,12 +158,18 @@ tornado_status coherence_hold(resident *r, lane *l)
 {
     place start;
     TRY(resident_copy_place(r, l, &start));
-    TRY(bring_to_lane(r, l, start, whole(r)));
+    TRY(bring_to_lane(r, l, start, whole(r), NULL));
     r->held = true;
     return TORNADO_OK;
 }
 
 tornado_status coherence_provide(resident *r, lane *l, const jit_slot *slot, place *start)
+{
+    return coherence_provide_later(r, l, slot, start, NULL);
+}
+
+tornado_status coherence_provide_later(resident *r, lane *l, const jit_slot *slot, place *start,
+                                       errands *later)
 {
     /* Bytes that may be skipped must keep their values when the range goes back to the host. */
     jit_range preserved = slot->overwritten ? (jit_range){0, 0} : slot->written;
@@ -154,8 +179,8 @@ tornado_status coherence_provide(resident *r, lane *l, const jit_slot *slot, pla
         return bring_to_host(r, l->workspace, preserved);
     }
     TRY(resident_copy_place(r, l, start));
-    TRY(bring_to_lane(r, l, *start, slot->read));
-    return bring_to_lane(r, l, *start, preserved);
+    TRY(bring_to_lane(r, l, *start, slot->read, later));
+    return bring_to_lane(r, l, *start, preserved, later);
 }
 
 tornado_status coherence_claim(resident *r, lane *l, jit_range written)
@@ -197,15 +222,18 @@ tornado_status coherence_claim_loan(resident *r, lane *l, jit_range written)
     return works_in_place(r, l) && !range_is_empty(written) ? coherence_claim(r, l, written) : TORNADO_OK;
 }
 
-tornado_status coherence_claim_gaps(resident *r, workspace *w, const jit_slot *slot)
+tornado_status coherence_claim_gaps(resident *r, lane *l, jit_range written)
 {
-    if (!is_private(r, w) || slot->overwritten || range_is_empty(slot->written))
-        return TORNADO_OK;
-    lane *store;
-    place start;
-    TRY(workspace_lane(w, host_store(), &store));
-    TRY(coherence_provide(r, store, &(jit_slot){.written = slot->written}, &start));
-    return coherence_claim(r, store, slot->written);
+    for (span run; is_private(r, l->workspace) && !range_is_empty(written); written.begin = run.end) {
+        run = spans_run(&r->spans, written, MARK_PENDING);
+        if (run.marks)
+            continue;
+        place start;
+        jit_range gap = {written.begin, run.end};
+        TRY(coherence_provide(r, l, &(jit_slot){.written = gap}, &start));
+        TRY(coherence_claim(r, l, gap));
+    }
+    return TORNADO_OK;
 }
 
 tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range written)
@@ -249,6 +277,17 @@ tornado_status coherence_give_back(resident *r, workspace *w)
 {
     return r->now.returns && !r->gone && !w->rehearsing ? download(r, w, whole(r), MARKS_NOT_ON_HOST)
                                                         : TORNADO_OK;
+}
+
+tornado_status coherence_give_back_early(resident *r, lane *l, jit_range written, errands *later)
+{
+    if (range_is_empty(written) || !r->now.returns || is_private(r, l->workspace) || works_in_place(r, l))
+        return TORNADO_OK;
+    place start;
+    TRY(resident_copy_place(r, l, &start));
+    TRY(touch_host(r, l->workspace, written));
+    TRY(put_off(later, (errand){.to_host = true, .resident = r, .start = start, .range = written}));
+    return spans_mark(&r->spans, written, MARK_PENDING, 0);
 }
 
 static uint64_t confirm(uint64_t marks)
@@ -295,7 +334,7 @@ static tornado_status take_now(resident *r, lane *l, jit_range range)
 {
     place start;
     TRY(resident_copy_place(r, l, &start));
-    TRY(lane_upload(l, place_at(start, range.begin), r->array->start + range.begin, range.end - range.begin));
+    TRY(upload(r, l, start, range, NULL));
     TRY(workspace_wait(l->workspace));
     return spans_mark(&r->spans, range, 0, MARK_VALID(l->index));
 }

@@ -9,7 +9,7 @@
 #ifndef TORNADO_CORE_COHERENCE_H
 #define TORNADO_CORE_COHERENCE_H
 
-#include "core/resident.h"
+#include "core/errands.h"
 
 /* Forgets the replicas that the user's edits may have outdated. The modes in r->now must be set. */
 void coherence_begin(resident *r);
@@ -20,6 +20,9 @@ tornado_status coherence_hold(resident *r, lane *l);
 
 /* Gives the place of the array's start on the lane, with all that the slot needs valid there. */
 tornado_status coherence_provide(resident *r, lane *l, const jit_slot *slot, place *start);
+/* The same, but uploads from the host's array may be added to `later`, unless that is NULL. */
+tornado_status coherence_provide_later(resident *r, lane *l, const jit_slot *slot, place *start,
+                                       errands *later);
 /* Notes that a task on the lane is about to write. Slots may overlap, so all are provided first. */
 tornado_status coherence_claim(resident *r, lane *l, jit_range written);
 
@@ -27,9 +30,9 @@ tornado_status coherence_claim(resident *r, lane *l, jit_range written);
  * window's place; a lane that works in place changes it. The marks never say that a window has content. */
 tornado_status coherence_lend(resident *r, lane *l, const jit_slot *slot, place *start);
 tornado_status coherence_claim_loan(resident *r, lane *l, jit_range written);
-/* Before a task runs in several windows, with the slot of all of it: the bytes that they skip count as
- * written too, as they would in one piece. */
-tornado_status coherence_claim_gaps(resident *r, workspace *w, const jit_slot *slot);
+/* After a task has run in parts, with all that it may write: the bytes that the parts skipped count as
+ * written too, on this lane, as they would in one piece. */
+tornado_status coherence_claim_gaps(resident *r, lane *l, jit_range written);
 /* Queues the copy of what a task wrote in a window: to the host's array, or where that would show, to the
  * host store. */
 tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range written);
@@ -39,6 +42,8 @@ tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *
 
 /* Queues the copies to the host, if the array returns. */
 tornado_status coherence_give_back(resident *r, workspace *w);
+/* Adds the copy of what has just been claimed to `later`, if the host may have it before the end. */
+tornado_status coherence_give_back_early(resident *r, lane *l, jit_range written, errands *later);
 void coherence_commit(resident *r);
 /* Distrusts all that the execution wrote or copied to a device. */
 void coherence_roll_back(resident *r);

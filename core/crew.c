@@ -1,110 +1,37 @@
-/* Steps run in waves. A wave has the steps that depend on none that is still to run. The plan's thread first
- * moves their data, so that coherence stays with one thread. Then workers launch their kernels, each with a
- * thread and queues of its own, as some drivers only work while they are waited for. */
+/* Steps run in waves. A wave has the steps that depend on none that is still to run. */
 #include "core/crew.h"
 
-#include <stdlib.h>
-
 #include "core/error.h"
+#include "core/footprint.h"
+#include "core/workers.h"
 
 enum {
     WINDOW = 64 /* steps among which independent ones are looked for */
 };
 
-typedef struct worker {
-    workspace workspace; /* for its queues; the buffers are the plan's */
-    journal journal;
-    uint64_t metrics[METRIC_COUNT];
-    step *step;
-    lane *lane;
-    first_error failure;
-    pthread_t thread;
-    bool has_thread;
-} worker;
-
-typedef struct crew {
-    worker workers[MAX_WORKERS];
-} crew;
-
-/* Dependences */
-
-static bool slots_conflict(const jit_slot *a, const jit_slot *b, bool share_buffer)
-{
-    if (!a->array.handle || a->array.handle != b->array.handle)
-        return false;
-    /* OpenCL lets no queue use a buffer while another writes any part of it. */
-    if (share_buffer)
-        return !range_is_empty(a->written) || !range_is_empty(b->written);
-    return ranges_overlap(a->written, b->read) || ranges_overlap(a->read, b->written) ||
-           ranges_overlap(a->written, b->written);
-}
-
 static bool steps_conflict(const step *a, const step *b)
 {
-    for (int i = 0; i < a->binding->slot_count; i++)
+    return find_conflict(a->binding, b->binding, a->lane == b->lane);
+}
+
+static bool share_a_replica(const step *a, const step *b)
+{
+    for (int i = 0; a->lane == b->lane && i < a->binding->slot_count; i++)
         for (int k = 0; k < b->binding->slot_count; k++)
-            if (slots_conflict(&a->binding->slots[i], &b->binding->slots[k], a->lane == b->lane))
+            if (a->binding->slots[i].array.handle &&
+                a->binding->slots[i].array.handle == b->binding->slots[k].array.handle)
                 return true;
     return false;
 }
 
-/* Workers */
-
-static void *work(void *argument)
+/* What two of them read from one replica must be there before either starts. */
+static void add_job(job *jobs, int *count, step *s)
 {
-    worker *self = argument;
-    tornado_status status = step_launch(self->step, self->step->call, self->lane);
-    status = status ?: step_check(self->step, self->step->call, self->lane);
-    status = status ?: workspace_wait(&self->workspace);
-    workspace_abandon(&self->workspace);
-    first_error_keep(&self->failure, status, NULL);
-    return NULL;
-}
-
-static tornado_status brief(worker *self, step *s, const plan_graph *graph)
-{
-    const journal *plans = s->lane->workspace->journal;
-    TRY(workspace_lane(&self->workspace, s->lane->device, &self->lane));
-    TRY(step_provide(s, graph));
-    self->step = s;
-    self->workspace.journal = plans ? &self->journal : NULL;
-    if (plans)
-        journal_branch(&self->journal, plans);
-    return workspace_wait(s->lane->workspace);
-}
-
-static tornado_status debrief(worker *self)
-{
-    workspace *w = self->step->lane->workspace;
-    w->metrics[TORNADO_LAUNCHES] += self->metrics[TORNADO_LAUNCHES];
-    self->metrics[TORNADO_LAUNCHES] = 0;
-    tornado_status status = w->journal ? journal_merge(w->journal, &self->journal) : TORNADO_OK;
-    status = first_error_raise(&self->failure) ?: status;
-    free(self->failure.message);
-    self->failure = (first_error){0};
-    return status;
-}
-
-/* On failure, gives the first step that failed. */
-static tornado_status run_wave(worker *workers, int count, step **failed)
-{
-    for (worker *w = workers + 1; w < workers + count; w++)
-        w->has_thread = pthread_create(&w->thread, NULL, work, w) == 0;
-    for (worker *w = workers; w < workers + count; w++)
-        if (w->has_thread)
-            pthread_join(w->thread, NULL);
-        else
-            work(w);
-
-    tornado_status first = TORNADO_OK;
-    for (int i = count; i-- > 0;) {
-        tornado_status status = debrief(&workers[i]);
-        if (status != TORNADO_OK) {
-            first = status;
-            *failed = workers[i].step;
-        }
-    }
-    return first;
+    job added = {.step = s, .uploads = true};
+    for (int i = 0; i < *count; i++)
+        if (share_a_replica(jobs[i].step, s))
+            jobs[i].uploads = added.uploads = false;
+    jobs[(*count)++] = added;
 }
 
 /* Sets of steps have a bit for each place in the window. */
@@ -124,66 +51,40 @@ tornado_status crew_run(tornado_plan *plan, const plan_graph *graph, step **next
             needs[count] |= steps_conflict(&steps[earlier], &steps[count]) ? bit(earlier) : 0;
     }
 
-    tornado_status failure = TORNADO_OK;
-    worker *workers = plan->crew->workers;
+    tornado_status first_failure = TORNADO_OK;
     while (waiting) {
-        uint64_t wave = 0;
-        int busy = 0;
-        for (int i = 0; i < count && busy < MAX_WORKERS; i++) {
-            if (!(waiting & bit(i)) || needs[i] & waiting)
-                continue;
-            tornado_status status = brief(&workers[busy++], &steps[i], graph);
-            if (status != TORNADO_OK) {
-                *next = &steps[i];
-                return status;
-            }
-            wave |= bit(i);
-        }
-        waiting &= ~wave;
-        tornado_status status = run_wave(workers, busy, next);
+        job jobs[MAX_WORKERS];
+        int job_count = 0;
+        for (int i = 0; i < count && job_count < MAX_WORKERS; i++)
+            if (waiting & bit(i) && !(needs[i] & waiting))
+                add_job(jobs, &job_count, &steps[i]);
+        for (int i = 0; i < job_count; i++)
+            waiting &= ~bit(jobs[i].step - steps);
+        wave_failure failure;
+        tornado_status status = workers_run(plan, graph, jobs, job_count, &failure);
+        if (status == TORNADO_OK)
+            continue;
+        first_failure = status;
+        *next = jobs[failure.job].step;
         /* The steps before it go on, as one of them may have the error that the program would meet first. */
-        if (status != TORNADO_OK) {
-            failure = status;
-            waiting &= bit(*next - steps) - 1;
-        }
+        waiting &= failure.others_ran ? bit(*next - steps) - 1 : 0;
     }
-    if (failure == TORNADO_OK)
+    if (first_failure == TORNADO_OK)
         *next = steps + count;
-    return failure;
-}
-
-void crew_dismiss(tornado_plan *plan)
-{
-    if (!plan->crew)
-        return;
-    for (int i = 0; i < MAX_WORKERS; i++) {
-        worker *w = &plan->crew->workers[i];
-        workspace_destroy(&w->workspace);
-        free(w->journal.activities);
-        plan->reporter.named_rows[w->workspace.number] = 0;
-    }
-    free(plan->crew);
-    plan->crew = NULL;
+    return first_failure;
 }
 
 tornado_status tornado_plan_with_concurrent_devices(tornado_plan *plan)
 {
     TRY(plan_enter(plan, __func__));
-    if (plan->crew)
-        return TORNADO_OK;
-    plan->crew = calloc(1, sizeof *plan->crew);
-    if (!plan->crew)
-        return first_error_keep(&plan->error, fail_out_of_memory(), __func__);
-    for (int i = 0; i < MAX_WORKERS; i++) {
-        worker *w = &plan->crew->workers[i];
-        w->workspace = (workspace){.number = i + 1, .metrics = w->metrics};
-    }
+    TRY(first_error_keep(&plan->error, workers_hire(plan), __func__));
+    plan->is_concurrent = true;
     return TORNADO_OK;
 }
 
 tornado_status tornado_plan_without_concurrent_devices(tornado_plan *plan)
 {
     TRY(plan_enter(plan, __func__));
-    crew_dismiss(plan);
+    plan->is_concurrent = false;
     return TORNADO_OK;
 }

@@ -8,15 +8,12 @@
 /* Whether the step can be left to crew_run. Any other waits for all earlier ones, and later ones for it. */
 static inline bool crew_takes(const tornado_plan *plan, const step *s)
 {
-    return plan->crew && !s->late && !s->direct && !batch_takes(s, &plan->context);
+    return plan->is_concurrent && !s->shared && !s->late && !s->direct && !batch_takes(s, &plan->context);
 }
 
 /* Runs and finishes steps of the graph from `*next`, which it must take, and moves `*next` past them. Earlier
  * steps must have finished. On failure, `*next` is the step to blame: the first in the graph's order to fail.
  */
 tornado_status crew_run(tornado_plan *plan, const plan_graph *graph, step **next);
-
-/* Turns concurrency off, if it is on. */
-void crew_dismiss(tornado_plan *plan);
 
 #endif

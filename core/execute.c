@@ -7,7 +7,7 @@
 #include "core/error.h"
 #include "core/host_store.h"
 #include "core/links.h"
-#include "core/plan.h"
+#include "core/split.h"
 
 enum {
     MAX_ARRAYS_NAMED = 8
@@ -175,9 +175,10 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
             TRY(workspace_wait(plan->residents.workspace));
             TRY(bind_step(plan, s));
         }
-        if (batch_takes(s, &plan->context)) {
+        bool in_batches = batch_takes(s, &plan->context);
+        if (in_batches || s->shared) {
             TRY(finish_steps(unfinished, s));
-            TRY(blame_step(s, batch_run(s, &plan->context, graph)));
+            TRY(blame_step(s, in_batches ? batch_run(s, &plan->context, graph) : split_run(plan, graph, s)));
             ++*unfinished;
             continue;
         }
@@ -272,9 +273,11 @@ tornado_status plan_rehearse(tornado_plan *plan, plan_prelude *prelude)
 static void sweep(tornado_plan *plan)
 {
     uint64_t lanes_in_use = 0;
-    for (size_t i = 0; i < plan->step_count; i++)
-        if (plan->steps[i].lane)
-            lanes_in_use |= MARK_VALID(plan->steps[i].lane->index);
+    for (const step *s = plan->steps; s < plan->steps + plan->step_count; s++) {
+        lanes_in_use |= s->lane ? MARK_VALID(s->lane->index) : 0;
+        for (int i = 0; s->shared && i < s->share_count; i++)
+            lanes_in_use |= MARK_VALID(s->shares[i].lane->index);
+    }
     residents_sweep(&plan->residents, lanes_in_use);
 }
 

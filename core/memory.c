@@ -4,6 +4,16 @@
 #include "core/host_store.h"
 #include "core/plan.h"
 
+static uint64_t scratch_bytes(const step *s)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < s->slot_capacity; i++)
+        bytes += s->slots[i].scratch.bytes;
+    for (int i = 0; i < s->share_count; i++)
+        bytes += scratch_bytes(&s->shares[i]);
+    return bytes;
+}
+
 uint64_t tornado_plan_get_current_device_memory_usage(tornado_plan *plan)
 {
     if (plan_enter(plan, __func__) != TORNADO_OK)
@@ -14,8 +24,7 @@ uint64_t tornado_plan_get_current_device_memory_usage(tornado_plan *plan)
         if (w->lanes[i]->device != host_store())
             bytes += residents_bytes_on(&plan->residents, w->lanes[i]);
     for (const step *s = plan->steps; s < plan->steps + plan->step_count; s++)
-        for (size_t i = 0; i < s->slot_capacity; i++)
-            bytes += s->slots[i].scratch.bytes;
+        bytes += scratch_bytes(s);
     return bytes;
 }
 

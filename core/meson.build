@@ -5,6 +5,7 @@ core_sources = files(
   'async.c',
   'backend.c',
   'backend_discover.c',
+  'balance.c',
   'batch.c',
   'budget.c',
   'capture.c',
@@ -25,6 +26,7 @@ core_sources = files(
   'foreign/precompiled.c',
   'foreign/spirv.c',
   'foreign/stand_in.c',
+  'footprint.c',
   'graph.c',
   'history.c',
   'host_store.c',
@@ -50,6 +52,8 @@ core_sources = files(
   'scratch.c',
   'size.c',
   'spans.c',
+  'split.c',
+  'split_options.c',
   'step_bind.c',
   'step_direct.c',
   'step_run.c',
@@ -62,6 +66,7 @@ core_sources = files(
   'util.c',
   'warm_up.c',
   'windows.c',
+  'workers.c',
 )
 core_sources += jit_sources
 jansson = dependency('jansson', version: '>=2.11')

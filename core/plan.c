@@ -5,9 +5,10 @@
 
 #include "core/backend.h"
 #include "core/choice.h"
-#include "core/crew.h"
 #include "core/error.h"
 #include "core/foreign/stand_in.h"
+#include "core/split.h"
+#include "core/workers.h"
 
 static atomic_uint_least64_t plans_made;
 
@@ -129,9 +130,11 @@ void tornado_plan_free(tornado_plan *plan)
     if (plan->own_workspace)
         plan->own_workspace->closing = true;
     choice_end(plan);
-    crew_dismiss(plan);
-    for (size_t i = 0; i < plan->step_count; i++)
+    workers_dismiss(plan);
+    for (size_t i = 0; i < plan->step_count; i++) {
+        split_end(&plan->steps[i]);
         step_destroy(&plan->steps[i]);
+    }
     residents_destroy(&plan->residents);
     if (plan->own_workspace)
         workspace_destroy(plan->own_workspace);
@@ -229,6 +232,7 @@ static tornado_status set_device(step *s, const void *device)
     TRY(plan_check_device(device));
     if (s->pinned)
         return TORNADO_OK;
+    split_end(s);
     if (s->lane && s->lane->device != device)
         step_reset(s);
     s->device = (tornado_device *)device;

@@ -77,7 +77,8 @@ struct tornado_plan {
     history history;
     background background;
     struct chooser *chooser; /* NULL without dynamic reconfiguration */
-    struct crew *crew;       /* NULL without concurrent devices */
+    struct worker *workers;  /* NULL until a split or concurrent devices need them */
+    bool is_concurrent;
     char *trace;
     workspace *own_workspace; /* NULL if it is borrowed */
 };

@@ -2,6 +2,7 @@
 #ifndef TORNADO_CORE_STEP_H
 #define TORNADO_CORE_STEP_H
 
+#include "core/errands.h"
 #include "core/graph.h"
 #include "core/program.h"
 #include "core/report/print.h"
@@ -59,8 +60,15 @@ typedef struct step {
 
     bool batched;    /* it is too large to run in one piece */
     jit_call *parts; /* NULL until it has been */
+    jit_cut cut;
     window *windows;
     size_t window_capacity;
+
+    struct split *split; /* NULL unless the user shares it among devices */
+    struct step *shares; /* the split's */
+    int share_count;
+    bool shared;              /* the shares run it, as it is bound now */
+    const struct step *whole; /* of a share, which has no arguments of its own */
 
     slot_state *slots;
     size_t slot_capacity;
@@ -70,6 +78,12 @@ typedef struct step {
     void *value;         /* what the task returned */
     size_t value_offset; /* in a result's values */
 } step;
+
+/* The plan's own step. */
+static inline const step *step_whole(const step *s)
+{
+    return s->whole ?: s;
+}
 
 /* The step starts zeroed, and needs step_destroy even after a failure. */
 tornado_status step_init(step *s, node *n, size_t graph);
@@ -93,17 +107,21 @@ tornado_status step_build(step *s, step_context *context);
 tornado_status step_run_direct(step *s, step_context *context, const void *graph);
 /* Marks what the step is about to write. */
 tornado_status step_claim(step *s, const void *graph);
+/* After it has run in parts: marks the rest of what it would have written in one piece. */
+tornado_status step_claim_gaps(step *s, lane *l, const void *graph);
 
 /* Queues the transfers that the step needs, and its kernels. `graph` identifies the graph that is running. */
 tornado_status step_run(step *s, const void *graph);
-/* Its first half: gives the slots their places. */
-tornado_status step_provide(step *s, const void *graph);
+/* Its first half: gives the slots their places. Uploads may be left in `later`, unless that is NULL. */
+tornado_status step_provide(step *s, const void *graph, errands *later);
 /* Its second: queues the kernels of one of the step's calls. It may use any lane of the step's device, on any
  * thread, once the first's commands have run. */
 tornado_status step_launch(step *s, jit_call *call, lane *l);
 /* Follows each launch or step_run that succeeds, on the same lane: checks the guards, and fetches the value.
  */
 tornado_status step_check(step *s, jit_call *call, lane *l);
+/* Launches and checks. `carried` goes in and comes back, and may be NULL unless the call is in parts. */
+tornado_status step_run_part(step *s, jit_call *call, lane *l, jit_carried *carried);
 /* After a failed execution, in which the step may have been cut short. */
 void step_roll_back(step *s);
 

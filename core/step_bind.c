@@ -8,7 +8,7 @@
 #include "core/error.h"
 #include "core/foreign/call.h"
 #include "core/foreign/stand_in.h"
-#include "core/step.h"
+#include "core/split.h"
 
 enum {
     SMALL_SCRATCH_BYTES = 64 << 10
@@ -34,6 +34,8 @@ static void forget_found(step *s)
 
 void step_release_scratch(step *s, uint64_t kept_bytes)
 {
+    for (int i = 0; i < s->share_count; i++)
+        step_release_scratch(&s->shares[i], kept_bytes);
     for (size_t i = 0; i < s->slot_capacity; i++)
         if (s->slots[i].scratch.bytes > kept_bytes) {
             lane_release(s->lane, &s->slots[i].scratch);
@@ -50,13 +52,14 @@ void step_reset(step *s)
 {
     step_release_scratch(s, 0);
     forget_found(s);
-    if (s->call)
-        jit_call_free(s->call);
+    for (int i = 0; i < s->share_count; i++)
+        step_reset(&s->shares[i]);
+    jit_call_free(s->call);
     jit_call_free(s->parts);
     foreign_call_free(s->foreign);
     s->call = s->parts = NULL;
     s->foreign = NULL;
-    s->batched = false;
+    s->batched = s->shared = false;
     s->binding = NULL;
     s->program = NULL;
     s->lane = NULL;
@@ -78,7 +81,7 @@ void step_destroy(step *s)
 
 tornado_status step_blame_array(const step *s, const resident *r, tornado_status status)
 {
-    const char *name = arguments_name_of(&s->arguments, r->array);
+    const char *name = arguments_name_of(&step_whole(s)->arguments, r->array);
     if (name)
         return fail_within(status, "the array of '%s'", name);
     return fail_within(status, "the array at %p", (void *)r->array->start);
@@ -295,8 +298,10 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
         TRY(foreign_bind(s, context));
     const jit_binding *binding = s->foreign ? &s->foreign->binding : jit_call_binding(s->call);
     TRY(batch_prepare(s, binding, context, start_ns));
-    /* A direct step needs no program yet, but the budget looks at its slots. */
-    if (s->direct)
+    if (s->split)
+        TRY(split_prepare(s, context, start_ns));
+    /* These need no program of their own yet, but the budget looks at their slots. */
+    if (s->direct || s->shared)
         TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
     else if (!s->batched)
         TRY(step_equip(s, binding, context, start_ns));

@@ -110,14 +110,30 @@ tornado_status step_claim(step *s, const void *graph)
     return TORNADO_OK;
 }
 
-tornado_status step_provide(step *s, const void *graph)
+tornado_status step_claim_gaps(step *s, lane *l, const void *graph)
+{
+    for (int i = 0; i < s->binding->slot_count; i++) {
+        const jit_slot *slot = &s->binding->slots[i];
+        resident *r = slot->array.handle;
+        if (!r || range_is_empty(slot->written))
+            continue;
+        resident_note_write(r, graph);
+        TRY(journal_turn_to(l->workspace, s->graph, s, r));
+        tornado_status status = coherence_claim_gaps(r, l, slot->written);
+        if (status != TORNADO_OK)
+            return step_blame_array(s, r, status);
+    }
+    return TORNADO_OK;
+}
+
+tornado_status step_provide(step *s, const void *graph, errands *later)
 {
     workspace *w = s->lane->workspace;
     const jit_slot *slots = s->binding->slots;
     for (int i = 0; i < s->binding->slot_count; i++) {
         resident *r = slots[i].array.handle;
         TRY(journal_turn_to(w, s->graph, s, r));
-        tornado_status status = r ? coherence_provide(r, s->lane, &slots[i], &s->slots[i].start)
+        tornado_status status = r ? coherence_provide_later(r, s->lane, &slots[i], &s->slots[i].start, later)
                                   : provide_scratch(s->lane, &slots[i], &s->slots[i]);
         if (status != TORNADO_OK)
             return r ? step_blame_array(s, r, status) : status;
@@ -141,7 +157,7 @@ tornado_status step_launch(step *s, jit_call *call, lane *l)
 
 tornado_status step_run(step *s, const void *graph)
 {
-    TRY(step_provide(s, graph));
+    TRY(step_provide(s, graph, NULL));
     return step_launch(s, s->call, s->lane);
 }
 
@@ -156,8 +172,24 @@ tornado_status step_check(step *s, jit_call *call, lane *l)
     return jit_check(status, &error, r.status);
 }
 
+tornado_status step_run_part(step *s, jit_call *call, lane *l, jit_carried *carried)
+{
+    const jit_binding *binding = carried ? jit_call_binding(call) : &(jit_binding){0};
+    int slot = binding->slot_count - 1;
+    while (slot >= 0 && !binding->slots[slot].carried)
+        slot--;
+    if (slot >= 0)
+        TRY(lane_write(l, s->slots[slot].start, carried, binding->slots[slot].array.bytes));
+    TRY(step_launch(s, call, l));
+    TRY(step_check(s, call, l));
+    return slot < 0 ? TORNADO_OK
+                    : lane_read(l, carried, s->slots[slot].start, binding->slots[slot].array.bytes);
+}
+
 void step_roll_back(step *s)
 {
+    for (int i = 0; i < s->share_count; i++)
+        step_roll_back(&s->shares[i]);
     for (size_t i = 0; i < s->slot_capacity; i++)
         s->slots[i].zero_bytes = 0;
 }

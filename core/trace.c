@@ -7,7 +7,7 @@
 #include "core/choice.h"
 #include "core/error.h"
 #include "core/foreign/stand_in.h"
-#include "core/plan.h"
+#include "core/split.h"
 
 static void print_sizes(FILE *out, const char *name, const uint64_t sizes[3])
 {
@@ -20,7 +20,9 @@ static void print_graph(FILE *out, const plan_graph *graph)
     if (graph->device)
         fprintf(out, " -> with_device(\"%s\", %s)\n", graph->name, graph->device->id);
     for (const step *s = graph->steps; s < graph->steps_end; s++) {
-        if (s->device != graph->device)
+        if (s->split)
+            split_print(out, s);
+        else if (s->device != graph->device)
             fprintf(out, " -> with_task_device(\"%s\", %s)\n", s->node->name, s->device->id);
         if (!s->grid.global[0] && !s->grid.global[1] && !s->grid.global[2])
             continue;
@@ -48,7 +50,7 @@ static void print_settings(FILE *out, const tornado_plan *plan)
         fprintf(out, " -> with_memory_limit(\"%" PRIu64 " B\")\n", context->memory_limit);
     if (plan->chooser)
         choice_print(out, plan->chooser);
-    if (plan->crew)
+    if (plan->is_concurrent)
         fputs(" -> with_concurrent_devices()\n", out);
     if (context->strict_math)
         fputs(" -> with_strict_math()\n", out);

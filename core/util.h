@@ -2,6 +2,7 @@
 #ifndef TORNADO_CORE_UTIL_H
 #define TORNADO_CORE_UTIL_H
 
+#include <pthread.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <tornado/status.h>
@@ -14,6 +15,9 @@ tornado_status vector_grow(void *items_address, size_t *capacity, size_t needed,
 
 /* Of a monotonic clock. */
 uint64_t now_ns(void);
+
+/* As pthread_create, but the program's signals stay with its own threads. */
+int thread_start(pthread_t *thread, void *(*work)(void *), void *argument);
 
 /* The first failure of the calls that build a graph or set up a plan. */
 typedef struct first_error {

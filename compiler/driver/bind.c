@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "compiler/driver/call.h"
-#include "compiler/driver/parts.h"
 
 jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **call, jit_error *error)
 {
@@ -105,12 +104,15 @@ static jit_status change_variant(jit_call *call, jit_error *error)
     jit_status status = acquire_variant(call->task, &call->options, call->inputs, &v, error);
     if (status)
         return status;
-    ir_value *room = calloc(1, (v->value_count + 1) * sizeof(ir_value) + v->slots.count * sizeof(jit_slot) +
-                                   v->max_arguments * (sizeof(jit_argument) + sizeof(uint64_t)));
+    size_t bytes = (v->value_count + 1) * sizeof(ir_value) + v->slots.count * sizeof(jit_slot) +
+                   v->max_arguments * (sizeof(jit_argument) + sizeof(uint64_t));
+    /* A call that goes through its sweeps changes variants at each execution, and must not allocate. */
+    ir_value *room = bytes > call->room_bytes ? realloc(call->values, bytes) : call->values;
     release_variant(call->task, room ? call->variant : v);
     if (!room)
         return jit_fail(error, JIT_OUT_OF_MEMORY, "out of memory while planning a task");
-    free(call->values);
+    call->room_bytes = bytes > call->room_bytes ? bytes : call->room_bytes;
+    memset(room, 0, bytes);
     call->variant = v;
     call->values = room;
     call->slots = (jit_slot *)(room + v->value_count);
@@ -162,7 +164,7 @@ static bool is_same_slot(const jit_slot *a, const jit_slot *b)
            !memcmp(&a->written, &b->written, sizeof a->written) && a->overwritten == b->overwritten;
 }
 
-static jit_status follow_inputs(jit_call *call, bool *changed, jit_error *error)
+jit_status follow_inputs(jit_call *call, bool *changed, jit_error *error)
 {
     if (!call->variant || !variant_admits(call->variant, call->inputs)) {
         *changed = true;
@@ -196,42 +198,4 @@ jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memor
         return status;
     call->is_bound = !has_new_inputs;
     return has_new_inputs ? follow_inputs(call, changed, error) : JIT_OK;
-}
-
-static void set_part_input(jit_call *parts, int which, int64_t value)
-{
-    parts->inputs[part_input(&parts->task->inputs, which) * VALUES_PER_INPUT + INPUT_VALUE].i = value;
-}
-
-jit_status jit_call_bind_part(jit_call *parts, jit_part part, jit_error *error)
-{
-    bool changed = false;
-    set_part_input(parts, PART_BEGIN, part.begin);
-    set_part_input(parts, PART_END, part.end);
-    return follow_inputs(parts, &changed, error);
-}
-
-jit_status jit_call_split(const jit_call *call, jit_call **parts, jit_part *all, jit_error *error)
-{
-    jit_options options = call->options;
-    options.in_parts = true;
-    jit_status status = *parts ? JIT_OK : jit_call_new(call->task, &options, parts, error);
-    jit_call *made = *parts;
-    if (status || !made)
-        return status;
-    size_t count = call->task->inputs.count;
-    memcpy(made->inputs, call->inputs, count * VALUES_PER_INPUT * sizeof *call->inputs);
-    memcpy(made->arrays, call->arrays, count * sizeof *call->arrays);
-    set_part_input(made, PART_ASSUMES, PART_MAY_CHOOSE);
-    /* Wide enough for any loop that ends, but not so wide that the proofs' arithmetic overflows. */
-    const int64_t far = (int64_t)1 << 52;
-    status = jit_call_bind_part(made, (jit_part){-far, far}, error);
-    if (status || !made->variant)
-        return status;
-    set_part_input(made, PART_ASSUMES, made->variant->assumes);
-    ir_value begin = {0}, end = {0};
-    ir_evaluate(made->variant->extent.begin, made->values, &begin);
-    ir_evaluate(made->variant->extent.end, made->values, &end);
-    *all = (jit_part){begin.i, end.i};
-    return JIT_OK;
 }

@@ -17,11 +17,15 @@ struct jit_call {
 
     variant *variant;
     jit_binding binding;
-    /* One allocation, sized for the variant. */
+    /* One allocation, large enough for the variant. */
+    size_t room_bytes;
     ir_value *values;
     jit_slot *slots;
     jit_argument *arguments;
     uint64_t *scalars; /* that `arguments` point to */
 };
+
+/* Once `inputs` have changed: finds their variant, and works out its footprints. */
+jit_status follow_inputs(jit_call *call, bool *changed, jit_error *error);
 
 #endif

@@ -105,7 +105,7 @@ static void specialise(attempt *a)
     learn_inputs(c, a->request);
     if (a->request->options->in_parts) {
         settle_loop_tests(&c->task, &c->known);
-        cut_into_parts(c);
+        cut_into_parts(c, a->request->options->strict_math);
     }
     bool has_groups = c->task.context && set_grid_sizes(&c->task, &c->known);
     fix_sizes(c, a->request);
@@ -113,6 +113,8 @@ static void specialise(attempt *a)
     /* The loops over a grid are not the task's, so normalisation must never see them. */
     if (c->task.context)
         a->grid = loop_over_grid(&c->task, &c->known, has_groups);
+    if (c->task.context && a->request->options->in_parts)
+        cut_grid(c, &a->grid);
 }
 
 static void analyse_task(void *context)

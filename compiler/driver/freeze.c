@@ -140,6 +140,21 @@ static host_steps copy_steps(freezer *f, ir_list list)
     return steps;
 }
 
+static sweep_facts copy_sweep(freezer *f, const sweep_facts *from)
+{
+    sweep_facts to = *from;
+    to.loop = copy_span(f, from->loop);
+    to.rounds = copy_expr(f, from->rounds);
+    to.place = from->place ? ir_format(f->module, "%s", from->place) : NULL;
+    to.obstacle = from->obstacle ? ir_format(f->module, "%s", from->obstacle) : NULL;
+    to.merges = (__typeof__(to.merges)){0};
+    IR_EACH (m, from->merges)
+        IR_PUSH(f->module, &to.merges,
+                (merge){m.offset, copy_expr(f, m.start), copy_expr(f, m.earlier), copy_expr(f, m.later),
+                        copy_expr(f, m.seed), copy_expr(f, m.merged)});
+    return to;
+}
+
 variant *freeze(ir_module *module, const compiled *from)
 {
     const ir_function *host = from->program.host;
@@ -153,6 +168,11 @@ variant *freeze(ir_module *module, const compiled *from)
         add_variable(&f, entry.key);
     if (host->result)
         add_variable(&f, host->result);
+    IR_EACH (m, from->sweep.merges) {
+        add_variable(&f, m.start);
+        add_variable(&f, m.earlier);
+        add_variable(&f, m.later);
+    }
 
     variant *v = f.to;
     v->module = module;
@@ -161,7 +181,7 @@ variant *freeze(ir_module *module, const compiled *from)
     IR_EACH (entry, from->known.terms.entries)
         IR_PUSH(module, &v->precondition, copy_expr(&f, entry.key));
     add_slots(&f);
-    v->extent = copy_span(&f, from->extent);
+    v->sweep = copy_sweep(&f, &from->sweep);
     v->assumes = from->task.may_assume;
     IR_EACH (site, from->program.sites)
         add_site(&f, site);

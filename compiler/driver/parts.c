@@ -1,21 +1,22 @@
-/* Running the parts in order is the sequential program, whatever the loop does. The first part runs what
- * stands before the loop, the last runs what follows, and the live variables pass on through scratch. The
- * counter keeps its values, and the analysis gives footprints as expressions of the part. */
+/* Running the parts in order is the sequential program, whatever the loop does. Each piece of the code around
+ * a sweep's loop counts as one more iteration, and the live variables pass on through scratch. The counter
+ * keeps its values, and the analysis gives footprints as expressions of the part. */
 #include "compiler/driver/parts.h"
 
 #include <string.h>
 
+#include "compiler/driver/sweeps.h"
 #include "compiler/schedule/restructure.h"
 
 enum {
-    CARRIED_BYTES = 8, /* for each variable */
     MAX_ACCESSES_NAMED = 4
 };
 
 void add_part_inputs(normal_task *task)
 {
     ir_module *module = task->function->module;
-    static const char *const names[] = {"part_begin", "part_end", "part_assumes"};
+    static const char *const names[] = {"part_begin", "part_end",   "part_assumes",
+                                        "part_cut",   "part_sweep", "part_round"};
     for (int i = 0; i < PART_INPUTS; i++)
         IR_PUSH(module, &task->inputs,
                 (input){.name = names[i], .source = INPUT_PART, .value = ir_var(module, IR_I64, names[i])});
@@ -34,58 +35,29 @@ static ir_expr *part_value(const compiled *c, int which)
     return c->task.inputs.items[part_input(&c->task.inputs, which)].value;
 }
 
-static _Noreturn void refuse(const compiled *c, ir_location at, const char *reason)
+/* The variables that one part may leave for another. */
+static ir_exprs live_variables(const ir_function *function, const sweeps *found)
 {
-    const ir_function *function = c->task.function;
-    at = at.file ? at : function->at;
-    ir_fail(function->module, IR_UNSUPPORTED, "%s:%d: %s", at.file, at.line, reason);
-}
-
-/* Decides the tests of arguments that stand around loops. */
-static void expose_loops(ir_list *into, ir_list list, precondition *known)
-{
-    IR_EACH (stmt, list) {
-        if (stmt->kind == IR_IF && ir_contains(ir_only(stmt), IR_FOR) && is_known(known, stmt->condition))
-            expose_loops(into, holds(known, stmt->condition) ? stmt->body : stmt->otherwise, known);
-        else
-            ir_append(into, stmt);
+    ir_module *module = function->module;
+    ir_list everything = {0};
+    ir_map needed = {0};
+    IR_EACH (s, found->all) {
+        const ir_list lists[] = {s.before, ir_only(s.loop), s.after};
+        for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+            ir_extend(&everything, lists[i]);
+            IR_EACH (piece, pieces_of(lists[i]))
+                IR_EACH (entry, ir_exposed_vars(piece).entries)
+                    ir_insert(module, &needed, entry.key);
+        }
+        if (s.condition)
+            ir_insert(module, &needed, s.condition);
     }
-}
-
-static ir_expr *trips(const ir_stmt *loop)
-{
-    return ir_sub(ir_cast(IR_I64, loop->upper), ir_cast(IR_I64, loop->lower));
-}
-
-/* The position of the longest outermost loop. */
-static int find_main_loop(compiled *c, ir_list body)
-{
-    int found = -1;
-    for (int i = 0; i < body.count; i++) {
-        const ir_stmt *stmt = body.items[i];
-        if (stmt->kind == IR_FOR && is_known(&c->known, trips(stmt)) &&
-            (found < 0 || holds(&c->known, ir_lt(trips(body.items[found]), trips(stmt)))))
-            found = i;
-    }
-    if (found >= 0)
-        return found;
-    IR_EACH_NESTED (stmt, body)
-        if (stmt->kind == IR_FOR || stmt->kind == IR_LOOP)
-            refuse(c, stmt->at, "the arguments alone don't tell which iterations of this loop run");
-    refuse(c, c->task.function->at, "it has no loop");
-}
-
-/* The variables that one part may leave for the next. */
-static ir_exprs live_variables(const ir_function *function, ir_list body, int position)
-{
-    ir_map assigned = ir_assigned_vars(ir_slice(body, 0, position + 1));
-    ir_map needed = ir_exposed_vars(ir_slice(body, position, body.count));
     if (function->result)
-        ir_insert(function->module, &needed, function->result);
+        ir_insert(module, &needed, function->result);
     ir_exprs live = {0};
-    IR_EACH (entry, assigned.entries)
+    IR_EACH (entry, ir_assigned_vars(everything).entries)
         if (ir_get(&needed, entry.key))
-            IR_PUSH(function->module, &live, entry.key);
+            IR_PUSH(module, &live, entry.key);
     return live;
 }
 
@@ -94,60 +66,110 @@ static ir_expr *clamp(ir_expr *a, span bounds)
     return ir_min(ir_max(a, bounds.begin), bounds.end);
 }
 
-static void confine(compiled *c, ir_list body, int position)
+static void confine_loop(compiled *c, ir_stmt *loop)
 {
-    ir_function *function = c->task.function;
-    ir_module *module = function->module;
-    ir_stmt *loop = body.items[position];
-    ir_exprs live = live_variables(function, body, position);
-    if (live.count > JIT_MAX_CARRIED_BYTES / CARRIED_BYTES)
-        refuse(c, loop->at, "too many variables pass between the iterations of this loop");
-    if (live.count)
-        c->task.carry_array = ir_array_new(module, IR_GLOBAL, "carry", live.count * CARRIED_BYTES, 16);
+    ir_expr *lower = ir_cast(IR_I64, loop->lower), *upper = ir_cast(IR_I64, loop->upper);
+    ir_location at = loop->at.file ? loop->at : c->task.function->at;
+    c->sweep.loop = (span){lower, ir_max(lower, upper)};
+    c->sweep.place = ir_format(loop->module, "%s:%d", at.file, at.line);
+    loop->lower = ir_cast(loop->var->type, clamp(part_value(c, PART_BEGIN), c->sweep.loop));
+    loop->upper = ir_cast(loop->var->type, clamp(part_value(c, PART_END), (span){lower, upper}));
+}
 
-    ir_expr *begin = part_value(c, PART_BEGIN), *end = part_value(c, PART_END);
-    c->extent = (span){ir_cast(IR_I64, loop->lower), ir_cast(IR_I64, loop->upper)};
-    loop->lower = ir_cast(loop->var->type, ir_max(begin, c->extent.begin));
-    loop->upper = ir_cast(loop->var->type, clamp(end, c->extent));
-
-    function->body = (ir_list){0};
-    ir_stmt *first = ir_if(&function->body, ir_le(begin, c->extent.begin));
-    ir_append(&function->body, loop);
-    ir_stmt *last = ir_if(&function->body, ir_le(c->extent.end, end));
-    ir_extend(&first->body, ir_slice(body, 0, position));
-    ir_extend(&last->body, ir_slice(body, position + 1, body.count));
-    for (int i = 0; i < live.count; i++) {
-        ir_expr *offset = ir_i64(module, i * CARRIED_BYTES);
-        ir_load(&first->otherwise, live.items[i], c->task.carry_array, offset);
-        ir_store(&last->otherwise, c->task.carry_array, offset, live.items[i]);
+/* The pieces count as the iterations from `first` on. */
+static void confine_pieces(compiled *c, ir_list *body, pieces all, ir_expr *first)
+{
+    for (int i = 0; i < all.count; i++) {
+        ir_expr *own = ir_plus(first, i);
+        ir_expr *is_inside =
+            ir_and(ir_le(part_value(c, PART_BEGIN), own), ir_lt(own, part_value(c, PART_END)));
+        ir_extend(&ir_if(body, is_inside)->body, all.items[i]);
     }
 }
 
-void cut_into_parts(compiled *c)
+static ir_list confine(compiled *c, const sweep *s)
+{
+    ir_list body = {0};
+    confine_loop(c, s->loop);
+    confine_pieces(c, &body, pieces_of(s->before), ir_plus(c->sweep.loop.begin, -c->sweep.pieces_before));
+    ir_append(s->condition ? &ir_if(&body, s->condition)->body : &body, s->loop);
+    confine_pieces(c, &body, pieces_of(s->after), c->sweep.loop.end);
+    return body;
+}
+
+/* Appends `body` to the function, between loads and stores of the live variables that it uses. */
+static void carry_around(compiled *c, ir_list body, ir_exprs live)
 {
     ir_function *function = c->task.function;
-    if (c->task.context)
-        refuse(c, function->at, "it takes a tornado_context, so it has no loop to divide");
+    ir_map read = ir_read_vars(body), assigned = ir_assigned_vars(body);
+    ir_list stores = {0};
+    for (int i = 0; i < live.count; i++) {
+        ir_expr *var = live.items[i], *offset = ir_i64(function->module, i * CARRIED_BYTES);
+        if (!ir_get(&read, var) && !ir_get(&assigned, var) && var != function->result)
+            continue;
+        if (!c->task.carry_array)
+            c->task.carry_array =
+                ir_array_new(function->module, IR_GLOBAL, "carry", live.count * CARRIED_BYTES, 16);
+        ir_load(&function->body, var, c->task.carry_array, offset);
+        if (ir_get(&assigned, var))
+            ir_store(&stores, c->task.carry_array, offset, var);
+    }
+    ir_extend(&function->body, body);
+    ir_extend(&function->body, stores);
+}
+
+static void keep_one_sweep(compiled *c, const sweeps *found, bool strict_math)
+{
+    ir_function *function = c->task.function;
+    int number = (int)pin(&c->known, part_value(c, PART_SWEEP))->value.i;
+    const sweep *s = &found->all.items[number];
+    ir_exprs live = live_variables(function, found);
+    if (live.count > JIT_MAX_CARRIED_BYTES / CARRIED_BYTES)
+        refuse_parts(c, s->loop->at, "too many variables pass between the iterations of this loop");
+
+    bool is_final = number == found->all.count - 1;
+    function->result = is_final ? function->result : NULL;
+    c->sweep = (sweep_facts){.pieces_before = pieces_of(s->before).count,
+                             .pieces_after = pieces_of(s->after).count ?: function->result != NULL,
+                             .is_final = is_final,
+                             .rounds = s->rounds,
+                             .round_start = s->round_start,
+                             .condition_offset = -1};
+    for (int i = 0; i < live.count; i++)
+        if (live.items[i] == s->condition)
+            c->sweep.condition_offset = i * CARRIED_BYTES;
+    ir_rewrite(s->before, &found->counters);
+    ir_rewrite(ir_only(s->loop), &found->counters);
+    ir_rewrite(s->after, &found->counters);
+    describe_merges(c, s->loop, live, strict_math);
+    function->body = found->steady;
+    carry_around(c, confine(c, s), live);
+}
+
+void cut_into_parts(compiled *c, bool strict_math)
+{
+    ir_function *function = c->task.function;
     if (c->task.tables.all.count)
-        refuse(c, function->at,
-               ir_format(function->module, "it reaches '%s' through a table of pointers",
-                         c->task.tables.all.items[0].rows->name));
+        refuse_parts(c, function->at,
+                     ir_format(function->module, "it reaches '%s' through a table of pointers",
+                               c->task.tables.all.items[0].rows->name));
+    if (c->task.context)
+        return;
     ir_expr *assumes = part_value(c, PART_ASSUMES);
     if (holds(&c->known, ir_eq(assumes, ir_like(assumes, !c->task.may_assume))))
-        refuse(c, function->at, "its arguments overlap in only some of the batches");
+        refuse_parts(c, function->at, "its arguments overlap in only some of its iterations");
     if (privatise_arrays(function->body, &c->known))
         normalise_again(&c->task);
-
-    ir_list body = {0};
-    expose_loops(&body, function->body, &c->known);
-    int position = find_main_loop(c, body);
-    IR_EACH (stmt, ir_slice(body, 0, position))
-        if (stmt->kind == IR_DECLARE)
-            refuse(c, body.items[position]->at,
-                   ir_format(function->module, "the local array '%s' outlives the iterations of this loop",
-                             stmt->array->name));
-    confine(c, body, position);
+    jit_cut cut = pin(&c->known, part_value(c, PART_CUT))->value.i;
+    sweeps found = find_sweeps(c, cut, part_value(c, PART_ROUND));
+    keep_one_sweep(c, &found, strict_math);
     normalise_again(&c->task);
+}
+
+void cut_grid(compiled *c, const grid_loops *grid)
+{
+    c->sweep = (sweep_facts){.is_final = true, .condition_offset = -1};
+    confine_loop(c, grid->groups.items[0]);
 }
 
 static void note_access(compiled *c, const ir_stmt *stmt, const ir_map *moving)

@@ -48,6 +48,26 @@ struct host_step {
     IR_VECTOR(host_argument) arguments;
 };
 
+/* How parts that run at the same time treat a variable that their loop changes. */
+typedef struct merge {
+    int offset;                       /* in a jit_carried */
+    ir_expr *start, *earlier, *later; /* variables: its value before the loop, and what two parts left */
+    ir_expr *seed, *merged;           /* of all merges' variables */
+} merge;
+
+/* The sweep that a task in parts runs. */
+typedef struct sweep_facts {
+    span loop; /* all of its iterations */
+    const char *place;
+    int pieces_before, pieces_after;
+    bool is_final;   /* in the task's text */
+    ir_expr *rounds; /* these two as in sweeps.h */
+    int round_start;
+    int condition_offset; /* in a jit_carried, of the flag that lets the loop run; or -1 */
+    IR_VECTOR(merge) merges;
+    const char *obstacle; /* to merging, or NULL */
+} sweep_facts;
+
 typedef struct variant {
     ir_module *module; /* holds the variant itself */
     struct variant *next;
@@ -61,7 +81,7 @@ typedef struct variant {
     int status_slot, frame_slot, result_slot; /* or -1 */
     int value_count, max_arguments, sequential_loops;
     const jit_code *code;
-    span extent; /* of the main loop, if it runs in parts */
+    sweep_facts sweep; /* if it runs in parts */
     bool assumes;
 } variant;
 
@@ -70,7 +90,7 @@ typedef struct array_use {
     const char *accesses; /* if any is guarded, only those */
     int named;
     bool is_guarded;
-    bool moves; /* with the main loop's counter */
+    bool moves; /* with the sweep's counter */
 } array_use;
 
 /* A finished compilation. */
@@ -80,9 +100,9 @@ typedef struct compiled {
     task_facts facts;
     program program;
     int sequential_loops;
-    ir_map guarded; /* the arrays with an access that is not proven in bounds */
-    span extent;    /* in parts: of the main loop */
-    ir_map uses;    /* in parts: each array to its array_use */
+    ir_map guarded;    /* the arrays with an access that is not proven in bounds */
+    sweep_facts sweep; /* in parts */
+    ir_map uses;       /* in parts: each array to its array_use */
 } compiled;
 
 /* Copies what running needs into `module`. Leaves `code` unset. */

@@ -68,7 +68,7 @@ ir_exprs copy_state(const partials *p)
 }
 
 /* The initial value will do where counting it many times is harmless. */
-static ir_expr *neutral_value(const reduction *r, ir_expr *initial)
+ir_expr *neutral_value(const reduction *r, ir_expr *initial)
 {
     if (r->kind != REDUCE_OPERATOR || (r->op != IR_ADD && r->op != IR_MUL && r->op != IR_XOR))
         return initial;
@@ -84,7 +84,7 @@ void clear_state(const partials *p, ir_list *list, ir_exprs state)
                                           : ir_like(state.items[i], -1));
 }
 
-static ir_expr *merged(const reduction *r, ir_expr *initial, ir_expr *a, ir_expr *b)
+ir_expr *merge_results(const reduction *r, ir_expr *initial, ir_expr *a, ir_expr *b)
 {
     if (r->kind == REDUCE_TRUTH) /* Each is 0, 1, or untouched. */
         return ir_select(ir_eq(b, initial), a, ir_select(ir_eq(a, initial), b, ir_binary(r->op, a, b)));
@@ -119,8 +119,9 @@ void merge_state(const partials *p, ir_list *list, ir_exprs state, ir_exprs othe
     }
     for (int i = 0; i < p->reductions.count; i++)
         if (p->reductions.items[i].kind != REDUCE_FOLLOWER)
-            ir_assign(list, state.items[i],
-                      merged(&p->reductions.items[i], p->initial.items[i], state.items[i], other.items[i]));
+            ir_assign(
+                list, state.items[i],
+                merge_results(&p->reductions.items[i], p->initial.items[i], state.items[i], other.items[i]));
 }
 
 void merge_work_items(ir_module *module, const partials *p, ir_list *list, int group_items)

@@ -51,7 +51,7 @@ tornado_status journal_change_subject(workspace *w, size_t graph, const step *s,
         TRY(workspace_wait(w));
         TRY(journal_end_graph(j));
     }
-    j->subject = (subject){graph, s, s && r ? arguments_name_of(&s->arguments, r->array) : NULL};
+    j->subject = (subject){graph, s, s && r ? arguments_name_of(&step_whole(s)->arguments, r->array) : NULL};
     j->array = r;
     j->array_moved = false;
     return TORNADO_OK;

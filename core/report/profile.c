@@ -63,7 +63,7 @@ static void add_up(profile *p)
             uint64_t amount = *(const uint64_t *)((const char *)a + figures[i].field);
             p->graphs[a->subject.graph].of[i] += amount;
             if (a->subject.step)
-                p->steps[a->subject.step - plan->steps].of[i] += amount;
+                p->steps[step_whole(a->subject.step) - plan->steps].of[i] += amount;
             if (figures[i].metric)
                 p->result->metrics[figures[i].metric] += amount;
         }

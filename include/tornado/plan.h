@@ -66,6 +66,20 @@ TORNADO_API void tornado_plan_free(tornado_plan *plan);
 TORNADO_API tornado_status tornado_plan_with_concurrent_devices(tornado_plan *plan);
 TORNADO_API tornado_status tornado_plan_without_concurrent_devices(tornado_plan *plan);
 
+/* tornado_status tornado_plan_with_split(plan, devices...)
+ * Shares the loops of the selected graphs' tasks among up to 8 devices, in proportion to their measured
+ * speed. What can't be shared runs on the first. Naming a device, or dynamic reconfiguration, ends this. */
+#define tornado_plan_with_split(plan, ...)                                                                   \
+    tornado_plan_with_split_(plan, TORNADO_LIST_(tornado_device *, __VA_ARGS__), TORNADO_HERE_)
+/* The same, for a list that is made at run time. */
+#define tornado_plan_with_split_among(plan, devices, count)                                                  \
+    tornado_plan_with_split_(plan, devices, count, TORNADO_HERE_)
+/* The selected graphs' tasks stay on their first device. */
+TORNADO_API tornado_status tornado_plan_without_split(tornado_plan *plan);
+/* The part of the task's iterations that the device gets next, from 0 to 1. A split shows once the task has
+ * been compiled. Negative on failure. */
+TORNADO_API double tornado_plan_get_share(tornado_plan *plan, const char *task, const tornado_device *device);
+
 typedef enum tornado_policy {
     TORNADO_POLICY_PERFORMANCE, /* the fastest, once it is warm */
     TORNADO_POLICY_END_TO_END,  /* the fastest from cold: opening, compiling, allocating and one run */
@@ -163,6 +177,8 @@ TORNADO_API tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado
                                                      const char *where);
 TORNADO_API tornado_status tornado_plan_with_task_device_(tornado_plan *plan, const char *task,
                                                           tornado_device *device, const char *where);
+TORNADO_API tornado_status tornado_plan_with_split_(tornado_plan *plan, tornado_device *const *devices,
+                                                    size_t count, const char *where);
 TORNADO_API tornado_status tornado_plan_with_batch_(tornado_plan *plan, const char *size, const char *where);
 TORNADO_API tornado_status tornado_plan_with_memory_limit_(tornado_plan *plan, const char *size,
                                                            const char *where);

@@ -72,28 +72,67 @@ TORNADO_TASK static void sweep_twice(int *x, int n)
         x[j] += x[j - 1];
 }
 
+TORNADO_TASK static int centre(int *x, int n)
+{
+    int sum = 0, step = n / 7;
+    for (int i = 0; i < n; i++)
+        sum += x[i];
+    int mean = sum / n;
+    if (mean > 100)
+        for (int i = 0; i < n; i++)
+            x[i] -= mean + step;
+    else
+        for (int i = 0; i < n - 1; i++)
+            x[i] ^= i;
+    return mean;
+}
+
+TORNADO_TASK static void relax(int *a, int *b, int n, int steps)
+{
+    a[0] += 9;
+    a[n - 1] = 4;
+    for (int t = 1; t <= steps; t++) {
+        b[0] = t;
+        for (TORNADO_PARALLEL int i = 1; i < n - 1; i++)
+            b[i] = (a[i - 1] + a[i + 1]) / 2 + t;
+        for (TORNADO_PARALLEL int i = t; i < n - 1; i++)
+            a[i] = b[i - 1] - b[i] / 2;
+        a[n - 1]++;
+    }
+    b[n - 1] += a[5];
+}
+
+TORNADO_TASK static void relax_by_turns(int *a, int *b, int n, int steps)
+{
+    for (int t = 0; t < steps; t++) {
+        for (TORNADO_PARALLEL int i = 1; i < n - 1; i++)
+            b[i] = (a[i - 1] + a[i + 1]) / 2;
+        int *old = a;
+        a = b;
+        b = old;
+    }
+}
+
+TORNADO_TASK static void reverse_groups(tornado_context *context, int *out, const int *in)
+{
+    TORNADO_LOCAL int tile[8];
+    tile[context->local_id[0]] = in[context->global_id[0]];
+    tornado_barrier(context);
+    out[context->global_id[0]] = tile[7 - context->local_id[0]] + context->group_id[0];
+}
+
+TORNADO_TASK static void transpose(int *out, const int *in, int n)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            out[j * n + i] = in[i * n + j];
+}
+
 TORNADO_TASK static void find_zero(int *x)
 {
     for (int i = 0; x[i] != 0; i++)
         x[i] = 1;
 }
-
-static int *varied(int count)
-{
-    int *x = ints(count, 0);
-    for (int i = 0; i < count; i++)
-        x[i] = (int)((i + 5U) * 2654435761U >> 22);
-    return x;
-}
-
-#define TASK_PLAN(...)                                                                                       \
-    ({                                                                                                       \
-        tornado_graph *graph = tornado_graph_new("g");                                                       \
-        tornado_task(graph, "t", __VA_ARGS__);                                                               \
-        plan_of(graph);                                                                                      \
-    })
-
-#define assert_same(a, b) ck_assert_int_eq(memcmp(a, b, tornado_array_bytes(a)), 0)
 
 static void run_in_batches(tornado_plan *plan, const char *size)
 {
@@ -228,6 +267,59 @@ TEST(a_product_goes_by_rows)
     tornado_plan_free(plan);
 }
 
+TEST(each_sweep_has_its_own_batches)
+{
+    int *x = varied(COUNT), *expected = varied(COUNT);
+    tornado_plan *plan = TASK_PLAN(sweep_twice, x, COUNT);
+    tornado_plan_with_batch(plan, "1kb");
+    assert_ok(tornado_plan_execute(plan));
+    sweep_twice(expected, COUNT);
+    assert_same(x, expected);
+    tornado_plan_free(plan);
+}
+
+TEST(one_sweep_may_decide_on_the_next)
+{
+    int *x = varied(COUNT), *expected = varied(COUNT), mean = 0;
+    tornado_plan *plan = TASK_PLAN(centre, x, COUNT);
+    tornado_plan_with_batch(plan, "1kb");
+    for (int round = 0; round < 2; round++) {
+        assert_ok(tornado_plan_execute(plan));
+        assert_ok(tornado_result_value(tornado_plan_result(plan), "g.t", &mean));
+        ck_assert_int_eq(mean, centre(expected, COUNT));
+        ck_assert_int_eq(mean > 100, round == 0);
+        assert_same(x, expected);
+        /* The branch that isn't taken costs at most a batch. */
+        ck_assert_uint_le(metric_of(plan, TORNADO_COPY_OUT_BYTES), COUNT * sizeof(int) + 1000);
+    }
+    tornado_plan_free(plan);
+}
+
+TEST_LOOP(sweeps_may_stand_under_a_time_loop, 2)
+{
+    int *a = varied(COUNT), *b = ints(COUNT, 3), *expected_a = varied(COUNT), *expected_b = ints(COUNT, 3);
+    __typeof__(relax) *function = _i ? relax_by_turns : relax;
+    tornado_plan *plan = TASK_PLAN(function, a, b, COUNT, 19);
+    tornado_plan_with_memory_limit(plan, "3kb");
+    assert_ok(tornado_plan_execute(plan));
+    ck_assert_uint_le(metric_of(plan, TORNADO_COMPILES), 4);
+    function(expected_a, expected_b, COUNT, 19);
+    assert_same(a, expected_a);
+    assert_same(b, expected_b);
+    tornado_plan_free(plan);
+}
+
+TEST(a_kernel_task_goes_by_groups)
+{
+    int *out = ints(COUNT, 0), *in = varied(COUNT);
+    tornado_plan *plan = TASK_PLAN(reverse_groups, TORNADO_CONTEXT, out, in);
+    tornado_plan_with_grid(plan, "g.t", (tornado_grid){.global = {COUNT}, .local = {8}});
+    run_in_batches(plan, "1kb");
+    for (int i = 0; i < COUNT; i++)
+        ck_assert_int_eq(out[i], in[i ^ 7] + i / 8);
+    tornado_plan_free(plan);
+}
+
 TEST(a_refusal_names_the_cause)
 {
     int *out = ints(COUNT, 0);
@@ -243,15 +335,20 @@ TEST(a_refusal_names_the_cause)
     assert_all(out, COUNT, 4);
     tornado_plan_free(plan);
 
-    plan = TASK_PLAN(sweep_twice, out, COUNT);
+    plan = TASK_PLAN(transpose, out, ints(COUNT, 0), 31);
     tornado_plan_with_batch(plan, "1kb");
-    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "x[j - 1] at ");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "out[j * n + i] at ");
     assert_all(out, COUNT, 4);
     tornado_plan_free(plan);
 
     plan = TASK_PLAN(find_zero, ints(COUNT, 0));
     tornado_plan_with_batch(plan, "1kb");
-    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "which iterations of this loop");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "how far x[i] reaches");
+    tornado_plan_free(plan);
+
+    plan = TASK_PLAN(bump_rows, tornado_array_of(int *, ints(COUNT, 0), ints(COUNT, 0)), 2, COUNT);
+    tornado_plan_with_batch(plan, "1kb");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "'rows[");
     tornado_plan_free(plan);
 }
 

@@ -70,6 +70,23 @@ TEST_LOOP(footprints_decide_what_is_independent, 2)
     tornado_plan_free(plan);
 }
 
+TEST(copies_to_two_devices_are_on_the_workers_queues)
+{
+    int *x = ints(N, 1), *y = ints(N, 2);
+    tornado_graph *g = tornado_graph_new("g");
+    tornado_task(g, "x", bump, x, N);
+    tornado_task(g, "y", bump, y, N);
+    tornado_plan *plan = concurrent(g);
+    tornado_plan_with_task_device(plan, "g.y", other_device());
+    remote_counters()->waits = 0;
+    ck_assert_int_eq(overlaps_in(plan), 1);
+    /* One for each worker, and one for each copy back. */
+    ck_assert_int_eq(remote_counters()->waits, 4);
+    assert_copied(plan, 2 * BYTES, 2 * BYTES);
+    assert_all(y, N, 3);
+    tornado_plan_free(plan);
+}
+
 TEST(readers_overlap_and_a_later_writer_waits_for_them)
 {
     int *x = ints(N, 1), *y = ints(N, 0), *z = ints(N, 0);

@@ -40,6 +40,14 @@ int *ints(int count, int value)
     return array;
 }
 
+int *varied(int count)
+{
+    int *x = ints(count, 0);
+    for (int i = 0; i < count; i++)
+        x[i] = (int)((i + 5U) * 2654435761U >> 22);
+    return x;
+}
+
 tornado_plan *plan_of_list(tornado_graph **graphs)
 {
     const tornado_snapshot *snapshots[8] = {0};

@@ -15,6 +15,7 @@ enum {
 #define assert_ok(call) assert_status(call, TORNADO_OK, "", __FILE__, __LINE__)
 #define assert_fails(call, status, part) assert_status(call, status, part, __FILE__, __LINE__)
 #define assert_all(array, count, value) assert_elements(array, count, value, __FILE__, __LINE__)
+#define assert_same(a, b) ck_assert_int_eq(memcmp(a, b, tornado_array_bytes(a)), 0)
 #define assert_metric(plan, metric, value) ck_assert_uint_eq(metric_of(plan, metric), value)
 /* An upper bound, as a device that works in place copies nothing. */
 #define assert_copied(plan, in, out) assert_copies(plan, in, out, __FILE__, __LINE__)
@@ -26,9 +27,18 @@ void assert_copies(tornado_plan *plan, uint64_t in, uint64_t out, const char *fi
 uint64_t metric_of(tornado_plan *plan, tornado_metric metric);
 
 int *ints(int count, int value);
+/* From 0 to 1023, and the same at each call. */
+int *varied(int count);
 /* Frees the graphs, and their snapshots. */
 #define plan_of(...) plan_of_list((tornado_graph *[]){__VA_ARGS__, NULL})
 tornado_plan *plan_of_list(tornado_graph **graphs);
+/* Of one task, "g.t". */
+#define TASK_PLAN(...)                                                                                       \
+    ({                                                                                                       \
+        tornado_graph *graph = tornado_graph_new("g");                                                       \
+        tornado_task(graph, "t", __VA_ARGS__);                                                               \
+        plan_of(graph);                                                                                      \
+    })
 /* x stays on the device, and each execution adds 1 to it. */
 tornado_graph *counter(int *x);
 void execute_graph(tornado_plan *plan, int index);

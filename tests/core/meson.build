@@ -11,6 +11,7 @@ foreach language, compiler : {'c11': ['cc', '-std=c11'], 'c++11': ['c++', '-std=
   endif
 endforeach
 
+suites += {'core-balance': {'sources': files('../../core/balance.c', 'balance.c')}}
 suites += {'core-spans': {'sources': files('../../core/error.c', '../../core/spans.c', '../../core/util.c', 'spans.c')}}
 suites += {
   'core-disk-store': {
@@ -70,14 +71,15 @@ every_device = ['cpu', 'remote', 'opencl:0', 'opencl:1', 'ptx']
 core_suites = {
   'arrays': [['arrays.c'], ['cpu']],
   'batches': [['on_device.c', tornado_gen.process('batches.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
-  'choice': [['on_device.c', 'choice.c'], ['remote']],
-  'concurrency': [['on_device.c', 'concurrency.c'], ['remote']],
+  'choice': [['on_remote.c', 'choice.c'], ['remote']],
+  'concurrency': [['on_remote.c', 'concurrency.c'], ['remote']],
   'launcher': [['on_device.c', 'launcher.c'], ['remote']],
-  'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'regions.c', 'operations.c', 'errors.c', 'random_graphs.c'], every_device],
+  'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'regions.c', 'operations.c', 'errors.c'], every_device],
   'printing': [['on_device.c', 'printing.c'], ['remote']],
   'profiler': [['on_device.c', 'profiler.c'], ['cpu', 'remote', 'opencl:0', 'ptx']],
   'records': [['on_device.c', 'records.c'], ['remote']],
-  'resources': [['on_device.c', 'resources.c'], ['remote']],
+  'resources': [['on_remote.c', 'resources.c'], ['remote']],
+  'splits': [['on_device.c', tornado_gen.process('splits.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
   'threads': [['threads.c'], every_device],
 }
 # The sanitizers bring their own allocator.
@@ -102,4 +104,13 @@ foreach name, parts : core_suites
       timeout: 300,
     )
   endforeach
+endforeach
+
+# Over the test back end, and over all real devices that are present, of which PoCL gives two.
+random_graphs = executable('core-random-graphs', 'random_graphs.c', dependencies: [fixture_dep, devices_dep])
+foreach name, env : {
+  'remote': {'TORNADO_TEST_DEVICES': 'remote,cpu', 'TORNADO_PLUGIN_PATH': remote_folder},
+  'present': {'POCL_DEVICES': 'pthread pthread'},
+}
+  test('core-random-graphs-' + name, random_graphs, suite: 'core', env: env, depends: [plugins, remote_plugin], timeout: 600)
 endforeach

@@ -1,24 +1,27 @@
 /* Random plans, host edits and options, against a model that calls the tasks in order on one copy of each
- * array, and tracks each element by itself. TORNADO_TEST_SEEDS sets the number of plans. */
+ * array, and tracks each element by itself. Plans mix all of the test devices. TORNADO_TEST_SEEDS sets their
+ * number. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "tests/core/fixture.h"
+#include "tests/support/devices.h"
 
 enum {
     ARRAYS = 4,
     LENGTH = 48,
     MAX_GRAPHS = 3,
     MAX_TASKS = 4,
-    LIMIT_BYTES = 1000,
+    LIMIT_BYTES = 1500,
     UNNAMED = -1
 };
 
 typedef struct model_task {
     enum {
         FILL,
+        FILL_EVENS,
         ADD,
-        FILL_EVENS
+        FOLD
     } kind;
     int out, out_at, in, in_at, value, n;
 } model_task;
@@ -46,6 +49,11 @@ typedef struct model {
     long others_bytes[2]; /* on the remote devices, before the plan was made */
 } model;
 
+SUITE_SETUP(finds_the_devices)
+{
+    test_devices();
+}
+
 static int pick(model *m, int count)
 {
     return rand_r(&m->seed) % count;
@@ -54,7 +62,12 @@ static int pick(model *m, int count)
 /* Elements from the first one written to the last. */
 static int extent(const model_task *t)
 {
-    return t->kind == FILL_EVENS && t->n > 0 ? 2 * t->n - 1 : t->n;
+    return t->kind == FOLD ? t->n > 0 : t->kind == FILL_EVENS && t->n > 0 ? 2 * t->n - 1 : t->n;
+}
+
+static bool has_input(const model_task *t)
+{
+    return t->kind >= ADD;
 }
 
 static void choose_arguments(model *m, model_task *t)
@@ -71,7 +84,7 @@ static void choose_arguments(model *m, model_task *t)
 static bool uses(const model_graph *g, int array)
 {
     for (const model_task *t = g->tasks; t < g->tasks + g->task_count; t++)
-        if (t->out == array || (t->kind == ADD && t->in == array))
+        if (t->out == array || (has_input(t) && t->in == array))
             return true;
     return false;
 }
@@ -85,14 +98,15 @@ static bool is_scratch(const model *m, const model_graph *g, int array)
         if (other != g && uses(other, array))
             return false;
     for (const model_task *t = g->tasks; t < g->tasks + g->task_count; t++) {
-        for (int i = 0; t->kind == ADD && t->in == array && i < t->n; i++) {
+        for (int i = 0; has_input(t) && t->in == array && i < t->n; i++) {
             if (!covered[t->in_at + i])
                 return false;
             is_read = true;
         }
         for (int i = 0; t->out == array && i < extent(t); i++) {
-            if (t->kind == FILL_EVENS && !covered[t->out_at + i])
+            if ((t->kind == FILL_EVENS || t->kind == FOLD) && !covered[t->out_at + i])
                 return false;
+            is_read |= t->kind == FOLD;
             covered[t->out_at + i] = true;
         }
     }
@@ -145,8 +159,8 @@ static void model_execute(model *m)
     for (const model_graph *g = m->graphs + m->first; g <= m->graphs + m->last; g++)
         for (const model_task *t = g->tasks; t < g->tasks + g->task_count; t++) {
             int *out = m->arrays[t->out].content + t->out_at;
-            if (t->kind == ADD)
-                add(out, m->arrays[t->in].content + t->in_at, t->value, t->n);
+            if (has_input(t))
+                (t->kind == ADD ? add : fold)(out, m->arrays[t->in].content + t->in_at, t->value, t->n);
             else
                 (t->kind == FILL ? fill : fill_evens)(out, t->value, t->n);
             memset(m->arrays[t->out].written + t->out_at, true, extent(t));
@@ -164,11 +178,12 @@ static tornado_graph *build_graph(model *m, int index)
     for (int i = 0; i < g->task_count; i++) {
         model_task *t = &g->tasks[i];
         const char name[] = {'0' + i, 0};
-        t->kind = pick(m, 2) ? ADD : pick(m, 2) ? FILL : FILL_EVENS;
+        t->kind = pick(m, 3) ? pick(m, FOLD + 1) : ADD;
         choose_arguments(m, t);
         int *out = m->arrays[t->out].real + t->out_at;
-        if (t->kind == ADD)
-            tornado_task(graph, name, add, out, m->arrays[t->in].real + t->in_at, t->value, t->n);
+        if (has_input(t))
+            tornado_task(graph, name, t->kind == ADD ? add : fold, out, m->arrays[t->in].real + t->in_at,
+                         t->value, t->n);
         else
             tornado_task(graph, name, t->kind == FILL ? fill : fill_evens, out, t->value, t->n);
     }
@@ -186,7 +201,23 @@ static tornado_graph *build_graph(model *m, int index)
 
 static tornado_device *any_device(model *m)
 {
-    return pick(m, 2) ? tornado_device_default() : pick(m, 2) ? other_device() : tornado_device_find("cpu");
+    return test_devices()->items[pick(m, test_devices()->count)];
+}
+
+static void split_somehow(model *m)
+{
+    tornado_device *devices[] = {any_device(m), any_device(m), any_device(m), any_device(m)};
+    assert_ok(pick(m, 4) ? tornado_plan_with_split_among(m->plan, devices, 2 + pick(m, 3))
+                         : tornado_plan_without_split(m->plan));
+}
+
+/* Trials would go over all back ends. */
+static void keep_to_test_devices(model *m)
+{
+    leave_out_back_ends(m->plan, "");
+    for (int i = 0; i < test_devices()->count; i++)
+        tornado_plan_with_compiler_flags(m->plan, tornado_device_get_info(test_devices()->items[i])->backend,
+                                         NULL);
 }
 
 static void change_a_task(model *m)
@@ -202,7 +233,7 @@ static void change_a_task(model *m)
     model_task *t = &m->graphs[g].tasks[i];
     choose_arguments(m, t);
     tornado_plan_set_arg(m->plan, name, next++, m->arrays[t->out].real + t->out_at);
-    if (t->kind == ADD)
+    if (has_input(t))
         tornado_plan_set_arg(m->plan, name, next++, m->arrays[t->in].real + t->in_at);
     tornado_plan_set_arg(m->plan, name, next++, t->value);
     tornado_plan_set_arg(m->plan, name, next, t->n);
@@ -249,7 +280,7 @@ static void change_options(model *m)
         assert_ok(pick(m, 2) ? tornado_plan_with_batch(m->plan, "40") : tornado_plan_without_batch(m->plan));
     if (pick(m, 2)) {
         m->limited = pick(m, 2);
-        assert_ok(m->limited ? tornado_plan_with_memory_limit(m->plan, "1kB")
+        assert_ok(m->limited ? tornado_plan_with_memory_limit(m->plan, "1.5kB")
                              : tornado_plan_without_memory_limit(m->plan));
     }
     if (pick(m, 2))
@@ -259,6 +290,8 @@ static void change_options(model *m)
     /* Naming a device ends reconfiguration. */
     if (m->may_reconfigure && !m->reconfigures)
         tornado_plan_with_device(m->plan, any_device(m));
+    if (pick(m, 2))
+        split_somehow(m);
 }
 
 /* With its trials, if any. */
@@ -269,7 +302,8 @@ static void execute(model *m)
     if (m->reconfigures)
         tornado_plan_with_dynamic_reconfiguration(m->plan, pick(m, 3), pick(m, 2));
     model_execute(m);
-    assert_ok(tornado_plan_execute(m->plan));
+    if (tornado_plan_execute(m->plan) != TORNADO_OK)
+        ck_abort_msg("%s\n%s", tornado_error(), tornado_plan_get_trace(m->plan));
     for (int i = 0; i < 2 && m->limited; i++)
         ck_assert_int_le(remote->peak_bytes[i] - m->others_bytes[i], LIMIT_BYTES);
 }
@@ -277,7 +311,7 @@ static void execute(model *m)
 static void act(model *m)
 {
     model_array *a = &m->arrays[pick(m, ARRAYS)];
-    int choice = pick(m, 16);
+    int choice = pick(m, 17);
     if (choice < 5) {
         execute(m);
     } else if (choice < 7) {
@@ -297,6 +331,8 @@ static void act(model *m)
         assert_ok(pick(m, 2) ? tornado_plan_free_device_memory(m->plan) : tornado_plan_reset_device(m->plan));
     } else if (choice == 14) {
         change_options(m);
+    } else if (choice == 15) {
+        split_somehow(m);
     } else {
         tornado_plan_with_device(m->plan, any_device(m));
     }
@@ -318,13 +354,9 @@ static void try_seed(unsigned seed)
     for (int i = 0; i < 2; i++)
         m.others_bytes[i] = remote_counters()->live_bytes[i];
     m.plan = plan_of_list(graphs);
-    /* Trials go over all devices, whichever is the default, so one of the suite's runs is enough. */
-    m.may_reconfigure = seed % 4 == 0 && tornado_device_default() == tornado_device_find("remote:0");
-    if (m.may_reconfigure) {
-        leave_out_back_ends(m.plan, "remote");
-        tornado_plan_with_compiler_flags(m.plan, "cpu", NULL);
-    }
-
+    m.may_reconfigure = seed % 4 == 0;
+    keep_to_test_devices(&m);
+    tornado_plan_with_device(m.plan, any_device(&m));
     change_options(&m);
     for (int action = 0; action < 40; action++) {
         act(&m);

@@ -12,6 +12,12 @@ TORNADO_TASK void add(int *out, const int *in, int step, int n)
         out[i] = in[i] + step;
 }
 
+TORNADO_TASK void fold(int *out, const int *in, int step, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[0] ^= in[i] + step;
+}
+
 TORNADO_TASK void bump(int *x, int n)
 {
     for (TORNADO_PARALLEL int i = 0; i < n; i++)

@@ -9,6 +9,7 @@
 void fill(int *out, int value, int n);
 /* out[i] = in[i] + step, in order. */
 void add(int *out, const int *in, int step, int n);
+void fold(int *out, const int *in, int step, int n);
 void bump(int *x, int n);
 void add_arrays(int *out, const int *a, const int *b, int n);
 /* The even ones among the first 2n elements. */

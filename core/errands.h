@@ -1,0 +1,21 @@
+/* Copies between the host's arrays and a device that are put off, for a worker to make on its own queue. The
+ * arrays' marks already count them as made. */
+#ifndef TORNADO_CORE_ERRANDS_H
+#define TORNADO_CORE_ERRANDS_H
+
+#include "core/resident.h"
+
+typedef struct errand {
+    bool to_host;
+    const resident *resident;
+    place start; /* of its replica */
+    jit_range range;
+} errand;
+
+/* Starts zeroed. */
+typedef struct errands {
+    errand *items;
+    size_t count, capacity;
+} errands;
+
+#endif

@@ -1,0 +1,23 @@
+#include "core/footprint.h"
+
+#include "core/spans.h"
+
+static bool slots_conflict(const jit_slot *a, const jit_slot *b, bool share_buffer)
+{
+    if (!a->array.handle || a->array.handle != b->array.handle)
+        return false;
+    /* OpenCL lets no queue use a buffer while another writes any part of it. */
+    if (share_buffer)
+        return !range_is_empty(a->written) || !range_is_empty(b->written);
+    return ranges_overlap(a->written, b->read) || ranges_overlap(a->read, b->written) ||
+           ranges_overlap(a->written, b->written);
+}
+
+const jit_slot *find_conflict(const jit_binding *a, const jit_binding *b, bool share_buffers)
+{
+    for (int i = 0; i < a->slot_count; i++)
+        for (int k = 0; k < b->slot_count; k++)
+            if (slots_conflict(&a->slots[i], &b->slots[k], share_buffers))
+                return &a->slots[i];
+    return NULL;
+}

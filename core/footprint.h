@@ -1,0 +1,10 @@
+/* Compares what two bindings touch. */
+#ifndef TORNADO_CORE_FOOTPRINT_H
+#define TORNADO_CORE_FOOTPRINT_H
+
+#include "compiler/jit.h"
+
+/* A slot of `a` that keeps the two from running at the same time, or NULL. */
+const jit_slot *find_conflict(const jit_binding *a, const jit_binding *b, bool share_buffers);
+
+#endif
