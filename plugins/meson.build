@@ -2,6 +2,7 @@
 plugin_folder = 'tornado-plugins' # as in core/backend_discover.c
 libdl = cc.find_library('dl', required: false)
 hwloc = dependency('hwloc', version: '>=2.5')
+sleef = dependency('sleef', version: '>=3.5', required: get_option('cpu').allowed())
 
 plugin_common = static_library(
   'plugin_common',
@@ -63,7 +64,7 @@ plugin_parts = {
     'wanted': get_option('cpu').allowed(),
     'needs': 'nothing',
     'sources': files('cpu/compiler.c', 'cpu/machine.c', 'cpu/plugin.c', 'cpu/pool.c'),
-    'dependencies': [plugin_common_dep, hwloc, libm],
+    'dependencies': [plugin_common_dep, hwloc, libm, sleef],
   },
 }
 

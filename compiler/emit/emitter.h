@@ -28,6 +28,7 @@ typedef struct emitter {
         ir_map mask_types; /* from a bool vector variable to a stand-in of the type that holds it */
         ir_map labels;
         ir_map views;
+        bool streams; /* it has stores that bypass the caches */
     } kernel;
 } emitter;
 
@@ -87,9 +88,22 @@ fragment emit_lane(emitter *e, ir_expr *a);
 ir_type emit_held_type(emitter *e, ir_expr *var);
 /* The value to assign to that C variable. */
 ir_expr *emit_held_value(emitter *e, ir_expr *var, ir_expr *value);
+/* A bool vector as lanes of this signed integer type, with all bits set or none. IR_VOID takes any type. */
+ir_expr *emit_mask(emitter *e, ir_expr *a, ir_type element);
 /* Bools as the bytes 0 and 1, and back. Other types pass. */
 ir_expr *emit_to_memory(ir_expr *value);
 ir_expr *emit_from_memory(ir_type type, ir_expr *bytes);
+
+/* host_vector.c */
+
+/* IR_ANY or IR_PICK. */
+fragment emit_across_lanes(emitter *e, ir_expr *a);
+/* A call that makes an access for which ir_is_lane_access holds. A load's value has its memory type. */
+const char *emit_lane_access(emitter *e, const ir_stmt *access);
+/* Lines that make streamed stores visible to other threads. */
+const char *emit_stream_fence(void);
+/* False if the target can only do the operation lane by lane. */
+bool emit_host_maths(emitter *e, ir_expr *a, fragment *call);
 
 /* memory.c */
 

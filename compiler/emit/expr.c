@@ -252,6 +252,9 @@ fragment emit_fragment(emitter *e, ir_expr *a)
         return conversion(e, a);
     case IR_BITCAST:
         return through_helper(e, a, "union { $x from; $T to; } bits = {a};\nreturn bits.to;");
+    case IR_ANY:
+    case IR_PICK:
+        return emit_across_lanes(e, a);
     case IR_LANE:
         return emit_lane(e, a);
     case IR_MIN:

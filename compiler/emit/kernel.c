@@ -160,8 +160,9 @@ static void add_kernel(emitter *e, ir_text *out, ir_function *kernel)
         ir_text_format(out,
                        "\nvoid %s(void *const *arguments, const unsigned long *group_id,\n"
                        "    const unsigned long *groups, void *local_memory)\n"
-                       "{\n    %s_body(%s);\n}\n",
-                       kernel->name, kernel->name, ir_text_string(&h.arguments));
+                       "{\n    %s_body(%s);\n%s}\n",
+                       kernel->name, kernel->name, ir_text_string(&h.arguments),
+                       e->kernel.streams ? emit_stream_fence() : "");
 }
 
 const char *emit_source(ir_module *module, ir_functions kernels, const emit_options *options)

@@ -124,8 +124,8 @@ const char *emit_fill(emitter *e, const char *template, ir_type type, const char
 
 void emit_define(emitter *e, ir_type result, const char *name, const char *parameters, const char *body)
 {
-    ir_text_format(&e->prelude, "\n%s %s %s(%s)\n{\n", e->dialect->helper, emit_type(e, result), name,
-                   parameters);
+    ir_text_format(&e->prelude, "\n%s %s %s(%s)\n{\n", e->dialect->helper,
+                   result == IR_VOID ? "void" : emit_type(e, result), name, parameters);
     while (*body) {
         int length = (int)strcspn(body, "\n");
         ir_text_line(&e->prelude, 1, emit_format(e, "%.*s", length, body));

@@ -30,7 +30,8 @@ static void assign(emitter *e, ir_expr *var, ir_expr *value, int depth)
 
 static void load(emitter *e, ir_expr *var, const ir_stmt *access, int depth)
 {
-    ir_expr *bytes = emit_verbatim(e, emit_memory_type(var->type), emit_access(e, access));
+    const char *text = (ir_is_lane_access(access) ? emit_lane_access : emit_access)(e, access);
+    ir_expr *bytes = emit_verbatim(e, emit_memory_type(var->type), text);
     if (bytes->type != var->type && ir_lanes(var->type) > 1) {
         /* They may be tested lane by lane, but are read once. */
         ir_expr *copy = ir_var(e->module, bytes->type, var->name);
@@ -42,6 +43,10 @@ static void load(emitter *e, ir_expr *var, const ir_stmt *access, int depth)
 
 static void store(emitter *e, const ir_stmt *access, ir_expr *value, int depth)
 {
+    if (ir_is_lane_access(access)) {
+        line(e, depth, "%s;", emit_lane_access(e, access));
+        return;
+    }
     const char *place = emit_access(e, access);
     line(e, depth, "%s = %s;", place, emit_expr(e, emit_to_memory(value)));
 }

@@ -59,12 +59,18 @@ static fragment through_helper(emitter *e, ir_expr *a, fragment spell(emitter *,
 
 /* Masks */
 
+/* So few lanes are most likely those of 64-bit values. */
+static ir_type usual_mask_type(const emitter *e, int lanes)
+{
+    return ir_vector_of(8 * lanes == (int)e->target->vector_bytes ? IR_I64 : IR_I32, lanes);
+}
+
 static ir_type natural_mask_type(emitter *e, ir_expr *a)
 {
     if (a->op == IR_VAR)
         return emit_held_type(e, a);
     if (a->op == IR_SPLAT || a->op == IR_PACK)
-        return ir_vector_of(IR_I32, ir_lanes(a->type));
+        return usual_mask_type(e, ir_lanes(a->type));
     ir_expr *last = a->operands[a->count - 1];
     return is_bools(last->type) ? natural_mask_type(e, last) : integers_like(last->type, true);
 }
@@ -74,7 +80,8 @@ ir_type emit_held_type(emitter *e, ir_expr *var)
     if (!is_bools(var->type))
         return var->type;
     if (!ir_get(&e->kernel.mask_types, var)) {
-        ir_type type = ir_vector_of(has_operators(e) ? IR_I32 : IR_I8, ir_lanes(var->type));
+        ir_type type = has_operators(e) ? usual_mask_type(e, ir_lanes(var->type))
+                                        : ir_vector_of(IR_I8, ir_lanes(var->type));
         ir_put(e->module, &e->kernel.mask_types, var, ir_int(e->module, type, 0));
     }
     return ((ir_expr *)ir_get(&e->kernel.mask_types, var))->type;
@@ -117,6 +124,12 @@ static ir_expr *mask_of(emitter *e, ir_expr *a, ir_type type)
     default:
         return ir_binary(a->op, left, right);
     }
+}
+
+ir_expr *emit_mask(emitter *e, ir_expr *a, ir_type element)
+{
+    return mask_of(e, a,
+                   element == IR_VOID ? natural_mask_type(e, a) : ir_vector_of(element, ir_lanes(a->type)));
 }
 
 ir_expr *emit_held_value(emitter *e, ir_expr *var, ir_expr *value)
@@ -172,6 +185,18 @@ static fragment magnitude(emitter *e, ir_expr *a)
     return emit_fragment(e, ir_bitcast(a->type, ir_and(ir_bitcast(bits, a->operands[0]), all_but_sign)));
 }
 
+/* gcc converts lane by lane where a size more than doubles or halves. This gives a type to pass through, or
+ * IR_VOID. */
+static ir_type conversion_step(ir_type from, ir_type to)
+{
+    int from_bytes = ir_bytes(from), to_bytes = ir_bytes(to);
+    if (ir_is_float(from) || ir_is_float(to))
+        return from_bytes < 4 || to_bytes < 4 ? IR_I32 : IR_VOID;
+    if (to_bytes > 2 * from_bytes)
+        return ir_integer_type(to_bytes / 2, ir_is_signed(from));
+    return from_bytes > 2 * to_bytes ? ir_integer_type(2 * to_bytes, false) : IR_VOID;
+}
+
 static fragment conversion(emitter *e, ir_expr *a)
 {
     ir_expr *from = a->operands[0];
@@ -180,7 +205,11 @@ static fragment conversion(emitter *e, ir_expr *a)
             e, ir_cast(a->type, ir_unary(IR_NEG, mask_of(e, from, natural_mask_type(e, from)))));
     if (ir_element(a->type) == IR_F16 || ir_element(from->type) == IR_F16)
         return through_helper(e, a, packed_lanes);
-    return filled(e, e->dialect->convert, a->type, emit_expr(e, from));
+    ir_type step = conversion_step(ir_element(from->type), ir_element(a->type));
+    const char *text = emit_expr(e, step && e->target->dialect == JIT_HOST_C
+                                        ? ir_cast(step, emit_verbatim(e, from->type, emit_expr(e, from)))
+                                        : from);
+    return filled(e, e->dialect->convert, a->type, text);
 }
 
 /* Vectors aren't promoted, so narrow signed ones would overflow where they should wrap. */
@@ -204,6 +233,9 @@ fragment emit_vector(emitter *e, ir_expr *a)
         return packed_lanes(e, a);
     if (e->dialect->has_vector_math && (ir_ops[a->op].form == IR_MATH || a->op == IR_MIN || a->op == IR_MAX))
         return emit_call(e, ir_ops[a->op].text, a->operands, a->count);
+    fragment call;
+    if (emit_host_maths(e, a, &call))
+        return call;
 
     switch (a->op) {
     case IR_SELECT:

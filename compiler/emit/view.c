@@ -68,7 +68,8 @@ static void note_access(array_view *view, const ir_stmt *access)
 {
     ir_type type = emit_memory_type(ir_access_type(access));
     /* Only an array of whole vectors is sure to end up in registers. */
-    bool whole = view->array->space == IR_PRIVATE && divided(access->offset, ir_bytes(type));
+    bool whole = view->array->space == IR_PRIVATE && !ir_is_lane_access(access) &&
+                 divided(access->offset, ir_bytes(type));
     ir_type wanted = whole ? type : ir_element(type);
     view->mixed |= view->type && ir_element(view->type) != ir_element(type);
     view->type = !view->type || view->type == wanted ? wanted : ir_element(type);

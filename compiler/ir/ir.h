@@ -45,7 +45,9 @@ ir_array *ir_array_new(ir_module *module, ir_space space, const char *name, int6
 typedef enum ir_kind {
     IR_ASSIGN, /* var = value */
     /* An access is `array` and an i64 byte `offset`; in the source form, no array and a ptr in `offset`. It
-     * is aligned to its element. In a kernel for a GPU, a vector is aligned to its whole size. */
+     * is aligned to its element. In a kernel for a GPU, a vector is aligned to its whole size.
+     * In a host C kernel, a vector access may have a bool mask in `other`: its false lanes touch no memory,
+     * and load zeros. Its `offset` may be a vector of i32 or i64, with a place for each lane. */
     IR_LOAD,   /* var = the access */
     IR_STORE,  /* the access = value */
     IR_ATOMIC, /* applies `atomic` with value to an access of 4 or 8 bytes; var, if any, gets the old one */
@@ -134,6 +136,7 @@ struct ir_stmt {
     ir_mark mark;
     const ir_history *history;
     ir_hint hint;
+    bool streams; /* a host C kernel's store of a whole vector that no cache should keep */
 };
 
 /* Functions */
@@ -204,6 +207,8 @@ ir_expr **ir_next_operand(ir_stmt *stmt, ir_expr **slot);
 
 bool ir_is_access(const ir_stmt *stmt);
 bool ir_writes_memory(const ir_stmt *stmt);
+/* Whether an access is masked, scattered or streaming. */
+bool ir_is_lane_access(const ir_stmt *access);
 ir_type ir_access_type(const ir_stmt *stmt);
 bool ir_contains(ir_list list, ir_kind kind);
 /* Sets of variables, at any depth. Counters of FOR loops count as assigned. */

@@ -224,10 +224,14 @@ static void put_stmt(printer *p, const ir_stmt *stmt, int depth)
     case IR_LOAD:
         put(p, "%s ", stmt->var ? type_name(p, stmt->var->type) : "?");
         put_access(p, stmt);
+        if (stmt->other)
+            put_after(p, " where ", stmt->other);
         break;
     case IR_STORE:
         put_access(p, stmt);
-        put_after(p, " = ", stmt->value);
+        put_after(p, stmt->streams ? " = streamed " : " = ", stmt->value);
+        if (stmt->other)
+            put_after(p, " where ", stmt->other);
         break;
     case IR_ATOMIC:
         put(p, "atomic_%s(", atomics[stmt->atomic]);

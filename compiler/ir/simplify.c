@@ -36,6 +36,8 @@ ir_expr *ir_unary(ir_op op, ir_expr *a)
         if (!ir_is_float(x->type))
             return ir_binary(a->op == IR_LT ? IR_LE : IR_LT, y, x);
     }
+    if (op == IR_ANY)
+        return make(op, IR_BOOL, &a, 1);
     return make(op, op == IR_BYTES_LEFT ? IR_I64 : a->type, &a, 1);
 }
 
@@ -152,7 +154,7 @@ ir_expr *ir_binary(ir_op op, ir_expr *a, ir_expr *b)
     ir_expr *simpler = is_exact ? integer_identity(op, a, b) : NULL;
     if (simpler)
         return simpler;
-    ir_type type = op == IR_DISTANCE ? IR_I64 : a->type;
+    ir_type type = op == IR_DISTANCE ? IR_I64 : op == IR_PICK ? ir_element(b->type) : a->type;
     if (ir_ops[op].form == IR_COMPARISON)
         type = ir_vector_of(IR_BOOL, ir_lanes(a->type));
     return make(op, type, (ir_expr *[]){a, b}, 2);

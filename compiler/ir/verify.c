@@ -65,6 +65,10 @@ static bool special_types_fit(ir_op op, ir_type type, int64_t index, ir_expr *co
         return ir_lanes(type) > 1 && all_have_type(operands, count, ir_element(type));
     case IR_LANE:
         return type == ir_element(first) && index >= 0 && index < ir_lanes(first);
+    case IR_ANY:
+    case IR_PICK:
+        return ir_lanes(first) > 1 && ir_element(first) == IR_BOOL && ir_lanes(type) == 1 &&
+               has_shape(operands[count - 1]->type, type, first);
     case IR_LDEXP:
         return ir_is_float(type) && is_arithmetic(type) && first == type &&
                has_shape(operands[1]->type, IR_I32, type);
@@ -187,8 +191,8 @@ static const struct {
     int required, optional, forms;
 } shapes[IR_KIND_COUNT] = {
     [IR_ASSIGN] = {VAR | FIRST, 0, EVERY_FORM},
-    [IR_LOAD] = {VAR | SECOND, ARRAY, EVERY_FORM},
-    [IR_STORE] = {FIRST | SECOND, ARRAY, EVERY_FORM},
+    [IR_LOAD] = {VAR | SECOND, THIRD | ARRAY, EVERY_FORM},
+    [IR_STORE] = {FIRST | SECOND, THIRD | ARRAY, EVERY_FORM},
     [IR_ATOMIC] = {FIRST | SECOND, VAR | THIRD | ARRAY, EVERY_FORM},
     [IR_IF] = {FIRST, BODY | OTHERWISE, EVERY_FORM},
     [IR_BLOCK] = {0, BODY, EVERY_FORM},
@@ -210,14 +214,29 @@ static int parts_of(const ir_stmt *s)
            (s->arguments.count ? ARGUMENTS : 0);
 }
 
+static void check_lanes(const verifier *v, const ir_stmt *access)
+{
+    ir_type type = ir_access_type(access), offset = access->offset->type;
+    require(v, v->form == IR_KERNEL_FORM && ir_lanes(type) > 1,
+            "only a kernel's vector may be masked, scattered or streamed");
+    require(v, !access->other || has_shape(access->other->type, IR_BOOL, type),
+            "a mask needs a bool for each lane");
+    require(v, offset == IR_I64 || has_shape(offset, IR_I32, type) || has_shape(offset, IR_I64, type),
+            "offsets need an i32 or an i64 for each lane");
+    require(v, !access->streams || (access->kind == IR_STORE && !access->other && offset == IR_I64),
+            "only a store of a whole vector can stream");
+}
+
 static void check_access(const verifier *v, const ir_stmt *stmt)
 {
+    if (ir_is_lane_access(stmt))
+        check_lanes(v, stmt);
     if (v->form == IR_SOURCE_FORM) {
         require(v, !stmt->array && stmt->offset->type == IR_PTR, "an access needs a pointer and no array");
         return;
     }
     check_array(v, stmt->array);
-    require(v, stmt->offset->type == IR_I64, "an offset is not an i64");
+    require(v, stmt->offset->type == IR_I64 || ir_is_lane_access(stmt), "an offset is not an i64");
     require(v, v->form != IR_KERNEL_FORM || stmt->kind == IR_LOAD || stmt->array->space != IR_CONSTANT,
             "a constant array is written");
 }

@@ -51,6 +51,12 @@ bool ir_writes_memory(const ir_stmt *stmt)
     return stmt->kind == IR_STORE || stmt->kind == IR_ATOMIC;
 }
 
+bool ir_is_lane_access(const ir_stmt *access)
+{
+    return access->kind != IR_ATOMIC &&
+           (access->other || access->streams || ir_lanes(access->offset->type) > 1);
+}
+
 ir_type ir_access_type(const ir_stmt *stmt)
 {
     return stmt->kind == IR_LOAD ? stmt->var->type : stmt->value->type;

@@ -51,8 +51,14 @@ static void guard_access(scheduler *s, ir_list *list, const ir_stmt *access)
         ir_expr *size = ir_like(zero, bytes), *most = ir_like(zero, INT32_MAX);
         ir_expr *first = ir_unary(IR_NEG, ir_min(ir_div(facts->before, size), ir_plus(most, 1)));
         ir_expr *last = ir_min(ir_plus(ir_div(facts->after, size), -1), most);
-        is_bad = ir_or(ir_lt(index, limit(s, "first", ir_cast(IR_I32, first))),
-                       ir_lt(limit(s, "last", ir_cast(IR_I32, last)), index));
+        ir_expr *count = ir_plus(ir_sub(last, first), 1);
+        if (!s->target->gpu_schedules &&
+            guess(s->known, ir_and(ir_le(zero, count), ir_le(count, most)), false))
+            is_bad = ir_le(limit(s, "places", ir_cast(IR_U32, count)),
+                           ir_sub(ir_cast(IR_U32, index), limit(s, "first", ir_cast(IR_U32, first))));
+        else
+            is_bad = ir_or(ir_lt(index, limit(s, "first", ir_cast(IR_I32, first))),
+                           ir_lt(limit(s, "last", ir_cast(IR_I32, last)), index));
     } else {
         /* One unsigned comparison tests both ends. */
         ir_expr *places = ir_max(ir_plus(ir_add(facts->before, facts->after), 1 - bytes), zero);

@@ -1,66 +1,171 @@
-/* Any nest, on a CPU: each group takes one run of consecutive points, row by row. The inner loop is left for
- * the C compiler to vectorise. */
-#include "compiler/schedule/partials.h"
+/* Any nest, on a CPU: each group takes one run of consecutive points, row by row. */
+#include "compiler/schedule/map_cores.h"
 
-/* Enough work to pay for waking a thread; and enough groups for uneven iterations to even out. */
+#include "compiler/analysis/polynomial.h"
+
 enum {
-    WORK_PER_GROUP = 20000,
+    /* Enough work to pay for waking a thread, for each byte of a vector. */
+    WORK_PER_GROUP = 1000,
     WORK_PER_COPY = 400000, /* of bins, which a group clears and merges */
 
+    /* Enough groups for uneven iterations to even out. */
     GROUPS_PER_CORE = 8,
-    WHOLE_LINES = 16
+    UNEVEN_GROUPS_PER_CORE = 32,
+
+    LINE_POINTS = 16,
+    LEAST_STREAM_BYTES = 32 << 20,
+    LEAST_STREAM_POINTS = 256
 };
 
-static ir_expr *points_per_group(scheduler *s, const nest *n, ir_expr *points)
+ir_expr *count_groups(scheduler *s, const nest *n, int per_core)
 {
-    ir_expr *work = ir_mul(ir_cast(IR_F64, points), estimate_work(s, n->body));
-    uint32_t cores = s->target->compute_units;
+    ir_expr *work =
+        ir_mul(ir_cast(IR_F64, count_points(s, n->axes, n->axis_count)), estimate_work(s, n->body));
+    ir_expr *cores = ir_i64(s->module, s->target->compute_units);
+    if (ir_equals(cores, 1))
+        return cores;
+    ir_expr *share = ir_like(work, n->bins.count ? WORK_PER_COPY : WORK_PER_GROUP * s->target->vector_bytes);
     ir_expr *groups =
-        ir_binary(IR_FMIN, ir_div(work, ir_like(work, n->bins.count ? WORK_PER_COPY : WORK_PER_GROUP)),
-                  ir_like(work, cores > 1 ? cores * GROUPS_PER_CORE : 1));
-    ir_expr *one = ir_like(points, 1),
-            *each = ir_max(divide_up(points, ir_max(ir_cast(IR_I64, groups), one)), one);
-    /* Long runs end where cache lines and vectors do. */
-    ir_expr *rounded = ir_times(divide_up(each, ir_like(each, WHOLE_LINES)), WHOLE_LINES);
-    return ir_select(ir_lt(each, ir_like(each, 8 * WHOLE_LINES)), each, rounded);
+        ir_cast(IR_I64, ir_binary(IR_FMIN, ir_div(work, share), ir_cast(IR_F64, ir_times(cores, per_core))));
+    return ir_max(groups, ir_like(groups, 1));
 }
 
-void map_to_cores(scheduler *s, nest *n, ir_list *host)
+static ir_expr *round_up(ir_expr *a, ir_expr *unit)
 {
-    partials p = begin_partials(n, host);
-    int outer_axes = n->axis_count - 1;
-    const axis *inner = &n->axes[outer_axes];
-    ir_expr *points = count_points(s, n->axes, n->axis_count);
-    ir_expr *each = ir_let(host, "each", points_per_group(s, n, points));
-    ir_function *kernel = new_kernel(s, host, divide_up(points, each), 1);
-    ir_list *body = &kernel->body;
-    clear_state(&p, body, p.state);
-    ir_list after = {0};
-    share_bins(s, n, body, &after);
+    return ir_mul(divide_up(a, unit), unit);
+}
 
-    ir_expr *begin = ir_let(body, "begin", ir_mul(ir_position(s->module, IR_GROUP_ID, 0), each));
-    ir_expr *end = ir_let(body, "end", ir_min(ir_add(begin, each), points));
-    if (outer_axes) {
-        ir_stmt *rows = ir_for(body, ir_var(s->module, IR_I64, "row"), ir_div(begin, inner->count),
+static ir_expr *points_per_group(scheduler *s, ir_list *host, const nest *n, int per_core, int width)
+{
+    ir_expr *groups = ir_let(host, "groups", count_groups(s, n, per_core));
+    ir_expr *cores = ir_like(groups, s->target->compute_units), *one = ir_like(groups, 1);
+    ir_expr *whole_rounds = ir_select(ir_lt(groups, cores), groups, ir_sub(groups, ir_rem(groups, cores)));
+    ir_expr *each =
+        ir_let(host, "each", ir_max(divide_up(count_points(s, n->axes, n->axis_count), whole_rounds), one));
+    /* Long runs end where rows do, or at least cache lines. */
+    ir_expr *unit = ir_select(ir_lt(each, ir_like(each, 8 * LINE_POINTS)), ir_like(each, width),
+                              ir_like(each, width > LINE_POINTS ? width : LINE_POINTS));
+    if (n->axis_count > 1) {
+        ir_expr *row = ir_max(n->axes[n->axis_count - 1].count, one);
+        unit = ir_select(ir_lt(each, ir_times(row, 4)), unit, row);
+    }
+    return round_up(each, ir_let(host, "unit", unit));
+}
+
+static bool only_stores(const nest *n, const ir_stmt *store)
+{
+    IR_EACH_NESTED (stmt, n->body)
+        if (stmt->array == store->array && stmt != store)
+            return false;
+    return !store->array->may_overlap;
+}
+
+ir_map find_streams(scheduler *s, const nest *n)
+{
+    const axis *inner = &n->axes[n->axis_count - 1];
+    int64_t least = 2 * (int64_t)(s->target->cache_bytes * s->target->compute_units);
+    least = least > LEAST_STREAM_BYTES ? least : LEAST_STREAM_BYTES;
+    least = least;
+    ir_map streams = {0};
+    /* Where a loop's ends fall would then depend on addresses, and with that the order of a reduction. */
+    if (!has_masks(s) || n->reductions.count)
+        return streams;
+    ir_map assigned = ir_assigned_vars(n->body);
+    IR_EACH (stmt, n->body) {
+        const array_facts *facts = stmt->kind == IR_STORE ? ir_get(&s->facts->arrays, stmt->array) : NULL;
+        if (!facts || !facts->address || facts->row_pitch || !only_stores(n, stmt) ||
+            ir_uses_any(stmt->offset, &assigned) || ir_may_trap(stmt->offset))
+            continue;
+        ir_expr *stride = poly_stride(stmt->offset, inner->counter),
+                *points = count_points(s, n->axes, n->axis_count);
+        int bytes = ir_bytes(stmt->value->type);
+        ir_expr *is_large = ir_and(ir_le(ir_like(points, least / bytes), points),
+                                   ir_le(ir_like(points, LEAST_STREAM_POINTS), inner->count));
+        if (stride && ir_equals(stride, bytes) &&
+            guess(s->known, ir_substitute(is_large, &s->typical), false))
+            ir_insert(s->module, &streams, stmt->array);
+    }
+    return streams;
+}
+
+ir_stmt *new_row(scheduler *s, ir_list *list, const nest *n, ir_list body, ir_expr *lower, ir_expr *upper)
+{
+    ir_stmt *row = ir_for(list, n->axes[n->axis_count - 1].counter, lower, upper);
+    row->body = body;
+    ir_list moved = ir_only(list->items[--list->count]);
+    move_guards(s, &moved);
+    ir_extend(list, ir_slice(moved, 0, moved.count - 1));
+    return row;
+}
+
+const char *emit_row(scheduler *s, ir_list *list, const nest *n, ir_list body, ir_expr *lower, ir_expr *upper,
+                     double trips, ir_map stream)
+{
+    lane_loop l = {new_row(s, list, n, body, lower, upper), trips, NULL, n, stream};
+    lane_plan plan = plan_lanes(s, &l);
+    return emit_lanes(s, list, &l, &plan);
+}
+
+/* Finds this group's run. Returns the list for each of its rows, and sets that row's i64 bounds. */
+static ir_list *for_each_row(scheduler *s, ir_list *list, const nest *n, ir_expr *each, ir_expr *bounds[2])
+{
+    const axis *inner = &n->axes[n->axis_count - 1];
+    ir_expr *begin = ir_let(list, "begin", ir_mul(ir_position(s->module, IR_GROUP_ID, 0), each));
+    ir_expr *end = ir_let(list, "end", ir_min(ir_add(begin, each), count_points(s, n->axes, n->axis_count)));
+    if (n->axis_count > 1) {
+        ir_stmt *rows = ir_for(list, ir_var(s->module, IR_I64, "row"), ir_div(begin, inner->count),
                                divide_up(end, inner->count));
-        body = &rows->body;
-        locate_point(body, rows->var, n->axes, outer_axes);
+        list = &rows->body;
+        locate_point(list, rows->var, n->axes, n->axis_count - 1);
         ir_expr *start = ir_mul(rows->var, inner->count);
         begin = ir_max(ir_sub(begin, start), ir_like(begin, 0));
         end = ir_min(ir_sub(end, start), inner->count);
     }
-    ir_stmt *row = ir_for(body, inner->counter, ir_add(inner->lower, begin), ir_add(inner->lower, end));
-    row->body = n->body;
-    bool is_plain = !n->bins.count && !ir_contains(n->body, IR_FOR) && !ir_contains(n->body, IR_LOOP) &&
-                    !ir_contains(n->body, IR_DECLARE) && !ir_contains(n->body, IR_ATOMIC);
-    row->hint = is_plain ? IR_VECTORISE : IR_NO_HINT;
-    ir_extend(&kernel->body, after);
-    if (p.state.count)
-        end_partials(s, &p, &kernel->body, host, divide_up(points, each),
-                     (int64_t)s->target->compute_units * GROUPS_PER_CORE);
+    bounds[0] = ir_add(inner->lower, begin);
+    bounds[1] = ir_add(inner->lower, end);
+    return list;
+}
 
-    for (int i = 0; i < outer_axes; i++)
+/* The points of a row that one core gets. */
+static double usual_row(scheduler *s, const nest *n)
+{
+    double row = usual_count(s, n->axes[n->axis_count - 1].count);
+    ir_expr *points = ir_substitute(count_points(s, n->axes, n->axis_count), &s->typical);
+    double share = points->op == IR_CONST ? (double)points->value.i / s->target->compute_units : row;
+    return share < row && !is_plain_body(n->body) ? share : row;
+}
+
+void map_to_cores(scheduler *s, nest *n, ir_list *host)
+{
+    if (turn_tiles(s, n, host))
+        return;
+    partials p = begin_partials(n, host);
+    ir_list body = {0}, after = {0};
+    clear_state(&p, &body, p.state);
+    ir_expr *each = ir_var(s->module, IR_I64, "each"), *bounds[2];
+    int first_update = find_first_update(s, n);
+    share_bins(s, n, &body, &after);
+    ir_list *row = for_each_row(s, &body, n, each, bounds);
+
+    const char *how = first_update ? stage_updates(s, row, n, first_update, bounds[0], bounds[1]) : NULL;
+    lane_plan plan = {0};
+    if (!how) {
+        lane_loop l = {new_row(s, row, n, n->body, bounds[0], bounds[1]), usual_row(s, n), &p, n,
+                       find_streams(s, n)};
+        plan = plan_lanes(s, &l);
+        how = emit_lanes(s, row, &l, &plan);
+    }
+    int per_core = plan.is_uneven ? UNEVEN_GROUPS_PER_CORE : GROUPS_PER_CORE;
+    ir_assign(host, each, points_per_group(s, host, n, per_core, plan.lanes ? plan.lanes * plan.vectors : 1));
+    ir_extend(&body, after);
+    ir_expr *groups = divide_up(count_points(s, n->axes, n->axis_count), each);
+    ir_function *kernel = new_kernel(s, host, groups, 1);
+    kernel->body = body;
+    if (p.state.count)
+        end_partials(s, &p, &kernel->body, host, groups, (int64_t)s->target->compute_units * per_core);
+
+    for (int i = 0; i < n->axis_count - 1; i++)
         note_axis(s, &n->axes[i], "shared among cores");
-    note_axis(s, inner,
-              is_plain ? "shared among cores, innermost, as a vector loop" : "shared among cores, innermost");
+    note_axis(s, &n->axes[n->axis_count - 1],
+              ir_format(s->module, "shared among cores, innermost%s%s", how ? ", " : "", how ? how : ""));
 }

@@ -84,7 +84,8 @@ static bool has_harmless_element(const scheduler *s, const ir_stmt *load)
 static void move_out_of_loop(const scheduler *s, ir_stmt *loop, ir_list *list)
 {
     ir_map assigned = ir_assigned_vars(loop->body);
-    bool only_loads = true;
+    /* A core predicts a guard's branch, which then costs less than deferring it does. */
+    bool only_loads = s->target->gpu_schedules;
     IR_EACH_NESTED (stmt, loop->body) {
         const ir_stmt *failure = failure_of(s, stmt);
         only_loads &= !ir_writes_memory(stmt) && stmt->kind != IR_LOOP && stmt->kind != IR_FOR &&

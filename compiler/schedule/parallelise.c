@@ -1,5 +1,6 @@
 /* Replaces each outermost loop that is safe and worth it by launches, and picks its schedule. */
 #include "compiler/schedule/contraction.h"
+#include "compiler/schedule/lanes.h"
 
 /* Operations that take about as long in order as a launch does. A GPU's single work-item is slow. */
 enum {
@@ -54,7 +55,10 @@ static void launch_within(scheduler *s, ir_list *list, bool is_repeated)
         }
         launch_within(s, &stmt->body, is_repeated || stmt->kind == IR_FOR || stmt->kind == IR_LOOP);
         launch_within(s, &stmt->otherwise, is_repeated);
-        ir_append(&host, stmt);
+        ir_list rest = ir_only(stmt);
+        if (!is_repeated && !ir_contains(rest, IR_LAUNCH))
+            vectorise_loops(s, &rest, NULL);
+        ir_extend(&host, rest);
     }
     *list = host;
 }

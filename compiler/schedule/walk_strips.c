@@ -1,16 +1,19 @@
 /* A core that takes one column of a matrix at a time uses one element of each cache line. So it takes a strip
  * of columns through the rows together: the loop over the strip goes innermost, and the variables of each
  * point become small arrays. The points are independent, so any way of interleaving them will do. */
-#include "compiler/schedule/nest.h"
+#include "compiler/schedule/map_cores.h"
 
 enum {
-    WIDEST_STRIP = 1024,
+    WIDEST_STRIP = 2048,
     WHOLE_LINES = 16,
     FEWEST_ROWS = 32,
-    MOST_VARIABLES = 8
+    MOST_VARIABLES = 8,
+    ROWS_AT_ONCE = 8 /* prefetchers follow so many */
 };
 
 typedef struct striping {
+    scheduler *scheduler;
+    const nest *nest;
     const axis *columns;
     ir_expr *first, *width; /* of this strip, i64 */
     ir_map varying;         /* the variables that may differ between points */
@@ -79,24 +82,33 @@ static void find_kept(const striping *t, ir_list list, ir_map *kept)
 
 static void emit_run(const striping *t, ir_list run, ir_list *out)
 {
-    ir_module *module = t->first->module;
-    bool is_plain = !ir_contains(run, IR_FOR) && !ir_contains(run, IR_LOOP) && !ir_contains(run, IR_ATOMIC);
-    ir_stmt *each = ir_for(out, ir_var(module, IR_I64, "column"), ir_like(t->width, 0), t->width);
-    each->hint = is_plain ? IR_VECTORISE : IR_NO_HINT;
-    ir_map assigned = ir_assigned_vars(run), counter = {0};
-    ir_list body = {0};
-    bind_counter(&counter, t->columns->counter, ir_add(t->first, each->var));
-    ir_clone(&body, run, &counter);
+    ir_expr *place = ir_sub(ir_cast(IR_I64, t->columns->counter), t->first);
+    ir_map assigned = ir_assigned_vars(run);
+    ir_list body = {0}, point = {0};
+    ir_extend(&body, run);
     for (int i = 0; i < t->kept.count; i++)
         if (ir_get(&assigned, t->kept.items[i]))
-            ir_store(&body, t->arrays.items[i], element_offset(each->var, t->kept.items[i]->type),
+            ir_store(&body, t->arrays.items[i], element_offset(place, t->kept.items[i]->type),
                      t->kept.items[i]);
     ir_map needed = ir_exposed_vars(body);
     for (int i = 0; i < t->kept.count; i++)
         if (ir_get(&needed, t->kept.items[i]))
-            ir_load(&each->body, t->kept.items[i], t->arrays.items[i],
-                    element_offset(each->var, t->kept.items[i]->type));
-    ir_extend(&each->body, body);
+            ir_load(&point, t->kept.items[i], t->arrays.items[i],
+                    element_offset(place, t->kept.items[i]->type));
+    ir_extend(&point, body);
+    emit_row(t->scheduler, out, t->nest, point, t->first, ir_add(t->first, t->width), WIDEST_STRIP,
+             (ir_map){0});
+}
+
+/* The points' variables stay in registers for a few rows. */
+static void emit_slabs(const striping *t, const ir_stmt *loop, ir_list *out)
+{
+    ir_stmt *slabs = ir_for(out, ir_var(loop->module, IR_I64, "top"), loop->lower, loop->upper);
+    slabs->step = ir_like(slabs->var, ROWS_AT_ONCE);
+    ir_list run = {0};
+    ir_for(&run, loop->var, slabs->var, ir_min(ir_add(slabs->var, slabs->step), slabs->upper))->body =
+        loop->body;
+    emit_run(t, run, &slabs->body);
 }
 
 static ir_list sink_columns(const striping *t, ir_list list)
@@ -109,6 +121,10 @@ static ir_list sink_columns(const striping *t, ir_list list)
         if (end == list.count)
             break;
         ir_stmt *common = list.items[end];
+        if (common->kind == IR_FOR && has_masks(t->scheduler) && is_plain_body(common->body)) {
+            emit_slabs(t, common, &out);
+            continue;
+        }
         common->body = sink_columns(t, common->body);
         common->otherwise = sink_columns(t, common->otherwise);
         ir_append(&out, common);
@@ -129,7 +145,7 @@ static ir_expr *choose_width(scheduler *s, const nest *n)
 bool walk_in_strips(scheduler *s, const nest *n, ir_list *host)
 {
     int last = n->axis_count - 1;
-    striping t = {.columns = &n->axes[last]};
+    striping t = {.scheduler = s, .nest = n, .columns = &n->axes[last]};
     ir_insert(s->module, &t.varying, t.columns->counter);
     IR_EACH_NESTED (stmt, n->body)
         if (stmt->var && stmt->kind != IR_FOR)

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sleef.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +39,16 @@ static void add_compiler(pl_words *command)
         pl_words_add(command, "cc");
 }
 
+/* Kernels call the very SLEEF that we were loaded with, so that users need none of its development files. */
+static void add_vector_maths(pl_words *command)
+{
+    Dl_info sleef;
+    if (!dladdr((void *)Sleef_exp_u10, &sleef))
+        return;
+    pl_words_add(command, "-Wl,--as-needed");
+    pl_words_add(command, sleef.dli_fname);
+}
+
 static tornado_pl_status compile(const tornado_pl_source *source, const pl_path *directory,
                                  const pl_path *object, tornado_pl_error *error)
 {
@@ -48,6 +59,7 @@ static tornado_pl_status compile(const tornado_pl_source *source, const pl_path 
     pl_words_add(&command, source->strict_math ? "-ffp-contract=off" : "-ffp-contract=fast");
     pl_words_add(&command, text.text);
     pl_words_split(&command, source->flags);
+    add_vector_maths(&command);
     pl_words_split(&command, "-lm -o");
     pl_words_add(&command, object->text);
 

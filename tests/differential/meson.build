@@ -7,6 +7,7 @@ differential_suites = {
   'directives': {'more': ['one_thread.c']},
   'host_loops': {},
   'huge': {'omits': ['nvrtc', 'opencl-own', 'oclgrind']},
+  'lanes': {'omits': ['nvrtc', 'opencl-own', 'oclgrind']},
   # Oclgrind runs the switch in `jumps` wrongly once its optimiser has been over it.
   'loop_forms': {'env': {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable'}},
   'maps': {},

@@ -115,6 +115,8 @@ static void check_explanation(const trial *t)
     check_loops(t, expect->in_order, "in order");
     check_said(t, expect->explains);
     check_said(t, t->device->target.gpu_schedules ? expect->gpu_schedule : expect->cpu_schedule);
+    if (t->device->target.dialect == JIT_HOST_C)
+        check_said(t, expect->host_schedule);
 }
 
 static void check_value(const trial *t, const tornado_result *result)
