@@ -42,9 +42,9 @@ typedef struct model model;
 /* May ask the questions of order.h, for as long as it runs. */
 typedef void inquiry(model *m, const task_facts *facts, void *context);
 
-/* Rewrites each offset as i64 arithmetic on its leaves, which is what the proofs are about, and sets
- * `may_overlap`. Fails with IR_OUT_OF_BOUNDS for an access that is certain to leave its array. Ends by
- * calling `inquire`. */
+/* Rewrites each offset, and some bounds, as i64 arithmetic on its leaves, which is what the proofs are about,
+ * and sets `may_overlap`. Fails with IR_OUT_OF_BOUNDS for an access that is certain to leave its array. Ends
+ * by calling `inquire`. */
 task_facts analyse(const normal_task *task, precondition *known, bool strict_math, inquiry *inquire,
                    void *context);
 /* Whether the pairs of arrays that normalisation assumed apart are so. */

@@ -96,10 +96,22 @@ static void size_variable_array(walk *w, ir_stmt *declaration, scope *s)
 
 static scope *walk_list(walk *w, ir_list list, scope *s);
 
+/* An unsigned i + 1 that is proven not to wrap becomes plain arithmetic, which shows a triangle for what it
+ * is. */
+static ir_expr *plain_bound(walk *w, ir_expr **bound, scope *s)
+{
+    ir_expr *a = versioned(w, *bound);
+    ir_expr *plain = a->type == IR_I64 && ir_uses_any(a, &s->world->counters) ? scope_value(s, a) : NULL;
+    if (!plain)
+        return a;
+    *bound = ir_substitute(plain, &w->original);
+    return plain;
+}
+
 static void walk_for(walk *w, ir_stmt *stmt, scope *s)
 {
     model *m = w->model;
-    ir_expr *lower = versioned(w, stmt->lower), *upper = versioned(w, stmt->upper);
+    ir_expr *lower = plain_bound(w, &stmt->lower, s), *upper = plain_bound(w, &stmt->upper, s);
     model_loop loop = {
         .stmt = stmt, .lower = lower, .first_access = m->accesses.count, .first_version = m->versions.count};
     loop.counter = renew(w, stmt->var);

@@ -58,6 +58,17 @@ TORNADO_TASK static void product(int *c, const int *a, const int *b, int n)
         }
 }
 
+TORNADO_TASK static void lower_product(int *c, const int *a, int n)
+{
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j <= i; j++)
+            c[i * n + j] = 1;
+        for (int k = 0; k < n; k++)
+            for (int j = 0; j <= i; j++)
+                c[i * n + j] += a[i * n + k] * a[j * n + k];
+    }
+}
+
 TORNADO_TASK static void look_up(int *out, const int *table, const int *index, int n)
 {
     for (TORNADO_PARALLEL int i = 0; i < n; i++)
@@ -317,6 +328,19 @@ TEST(a_kernel_task_goes_by_groups)
     run_in_batches(plan, "1kb");
     for (int i = 0; i < COUNT; i++)
         ck_assert_int_eq(out[i], in[i ^ 7] + i / 8);
+    tornado_plan_free(plan);
+}
+
+TEST(a_restructured_triangle_goes_by_rows)
+{
+    int n = 70, *a = varied(n * n), *c = ints(n * n, 7), *expected = ints(n * n, 7);
+    tornado_plan *plan = TASK_PLAN(lower_product, c, a, n);
+    tornado_plan_with_batch(plan, "20kb");
+    tornado_plan_with_memory_limit(plan, "30kb");
+    assert_ok(tornado_plan_execute(plan));
+    ck_assert_uint_gt(metric_of(plan, TORNADO_LAUNCHES), 1);
+    lower_product(expected, a, n);
+    assert_same(c, expected);
     tornado_plan_free(plan);
 }
 

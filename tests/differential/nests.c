@@ -4,7 +4,8 @@
 #include "tests/support/differential.h"
 
 #define TILED .parallel = "i j", .gpu_schedule = "in local memory", .cpu_schedule = "in vector registers"
-#define EACH(counter, lower, upper) for (int counter = (lower); counter < (upper); counter++)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a name */
+#define EACH_INDEX(counter, lower, upper) for (int counter = (lower); counter < (upper); counter++)
 
 /* No size is a multiple of any tile. */
 #define M test_size(150, 35)
@@ -29,80 +30,74 @@
 
 NEST(scaled_row_by_row, TILED, .explains = "fused with the loop")
 {
-    EACH(i, 0, m)
-    {
-        EACH(column, 0, n)
-        c[i * n + column] *= 2;
-        EACH(k, 0, p)
-        {
+    EACH_INDEX (i, 0, m) {
+        EACH_INDEX (column, 0, n)
+            c[i * n + column] *= 2;
+        EACH_INDEX (k, 0, p) {
             float scale = 3 * a[i * p + k];
-            EACH(j, 0, n)
-            c[i * n + j] += scale * b[k * n + j];
+            EACH_INDEX (j, 0, n)
+                c[i * n + j] += scale * b[k * n + j];
         }
     }
 }
 
 NEST(jki, TILED, .explains = "moved outside loop k")
 {
-    EACH(j, 0, n)
-    EACH(k, 0, p)
-    EACH(i, 0, m)
-    c[i * n + j] += a[i * p + k] * b[k * n + j];
+    EACH_INDEX (j, 0, n)
+        EACH_INDEX (k, 0, p)
+            EACH_INDEX (i, 0, m)
+                c[i * n + j] += a[i * p + k] * b[k * n + j];
 }
 
 NEST(kji_between_clearing_and_an_epilogue, TILED)
 {
-    EACH(e, 0, m * n)
-    c[e] = 0;
-    EACH(k, 0, p)
-    EACH(j, 0, n)
-    {
-        float right = b[k * n + j];
-        EACH(i, 0, m)
-        c[i * n + j] += a[i * p + k] * right;
-    }
-    EACH(column, 0, n)
-    EACH(row, 0, m)
-    c[row * n + column] = fmaxf(c[row * n + column], 1);
+    EACH_INDEX (e, 0, m * n)
+        c[e] = 0;
+    EACH_INDEX (k, 0, p)
+        EACH_INDEX (j, 0, n) {
+            float right = b[k * n + j];
+            EACH_INDEX (i, 0, m)
+                c[i * n + j] += a[i * p + k] * right;
+        }
+    EACH_INDEX (column, 0, n)
+        EACH_INDEX (row, 0, m)
+            c[row * n + column] = fmaxf(c[row * n + column], 1);
 }
 
-NEST(local_row, TILED)
+NEST(local_row, TILED, .never_says = "scratch")
 {
     float row[160];
-    EACH(i, 0, m)
-    {
-        EACH(j, 0, n)
-        row[j] = 0;
-        EACH(k, 0, p)
-        EACH(j, 0, n)
-        row[j] += a[i * p + k] * b[k * n + j];
-        EACH(j, 0, n)
-        c[i * n + j] = row[j] + t[j];
+    EACH_INDEX (i, 0, m) {
+        EACH_INDEX (j, 0, n)
+            row[j] = 0;
+        EACH_INDEX (k, 0, p)
+            EACH_INDEX (j, 0, n)
+                row[j] += a[i * p + k] * b[k * n + j];
+        EACH_INDEX (j, 0, n)
+            c[i * n + j] = row[j] + t[j];
     }
 }
 
-NEST(row_from_the_caller, TILED, .explains = "its own 't'")
+NEST(row_from_the_caller, TILED, .explains = "its own 't'", .never_says = "scratch")
 {
-    EACH(i, 0, m)
-    {
-        EACH(j, 0, n)
-        t[j] = 0;
-        EACH(k, 0, p)
-        EACH(j, 0, n)
-        t[j] += a[i * p + k] * b[k * n + j];
-        EACH(j, 0, n)
-        c[i * n + j] = t[j];
+    EACH_INDEX (i, 0, m) {
+        EACH_INDEX (j, 0, n)
+            t[j] = 0;
+        EACH_INDEX (k, 0, p)
+            EACH_INDEX (j, 0, n)
+                t[j] += a[i * p + k] * b[k * n + j];
+        EACH_INDEX (j, 0, n)
+            c[i * n + j] = t[j];
     }
 }
 
-NEST(row_that_keeps_an_element, .in_order = "i")
+NEST(row_that_keeps_an_element, .in_order = "i", .never_says = "its own")
 {
-    EACH(i, 0, m)
-    {
-        EACH(j, 1, n)
-        t[j] = a[i * n + j];
-        EACH(j, 0, n)
-        c[i * n + j] = t[n - 1 - j];
+    EACH_INDEX (i, 0, m) {
+        EACH_INDEX (j, 1, n)
+            t[j] = a[i * n + j];
+        EACH_INDEX (j, 0, n)
+            c[i * n + j] = t[n - 1 - j];
         if (a[i] > 0)
             t[0] = b[i];
     }
@@ -110,70 +105,63 @@ NEST(row_that_keeps_an_element, .in_order = "i")
 
 NEST(in_place_through_a_row, TILED, .explains = "'t' passes through scratch")
 {
-    EACH(r, 0, 3)
-    EACH(i, 0, m / 3)
-    {
-        float *row = a + (r * (m / 3) + i) * n;
-        EACH(j, 0, n)
-        {
-            t[j] = 0;
-            EACH(k, 0, n)
-            t[j] += row[k] * b[k * n + j];
+    EACH_INDEX (r, 0, 3)
+        EACH_INDEX (i, 0, m / 3) {
+            float *row = a + (r * (m / 3) + i) * n;
+            EACH_INDEX (j, 0, n) {
+                t[j] = 0;
+                EACH_INDEX (k, 0, n)
+                    t[j] += row[k] * b[k * n + j];
+            }
+            EACH_INDEX (j, 0, n)
+                row[j] = t[j];
         }
-        EACH(j, 0, n)
-        row[j] = t[j];
-    }
 }
 
 NEST(batch_inside, TILED)
 {
-    EACH(k, 0, p / 2)
-    EACH(batch, 0, 2)
-    EACH(i, 0, m / 2)
-    EACH(j, 0, n)
-    c[(batch * (m / 2) + i) * n + j] += a[(batch * (m / 2) + i) * p + k] * b[k * n + j];
+    EACH_INDEX (k, 0, p / 2)
+        EACH_INDEX (batch, 0, 2)
+            EACH_INDEX (i, 0, m / 2)
+                EACH_INDEX (j, 0, n)
+                    c[(batch * (m / 2) + i) * n + j] += a[(batch * (m / 2) + i) * p + k] * b[k * n + j];
 }
 
 NEST(two_products_row_by_row, TILED, .explains = "distributed", .tolerance = 1e-3)
 {
-    EACH(i, 0, m)
-    {
-        EACH(column, 0, n)
-        {
+    EACH_INDEX (i, 0, m) {
+        EACH_INDEX (column, 0, n) {
             t[i * n + column] = 0;
-            EACH(k, 0, p)
-            t[i * n + column] += a[i * p + k] * b[k * n + column];
+            EACH_INDEX (k, 0, p)
+                t[i * n + column] += a[i * p + k] * b[k * n + column];
         }
-        EACH(j, 0, p)
-        EACH(k, 0, n)
-        c[i * p + j] += fabsf(t[i * n + k] * b[k * p + j]);
+        EACH_INDEX (j, 0, p)
+            EACH_INDEX (k, 0, n)
+                c[i * p + j] += fabsf(t[i * n + k] * b[k * p + j]);
     }
 }
 
 /* Triangles */
 
-NEST(lower_triangle_of_a_product, TILED)
+NEST(lower_triangle_of_a_product, TILED, .explains = "skipping what no point needs")
 {
-    EACH(i, 0, m)
-    {
-        EACH(j, 0, i + 1)
-        c[i * m + j] *= 2;
-        EACH(k, 0, p)
-        EACH(j, 0, i + 1)
-        c[i * m + j] += a[j * p + k] * b[i * p + k] + b[j * p + k] * a[i * p + k];
+    EACH_INDEX (i, 0, m) {
+        EACH_INDEX (j, 0, i + 1)
+            c[i * m + j] *= 2;
+        EACH_INDEX (k, 0, p)
+            EACH_INDEX (j, 0, i + 1)
+                c[i * m + j] += a[j * p + k] * b[i * p + k] + b[j * p + k] * a[i * p + k];
     }
 }
 
 NEST(mirrored_triangle_beside_a_diagonal, TILED)
 {
-    EACH(i, 0, m - 1)
-    {
+    EACH_INDEX (i, 0, m - 1) {
         c[i * m + i] = 1;
-        EACH(j, i + 1, m)
-        {
+        EACH_INDEX (j, i + 1, m) {
             c[i * m + j] = 0;
-            EACH(k, 0, p)
-            c[i * m + j] += a[k * m + i] * a[k * m + j];
+            EACH_INDEX (k, 0, p)
+                c[i * m + j] += a[k * m + i] * a[k * m + j];
             c[j * m + i] = c[i * m + j];
         }
     }
@@ -181,70 +169,75 @@ NEST(mirrored_triangle_beside_a_diagonal, TILED)
 
 NEST(triangular_operand, TILED)
 {
-    EACH(k, 0, m)
-    EACH(i, k, m)
-    EACH(j, 0, n)
-    c[i * n + j] += a[i * m + k] * b[k * n + j];
+    EACH_INDEX (k, 0, m)
+        EACH_INDEX (i, k, m)
+            EACH_INDEX (j, 0, n)
+                c[i * n + j] += a[i * m + k] * b[k * n + j];
 }
 
 NEST(triangular_operand_in_place, TILED, .explains = "reads a copy of 'b'")
 {
-    EACH(i, 0, m)
-    EACH(j, 0, n)
-    {
-        EACH(k, i + 1, m)
-        b[i * n + j] += a[k * m + i] * b[k * n + j];
-        b[i * n + j] *= 2;
-    }
+    for (size_t i = 0; i < (size_t)m; i++)
+        EACH_INDEX (j, 0, n) {
+            for (size_t k = i + 1; k < (size_t)m; k++)
+                b[i * n + j] += a[k * m + i] * b[k * n + j];
+            b[i * n + j] *= 2;
+        }
 }
 
-NEST(substitution_needs_the_new_rows, .in_order = "i", .parallel = "j", .strict_math = true)
+/* Row 0 has no points, and there is no row above it. */
+NEST(triangle_whose_box_would_leave_an_array, .parallel = "i j", .never_says = "tiles")
 {
-    EACH(i, 0, m)
-    EACH(j, 0, n)
-    EACH(k, 0, i)
-    b[i * n + j] -= a[i * m + k] / 64 * b[k * n + j];
+    EACH_INDEX (i, 0, m)
+        EACH_INDEX (j, 0, i)
+            EACH_INDEX (k, 0, p)
+                c[i * m + j] += a[(i - 1) * p + k] * b[j * p + k];
+}
+
+NEST(substitution_needs_the_new_rows, .in_order = "i", .parallel = "j", .never_says = "a copy",
+     .strict_math = true)
+{
+    EACH_INDEX (i, 0, m)
+        EACH_INDEX (j, 0, n)
+            EACH_INDEX (k, 0, i)
+                b[i * n + j] -= a[i * m + k] / 64 * b[k * n + j];
 }
 
 /* Columns */
 
 NEST(transposed_times_a_vector, .parallel = "j", .explains = "moved outside loop i")
 {
-    EACH(i, 0, m)
-    EACH(j, 0, n)
-    c[j] += a[i * n + j] * b[i];
+    EACH_INDEX (i, 0, m)
+        EACH_INDEX (j, 0, n)
+            c[j] += a[i * n + j] * b[i];
 }
 
-NEST(column_means, .parallel = "j")
+NEST(column_means, .parallel = "j", .cpu_schedule = "in strips")
 {
-    EACH(j, 0, n)
-    {
+    EACH_INDEX (j, 0, n) {
         c[j] = 0;
-        EACH(i, 0, m)
-        c[j] += a[i * n + j];
+        EACH_INDEX (i, 0, m)
+            c[j] += a[i * n + j];
         c[j] /= 4;
     }
 }
 
 NEST(rows_then_columns, .parallel = "i j", .explains = "distributed", .tolerance = 1e-3)
 {
-    EACH(i, 0, m)
-    {
+    EACH_INDEX (i, 0, m) {
         t[i] = 0;
-        EACH(k, 0, n)
-        t[i] += a[i * n + k] * b[k];
-        EACH(j, 0, n)
-        c[j] += fabsf(a[i * n + j] * t[i]);
+        EACH_INDEX (k, 0, n)
+            t[i] += a[i * n + k] * b[k];
+        EACH_INDEX (j, 0, n)
+            c[j] += fabsf(a[i * n + j] * t[i]);
     }
 }
 
 NEST(rows_and_columns_at_once, .parallel = "i j", .explains = "moved outside loop i")
 {
-    EACH(i, 0, m)
-    {
+    EACH_INDEX (i, 0, m) {
         t[i] = 0;
-        EACH(j, 0, n)
-        {
+        EACH_INDEX (j, 0, n) {
             c[j] += b[i] * a[i * n + j];
             t[i] += a[i * n + j] * b[m + j];
         }
@@ -253,35 +246,34 @@ NEST(rows_and_columns_at_once, .parallel = "i j", .explains = "moved outside loo
 
 NEST(recurrence_down_the_rows, .parallel = "j", .in_order = "i", .explains = "moved outside loop i")
 {
-    EACH(i, 1, m)
-    EACH(j, 0, n)
-    a[i * n + j] += a[(i - 1) * n + j];
+    EACH_INDEX (i, 1, m)
+        EACH_INDEX (j, 0, n)
+            a[i * n + j] += a[(i - 1) * n + j];
 }
 
-NEST(recurrence_across_columns_too, .parallel = "j", .in_order = "i")
+NEST(recurrence_across_columns_too, .parallel = "j", .in_order = "i", .never_says = "moved")
 {
-    EACH(i, 1, m)
-    for (TORNADO_PARALLEL int j = 1; j < n; j++)
-        a[i * n + j] += a[(i - 1) * n + j - 1];
-}
-
-NEST(steps_that_would_shut_in_a_sweep, .parallel = "half j", .in_order = "step")
-{
-    EACH(step, 0, 5)
-    for (TORNADO_PARALLEL int half = 0; half < 2; half++)
+    EACH_INDEX (i, 1, m)
         for (TORNADO_PARALLEL int j = 1; j < n; j++)
-            a[(half * 6 + step + 1) * n + j] += a[(half * 6 + step) * n + j - 1];
+            a[i * n + j] += a[(i - 1) * n + j - 1];
+}
+
+NEST(steps_that_would_shut_in_a_sweep, .parallel = "half j", .in_order = "step", .never_says = "moved")
+{
+    EACH_INDEX (step, 0, 5)
+        for (TORNADO_PARALLEL int half = 0; half < 2; half++)
+            for (TORNADO_PARALLEL int j = 1; j < n; j++)
+                a[(half * 6 + step + 1) * n + j] += a[(half * 6 + step) * n + j - 1];
 }
 
 /* Imperfect nests */
 
 NEST(boundary_beside_a_sweep, .parallel = "i", .gpu_schedule = "loop j: parallel")
 {
-    EACH(i, 0, m)
-    {
+    EACH_INDEX (i, 0, m) {
         c[i * n] = b[i];
-        EACH(j, 1, n - 1)
-        c[i * n + j] = a[i * n + j - 1] + a[i * n + j + 1];
+        EACH_INDEX (j, 1, n - 1)
+            c[i * n + j] = a[i * n + j - 1] + a[i * n + j + 1];
         c[i * n + n - 1] = c[i * n + n - 2];
     }
 }
@@ -289,83 +281,112 @@ NEST(boundary_beside_a_sweep, .parallel = "i", .gpu_schedule = "loop j: parallel
 NEST(factor_that_is_overwritten, .parallel = "i", .gpu_schedule = "'factor' passes through scratch",
      .strict_math = true)
 {
-    EACH(k, 0, 4)
-    for (TORNADO_PARALLEL int i = 0; i < m; i++) {
-        if (i == k)
-            continue;
-        float factor = a[i * n + k] / (fabsf(a[k * n + k]) + 8);
-        EACH(j, k, n)
-        a[i * n + j] -= factor * a[k * n + j];
+    EACH_INDEX (k, 0, 4)
+        for (TORNADO_PARALLEL int i = 0; i < m; i++) {
+            if (i == k)
+                continue;
+            float factor = a[i * n + k] / (fabsf(a[k * n + k]) + 8);
+            EACH_INDEX (j, k, n)
+                a[i * n + j] -= factor * a[k * n + j];
+        }
+}
+
+NEST(pivot_column_and_update, .parallel = "i", .gpu_schedule = "loop j: parallel", .never_says = "split",
+     .strict_math = true)
+{
+    EACH_INDEX (k, 0, p)
+        for (TORNADO_PARALLEL int i = k + 1; i < m; i++) {
+            float factor = a[i * n + k] /= fabsf(a[k * n + k]) + 64;
+            EACH_INDEX (j, k + 1, n)
+                a[i * n + j] -= factor * a[k * n + j];
+        }
+}
+
+NEST(factor_beside_the_update, .parallel = "i", .gpu_schedule = "took in the loads before it")
+{
+    EACH_INDEX (i, 1, m) {
+        float factor = a[i * n];
+        EACH_INDEX (j, 1, n)
+            a[i * n + j] -= factor * a[j];
     }
 }
 
-NEST(pivot_column_and_update, .parallel = "i", .gpu_schedule = "loop j: parallel", .strict_math = true)
+NEST(passes_over_a_row_stay_together, .parallel = "i", .never_says = "distributed")
 {
-    EACH(k, 0, p)
-    for (TORNADO_PARALLEL int i = k + 1; i < m; i++) {
-        float factor = a[i * n + k] /= fabsf(a[k * n + k]) + 64;
-        EACH(j, k + 1, n)
-        a[i * n + j] -= factor * a[k * n + j];
+    EACH_INDEX (i, 0, m) {
+        float sum = 0;
+        EACH_INDEX (j, 0, n)
+            sum += a[i * n + j];
+        EACH_INDEX (j, 0, n)
+            c[i * n + j] = a[i * n + j] - sum;
+    }
+}
+
+NEST(parts_that_feed_each_other_stay_together, .in_order = "i", .never_says = "distributed",
+     .strict_math = true)
+{
+    EACH_INDEX (i, 1, m) {
+        t[i] = c[(i - 1) * n + 5] / 2;
+        EACH_INDEX (j, 0, n)
+            c[i * n + j] = a[i * n + j] + t[i];
     }
 }
 
 NEST(factorisation_row_by_row, .parallel = "i column", .explains = "moved inside loop j", .strict_math = true)
 {
     for (TORNADO_PARALLEL int i = 0; i < p; i++) {
-        EACH(j, 0, i)
-        {
-            EACH(k, 0, j)
-            a[i * p + j] -= a[i * p + k] * a[k * p + j];
+        EACH_INDEX (j, 0, i) {
+            EACH_INDEX (k, 0, j)
+                a[i * p + j] -= a[i * p + k] * a[k * p + j];
             a[i * p + j] /= fabsf(a[j * p + j]) + 64;
         }
         for (TORNADO_PARALLEL int column = i; column < p; column++)
-            EACH(k, 0, i)
-        a[i * p + column] -= a[i * p + k] * a[k * p + column];
+            EACH_INDEX (k, 0, i)
+                a[i * p + column] -= a[i * p + k] * a[k * p + column];
     }
 }
 
 NEST(factorisation_with_a_test_for_the_diagonal, .parallel = "i", .strict_math = true)
 {
     for (TORNADO_PARALLEL int i = 0; i < p; i++)
-        EACH(j, 0, i + 1)
-        {
+        EACH_INDEX (j, 0, i + 1) {
             float sum = a[i * p + j];
-            EACH(k, 0, j)
-            sum -= c[i * p + k] * c[j * p + k];
+            EACH_INDEX (k, 0, j)
+                sum -= c[i * p + k] * c[j * p + k];
             c[i * p + j] = i == j ? fabsf(sum) + 64 : sum / c[j * p + j];
         }
 }
 
-NEST(triangle_that_needs_whole_rows, .in_order = "i j", .strict_math = true)
+NEST(triangle_that_needs_whole_rows, .in_order = "i j", .never_says = "moved", .strict_math = true)
 {
-    EACH(i, 1, p)
-    EACH(j, 1, i)
-    a[i * p + j] = (a[i * p + j - 1] + a[(i - 1) * p + j + 1]) / 2;
+    EACH_INDEX (i, 1, p)
+        EACH_INDEX (j, 1, i)
+            a[i * p + j] = (a[i * p + j - 1] + a[(i - 1) * p + j + 1]) / 2;
 }
 
 NEST(shortest_paths, .parallel = "i", .explains = "split where its counter meets that of loop k",
      .strict_math = true)
 {
-    EACH(k, 0, 12)
-    for (TORNADO_PARALLEL int i = 0; i < n; i++)
-        for (TORNADO_PARALLEL int j = 0; j < n; j++)
-            a[i * n + j] = fminf(a[i * n + j], a[i * n + k] + a[k * n + j]);
+    EACH_INDEX (k, 0, 12)
+        for (TORNADO_PARALLEL int i = 0; i < n; i++)
+            for (TORNADO_PARALLEL int j = 0; j < n; j++)
+                a[i * n + j] = fminf(a[i * n + j], a[i * n + k] + a[k * n + j]);
 }
 
-NEST(loops_that_meet_at_other_points_stay_apart, .parallel = "i j")
+NEST(loops_that_meet_at_other_points_stay_apart, .parallel = "i j", .never_says = "fused")
 {
-    EACH(i, 0, n)
-    t[i] = a[i] * 2;
-    EACH(j, 0, n)
-    c[j] = t[n - 1 - j];
+    EACH_INDEX (i, 0, n)
+        t[i] = a[i] * 2;
+    EACH_INDEX (j, 0, n)
+        c[j] = t[n - 1 - j];
 }
 
 NEST(blocks_by_hand, .gpu_schedule = "loop j: parallel; along neighbouring work-items")
 {
-    EACH(block, 0, (n + 15) / 16)
-    EACH(i, 0, m)
-    EACH(j, block * 16, block * 16 + 16 < n ? block * 16 + 16 : n)
-    c[i * n + j] = 2 * a[i * n + j];
+    EACH_INDEX (block, 0, (n + 15) / 16)
+        EACH_INDEX (i, 0, m)
+            EACH_INDEX (j, block * 16, block * 16 + 16 < n ? block * 16 + 16 : n)
+                c[i * n + j] = 2 * a[i * n + j];
 }
 
 /* Local arrays */
@@ -374,12 +395,12 @@ TORNADO_TASK static void most_common(const int *keys, int *most, int rows, int c
 {
     for (TORNADO_PARALLEL int i = 0; i < rows; i++) {
         int counts[kinds];
-        EACH(j, 0, columns)
-        counts[keys[i * columns + j]] = 0;
+        EACH_INDEX (j, 0, columns)
+            counts[keys[i * columns + j]] = 0;
         most[i] = 0;
-        EACH(j, 0, columns)
-        if (++counts[keys[i * columns + j]] > most[i])
-            most[i]++;
+        EACH_INDEX (j, 0, columns)
+            if (++counts[keys[i * columns + j]] > most[i])
+                most[i]++;
     }
 }
 

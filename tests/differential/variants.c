@@ -38,6 +38,29 @@ TEST(any_number_of_sizes_costs_four_compilations)
     ck_assert_int_le(compiles, 4);
 }
 
+TORNADO_TASK static void by_rows(const float *a, const float *b, float *c, float *row, int n, int p)
+{
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < n; j++)
+            row[j] = 0;
+        for (int k = 0; k < p; k++)
+            for (int j = 0; j < n; j++)
+                row[j] += a[i * p + k] * b[k * n + j];
+        for (int j = 0; j <= i; j++)
+            c[i * n + j] = row[j];
+    }
+}
+
+TEST(so_does_a_nest_that_is_restructured)
+{
+    float *a = random_array(float, 11000), *b = random_array(float, 11000), *c = random_array(float, 11000);
+    float *row = random_array(float, 101);
+    int compiles = 0;
+    for (int size = 1; size <= SIZES; size += 3)
+        assert_task(by_rows, (a, b, c, row, 2 + size * 7 % 97, 2 + size * 13 % 97), .compiles = &compiles);
+    ck_assert_int_le(compiles, 4);
+}
+
 TORNADO_TASK static void smooth(const double *in, double *out, int n, int position)
 {
     for (TORNADO_PARALLEL int i = 1; i <= n; i++)

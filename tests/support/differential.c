@@ -114,6 +114,8 @@ static void check_explanation(const trial *t)
     check_loops(t, expect->parallel, "parallel");
     check_loops(t, expect->in_order, "in order");
     check_said(t, expect->explains);
+    if (expect->never_says && t->said && strstr(t->said, expect->never_says))
+        fail_trial(t, "the explanation has \"%s\"", expect->never_says);
     check_said(t, t->device->target.gpu_schedules ? expect->gpu_schedule : expect->cpu_schedule);
     if (t->device->target.dialect == JIT_HOST_C)
         check_said(t, expect->host_schedule);

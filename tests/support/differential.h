@@ -33,6 +33,7 @@ typedef struct expectation {
      */
     const char *parallel, *in_order;         /* counters of loops, as in "i j" */
     const char *explains;                    /* any part of the text */
+    const char *never_says;                  /* no part of it */
     const char *gpu_schedule, *cpu_schedule; /* likewise, on devices with those schedules */
     const char *host_schedule;               /* and on those that run host C, which has masks */
 
