@@ -36,6 +36,14 @@ opencl_common = static_library(
 )
 opencl_common_dep = declare_dependency(link_with: opencl_common, dependencies: plugin_common_dep)
 
+level_zero_sources = files(
+  'spirv/level_zero/devices.c',
+  'spirv/level_zero/errors.c',
+  'spirv/level_zero/events.c',
+  'spirv/level_zero/programs.c',
+  'spirv/level_zero/queues.c',
+  'spirv/level_zero/table.c',
+)
 has_spirv_headers = true
 foreach header : ['CL/cl.h', 'level_zero/ze_api.h', 'spirv/unified1/spirv.h']
   has_spirv_headers = has_spirv_headers and cc.has_header(header, required: get_option('spirv'))
@@ -57,7 +65,7 @@ plugin_parts = {
   'spirv': {
     'wanted': has_spirv_headers,
     'needs': 'the Level Zero, OpenCL and SPIR-V headers',
-    'sources': files('spirv/module.c', 'spirv/plugin.c'),
+    'sources': level_zero_sources + files('spirv/module.c', 'spirv/plugin.c'),
     'dependencies': [opencl_common_dep],
   },
   'cpu': {

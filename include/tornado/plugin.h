@@ -9,6 +9,9 @@
  * Threads: any slot may be called from any thread, and concurrently, except that one queue is used by one
  * thread at a time. Programs, kernels and buffers are shared among a device's queues.
  *
+ * Lifetimes: the core frees nothing that an unfinished command uses, and frees a device's buffers, programs,
+ * queues and events before it closes the device. It may also leave devices open until the process ends.
+ *
  * Errors: a slot that fails returns a status and describes the cause in `error`. It never exits or prints. */
 #ifndef TORNADO_PLUGIN_H
 #define TORNADO_PLUGIN_H

@@ -14,6 +14,13 @@ void pl_describe(tornado_pl_error *error, const char *format, ...)
     va_end(arguments);
 }
 
+void pl_set_pci_address(tornado_pl_device_info *info, uint32_t domain, uint32_t bus, uint32_t device,
+                        uint32_t function)
+{
+    snprintf(info->pci_address, sizeof info->pci_address, "%04x:%02x:%02x.%x", domain & 0xfffff, bus & 0xff,
+             device & 0xff, function & 7);
+}
+
 void pl_return_info(tornado_pl_device_info *info, const tornado_pl_device_info *full)
 {
     uint32_t size = info->size;

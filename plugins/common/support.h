@@ -13,6 +13,17 @@ __attribute__((format(printf, 2, 3))) void pl_describe(tornado_pl_error *error, 
 #define pl_fail(error, status, ...) (pl_describe(error, __VA_ARGS__), (tornado_pl_status)(status))
 #define pl_out_of_memory(error) pl_fail(error, TORNADO_PL_OUT_OF_MEMORY, "out of host memory")
 
+/* Returns a failure to the caller. */
+#define PL_TRY(call)                                                                                         \
+    do {                                                                                                     \
+        tornado_pl_status tried_ = (call);                                                                   \
+        if (tried_ != TORNADO_PL_OK)                                                                         \
+            return tried_;                                                                                   \
+    } while (0)
+
+void pl_set_pci_address(tornado_pl_device_info *info, uint32_t domain, uint32_t bus, uint32_t device,
+                        uint32_t function);
+
 /* Gives the caller as much of `full` as its version of the struct has room for. */
 void pl_return_info(tornado_pl_device_info *info, const tornado_pl_device_info *full);
 
@@ -30,6 +41,10 @@ typedef struct pl_scratch {
 
 /* Growing loses the content. */
 bool pl_scratch_reserve(pl_scratch *scratch, size_t bytes);
+
+/* A member of such a table as pl_library_open fills, for a function that the vendor's header declares. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+#define PL_FUNCTION_POINTER(name) __typeof__(name) *name;
 
 typedef struct pl_symbol {
     const char *name;

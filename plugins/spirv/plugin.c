@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "plugins/common/opencl/table.h"
+#include "plugins/spirv/level_zero/table.h"
 #include "plugins/spirv/module.h"
 
 /* In order of preference. */
@@ -11,6 +12,7 @@ static const struct {
     const tornado_plugin *table;
     tornado_pl_status (*open)(tornado_pl_backend **backend, uint32_t *device_count, tornado_pl_error *error);
 } apis[] = {
+    {&level_zero_table, level_zero_open},
     {&opencl_table, opencl_open_for_spirv},
 };
 
@@ -78,7 +80,7 @@ static tornado_pl_status backend_open(tornado_pl_backend **out, uint32_t *device
         add_devices(backend, api, &(tornado_pl_error){causes[api], sizeof causes[api]});
     if (!backend->device_count) {
         backend_close(backend);
-        return pl_fail(error, TORNADO_PL_UNAVAILABLE, "%s", causes[0]);
+        return pl_fail(error, TORNADO_PL_UNAVAILABLE, "%s, and %s", causes[0], causes[1]);
     }
     *out = backend;
     *device_count = backend->device_count;
@@ -211,6 +213,13 @@ static void event_destroy(tornado_pl_event *event)
     table_of(event)->event_destroy(event);
 }
 
+static tornado_pl_status call_native(tornado_pl_queue *queue, const tornado_pl_argument *arguments,
+                                     uint32_t count, tornado_pl_native_function *function, void *data,
+                                     tornado_pl_error *error)
+{
+    return table_of(queue)->call_native(queue, arguments, count, function, data, error);
+}
+
 const tornado_plugin *tornado_plugin_entry(void)
 {
     static const tornado_plugin plugin = {
@@ -240,6 +249,7 @@ const tornado_plugin *tornado_plugin_entry(void)
         .event_destroy = event_destroy,
         .copy = queue_copy,
         .fill = queue_fill,
+        .call_native = call_native,
     };
     return &plugin;
 }

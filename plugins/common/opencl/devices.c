@@ -197,8 +197,7 @@ static void describe_pci(const opencl_api *api, cl_device_id id, const char *ext
     } else {
         return;
     }
-    snprintf(info->pci_address, sizeof info->pci_address, "%04x:%02x:%02x.%x", pci.pci_domain & 0xfffff,
-             pci.pci_bus & 0xff, pci.pci_device & 0xff, pci.pci_function & 7);
+    pl_set_pci_address(info, pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function);
 }
 
 static void describe_grid(const opencl_api *api, cl_device_id id, const char *extensions,

@@ -42,10 +42,8 @@
     X(clGetEventProfilingInfo)                                                                               \
     X(clReleaseEvent)
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
-#define OPENCL_SLOT(name) __typeof__(name) *name;
 typedef struct opencl_api {
-    OPENCL_FUNCTIONS(OPENCL_SLOT)
+    OPENCL_FUNCTIONS(PL_FUNCTION_POINTER)
 } opencl_api;
 
 typedef cl_program opencl_il_loader(cl_context context, const void *il, size_t bytes, cl_int *result);

@@ -1,0 +1,152 @@
+/* Modules, their build logs, and kernels. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plugins/common/elf.h"
+#include "plugins/common/words.h"
+#include "plugins/spirv/level_zero/level_zero.h"
+
+struct tornado_pl_program {
+    pl_handle base;
+    const level_zero_api *api;
+    ze_module_handle_t module;
+    pthread_mutex_t lock;
+    tornado_pl_kernel *kernels;
+};
+
+/* The caller frees it. NULL if memory ran out. */
+static char *build_flags(const level_zero_found *device, const char *users)
+{
+    /* Intel's compiler otherwise rounds loosely, and keeps offsets within a buffer in 32 bits. */
+    const char *exact = device->rounds_correctly ? "-ze-fp32-correctly-rounded-divide-sqrt " : "";
+    const char *wide =
+        device->info.max_buffer_bytes > UINT32_MAX ? "-ze-opt-greater-than-4GB-buffer-required " : "";
+    char *flags;
+    return asprintf(&flags, "%s%s%s", exact, wide, users ? users : "") < 0 ? NULL : flags;
+}
+
+/* `log` may be NULL. */
+static tornado_pl_status build_failure(const level_zero_api *api, ze_result_t result,
+                                       ze_module_build_log_handle_t log, tornado_pl_error *error)
+{
+    char cause[128];
+    tornado_pl_status status =
+        level_zero_check(result, "zeModuleCreate", &(tornado_pl_error){cause, sizeof cause});
+    size_t size = 0;
+    if (log)
+        api->zeModuleBuildLogGetString(log, &size, NULL);
+    char *text = size ? calloc(size + 1, 1) : NULL;
+    if (text)
+        api->zeModuleBuildLogGetString(log, &size, text);
+    const char *meaning =
+        result == ZE_RESULT_ERROR_INVALID_NATIVE_BINARY ? "it is no binary for this device: " : "";
+    pl_describe(error, "%s%s\n%s", meaning, cause, text ? text : "");
+    free(text);
+    return status;
+}
+
+static tornado_pl_status build(const tornado_pl_device *device, const tornado_pl_source *source,
+                               ze_module_handle_t *module, tornado_pl_error *error)
+{
+    PL_TRY(pl_flags_check(source->flags, error));
+    if (pl_elf_machine(source))
+        PL_TRY(pl_elf_check(source, error));
+    char *flags = build_flags(device->found, source->flags);
+    if (!flags)
+        return pl_out_of_memory(error);
+    ze_module_desc_t description = {
+        .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+        .format = source->format == TORNADO_PL_SPIRV ? ZE_MODULE_FORMAT_IL_SPIRV : ZE_MODULE_FORMAT_NATIVE,
+        .inputSize = source->byte_count,
+        .pInputModule = source->bytes,
+        .pBuildFlags = flags,
+    };
+    const level_zero_api *api = device->api;
+    ze_module_build_log_handle_t log = NULL;
+    ze_result_t result =
+        api->zeModuleCreate(device->context, device->found->handle, &description, module, &log);
+    tornado_pl_status status =
+        result == ZE_RESULT_SUCCESS ? TORNADO_PL_OK : build_failure(api, result, log, error);
+    if (log)
+        api->zeModuleBuildLogDestroy(log);
+    free(flags);
+    return status;
+}
+
+tornado_pl_status level_zero_program_create(tornado_pl_device *device, const tornado_pl_source *source,
+                                            tornado_pl_program **out, tornado_pl_error *error)
+{
+    tornado_pl_program *program = malloc(sizeof *program);
+    if (!program)
+        return pl_out_of_memory(error);
+    *program =
+        (tornado_pl_program){.base = device->base, .api = device->api, .lock = PTHREAD_MUTEX_INITIALIZER};
+    tornado_pl_status status = build(device, source, &program->module, error);
+    if (status == TORNADO_PL_OK)
+        *out = program;
+    else
+        free(program);
+    return status;
+}
+
+void level_zero_program_destroy(tornado_pl_program *program)
+{
+    while (program->kernels) {
+        tornado_pl_kernel *kernel = program->kernels;
+        program->kernels = kernel->next;
+        program->api->zeKernelDestroy(kernel->handle);
+        pthread_mutex_destroy(&kernel->lock);
+        free(kernel);
+    }
+    program->api->zeModuleDestroy(program->module);
+    pthread_mutex_destroy(&program->lock);
+    free(program);
+}
+
+static tornado_pl_status create_kernel(const tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                       tornado_pl_error *error)
+{
+    const level_zero_api *api = program->api;
+    ze_kernel_desc_t description = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = kernel->name};
+    ze_result_t result = api->zeKernelCreate(program->module, &description, &kernel->handle);
+    if (result == ZE_RESULT_ERROR_INVALID_KERNEL_NAME)
+        return pl_fail(error, TORNADO_PL_FAILED, "the program has no kernel \"%s\"", kernel->name);
+    PL_TRY(level_zero_check(result, "zeKernelCreate", error));
+
+    ze_kernel_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+    tornado_pl_status status = ZE_CALL(api, error, zeKernelGetProperties, kernel->handle, &properties);
+    kernel->argument_count = properties.numKernelArgs;
+    if (status != TORNADO_PL_OK)
+        api->zeKernelDestroy(kernel->handle);
+    return status;
+}
+
+static tornado_pl_status add_kernel(tornado_pl_program *program, const char *name, tornado_pl_kernel **out,
+                                    tornado_pl_error *error)
+{
+    size_t name_bytes = strlen(name) + 1;
+    tornado_pl_kernel *kernel = malloc(sizeof *kernel + name_bytes);
+    if (!kernel)
+        return pl_out_of_memory(error);
+    *kernel = (tornado_pl_kernel){
+        .base = program->base, .next = program->kernels, .lock = PTHREAD_MUTEX_INITIALIZER};
+    memcpy(kernel->name, name, name_bytes);
+    tornado_pl_status status = create_kernel(program, kernel, error);
+    if (status == TORNADO_PL_OK)
+        *out = program->kernels = kernel;
+    else
+        free(kernel);
+    return status;
+}
+
+tornado_pl_status level_zero_kernel_get(tornado_pl_program *program, const char *name,
+                                        tornado_pl_kernel **out, tornado_pl_error *error)
+{
+    pthread_mutex_lock(&program->lock);
+    for (*out = program->kernels; *out && strcmp((*out)->name, name) != 0;)
+        *out = (*out)->next;
+    tornado_pl_status status = *out ? TORNADO_PL_OK : add_kernel(program, name, out, error);
+    pthread_mutex_unlock(&program->lock);
+    return status;
+}

@@ -1,0 +1,27 @@
+#include "plugins/spirv/level_zero/level_zero.h"
+
+const tornado_plugin level_zero_table = {
+    .size = sizeof level_zero_table,
+    .open = level_zero_open,
+    .close = level_zero_close,
+    .device_info = level_zero_device_info,
+    .device_open = level_zero_device_open,
+    .device_close = level_zero_device_close,
+    .buffer_alloc = level_zero_buffer_alloc,
+    .buffer_free = level_zero_buffer_free,
+    .program_create = level_zero_program_create,
+    .program_destroy = level_zero_program_destroy,
+    .kernel_get = level_zero_kernel_get,
+    .queue_create = level_zero_queue_create,
+    .queue_destroy = level_zero_queue_destroy,
+    .queue_finish = level_zero_queue_finish,
+    .write = level_zero_write,
+    .read = level_zero_read,
+    .launch = level_zero_launch,
+    .event_record = level_zero_event_record,
+    .event_elapsed = level_zero_event_elapsed,
+    .event_destroy = level_zero_event_destroy,
+    .copy = level_zero_copy,
+    .fill = level_zero_fill,
+    .call_native = level_zero_call_native,
+};
