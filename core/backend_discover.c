@@ -1,6 +1,5 @@
 /* Finds plugins in TORNADO_PLUGIN_PATH, then beside this library. They are code that we run, so no path is
  * ever taken relative to the working directory. */
-#include <ctype.h>
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,12 +13,9 @@
 
 #include "core/backend.h"
 #include "core/error.h"
+#include "core/plugin_table.h"
 
 #define PLUGIN_FOLDER "tornado-plugins"
-
-enum {
-    MAX_NAME_LENGTH = 31
-};
 
 static char own_folder[PATH_MAX + sizeof PLUGIN_FOLDER];
 
@@ -68,64 +64,6 @@ static void insert(backend **list, backend *entry)
     *list = entry;
 }
 
-/* Tables */
-
-static bool is_valid_name(const char *name)
-{
-    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-    return name && isalpha((unsigned char)name[0]) && !name[strspn(name, allowed)] &&
-           strlen(name) <= MAX_NAME_LENGTH;
-}
-
-static const char *missing_slot(const tornado_plugin *plugin)
-{
-#define SLOT(name) {#name, plugin->name != NULL}
-    const struct {
-        const char *name;
-        bool present;
-    } required[] = {
-        SLOT(open),         SLOT(close),          SLOT(device_info),
-        SLOT(device_open),  SLOT(device_close),   SLOT(buffer_alloc),
-        SLOT(buffer_free),  SLOT(program_create), SLOT(program_destroy),
-        SLOT(kernel_get),   SLOT(queue_create),   SLOT(queue_destroy),
-        SLOT(queue_finish), SLOT(write),          SLOT(read),
-        SLOT(launch),
-    };
-    for (size_t i = 0; i < sizeof required / sizeof *required; i++)
-        if (!required[i].present)
-            return required[i].name;
-    return NULL;
-}
-
-static void take_table(backend *entry, const tornado_plugin *table)
-{
-    tornado_plugin plugin = {0};
-    if (table) {
-        size_t whole_slots = table->size - table->size % sizeof(void *);
-        memcpy(&plugin, table, whole_slots < sizeof plugin ? whole_slots : sizeof plugin);
-    }
-    if (!plugin.size) {
-        backend_refuse(entry, "tornado_plugin_entry gives no table");
-    } else if (plugin.abi_major != TORNADO_PLUGIN_ABI_MAJOR) {
-        backend_refuse(entry,
-                       "it was built for version %u of the plugin ABI, and this library has version %u",
-                       plugin.abi_major, TORNADO_PLUGIN_ABI_MAJOR);
-    } else if (missing_slot(&plugin)) {
-        backend_refuse(entry, "its table lacks the required slot \"%s\"", missing_slot(&plugin));
-    } else if (!is_valid_name(plugin.name)) {
-        backend_refuse(entry, "its name must be a letter, then letters, digits, '_' or '-', %d at most",
-                       MAX_NAME_LENGTH);
-    } else {
-        if (!plugin.event_record || !plugin.event_elapsed || !plugin.event_destroy) {
-            plugin.event_record = NULL;
-            plugin.event_elapsed = NULL;
-            plugin.event_destroy = NULL;
-        }
-        entry->plugin = plugin;
-        snprintf(entry->name, sizeof entry->name, "%s", plugin.name);
-    }
-}
-
 /* Files */
 
 /* ltdl says "file not found" whatever went wrong, so ask the system's loader. */
@@ -135,6 +73,17 @@ static void explain_load_failure(backend *entry)
     backend_refuse(entry, "it can't be loaded: %s", library ? lt_dlerror() : dlerror());
     if (library)
         dlclose(library);
+}
+
+static void take_table(backend *entry, tornado_plugin plugin)
+{
+    if (!plugin.event_record || !plugin.event_elapsed || !plugin.event_destroy) {
+        plugin.event_record = NULL;
+        plugin.event_elapsed = NULL;
+        plugin.event_destroy = NULL;
+    }
+    entry->plugin = plugin;
+    snprintf(entry->name, sizeof entry->name, "%s", plugin.name);
 }
 
 static void load(backend *entry)
@@ -148,13 +97,14 @@ static void load(backend *entry)
         explain_load_failure(entry);
         return;
     }
-    __typeof__(tornado_plugin_entry) *get_table = lt_dlsym(module, "tornado_plugin_entry");
-    if (get_table)
-        take_table(entry, get_table());
-    else
-        backend_refuse(entry, "it is no plugin: it doesn't export tornado_plugin_entry");
-    if (entry->settled)
+    tornado_plugin plugin;
+    char reason[256];
+    if (plugin_table_read(lt_dlsym(module, "tornado_plugin_entry"), &plugin, reason, sizeof reason)) {
+        take_table(entry, plugin);
+    } else {
+        backend_refuse(entry, "%s", reason);
         lt_dlclose(module);
+    }
 }
 
 static bool add_file(backend **list, const char *folder, const char *file)

@@ -35,6 +35,7 @@ core_sources = files(
   'memory.c',
   'placement.c',
   'plan.c',
+  'plugin_table.c',
   'pool.c',
   'program.c',
   'ready.c',

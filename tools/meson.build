@@ -1,3 +1,4 @@
+subdir('tornado-conformance')
 subdir('tornado-devices')
 
 # These are defined here, because a meson.build in their folders would put build folders where the executables go.
