@@ -7,6 +7,7 @@ if not check.found()
   subdir_done()
 endif
 
+subdir('level_zero')
 subdir('support')
 
 # Each folder adds its suites (see support/suite.h):
@@ -44,7 +45,8 @@ foreach name, suite : suites
       program,
       suite: [name.split('-')[0], run == '' ? [] : run],
       env: env,
-      depends: [suite.get('depends', []), run == '' ? [] : [plugins, compile_only_plugin]],
+      depends: [suite.get('depends', []), run == '' ? [] : [plugins, compile_only_plugin, level_zero_driver]],
+      priority: run == 'spirv' ? -1 : 0, # by then, the run 'level-zero' has filled the runtime's cache
       timeout: suite.get('timeout', run == '' ? 120 : 600),
     )
   endforeach

@@ -67,7 +67,7 @@ if localedef.found()
 endif
 
 # Each program runs once for each of these default devices. A device that is missing is a skip.
-every_device = ['cpu', 'remote', 'opencl:0', 'opencl:1', 'ptx']
+every_device = ['cpu', 'remote', 'opencl:0', 'opencl:1', 'ptx', 'level-zero']
 core_suites = {
   'arrays': [['arrays.c'], ['cpu']],
   'batches': [['on_device.c', tornado_gen.process('batches.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
@@ -76,7 +76,7 @@ core_suites = {
   'launcher': [['on_device.c', 'launcher.c'], ['remote']],
   'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'regions.c', 'operations.c', 'errors.c'], every_device],
   'printing': [['on_device.c', 'printing.c'], ['remote']],
-  'profiler': [['on_device.c', 'profiler.c'], ['cpu', 'remote', 'opencl:0', 'ptx']],
+  'profiler': [['on_device.c', 'profiler.c'], ['cpu', 'remote', 'opencl:0', 'ptx', 'level-zero']],
   'records': [['on_device.c', 'records.c'], ['remote']],
   'resources': [['on_remote.c', 'resources.c'], ['remote']],
   'splits': [['on_device.c', tornado_gen.process('splits.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
@@ -99,8 +99,9 @@ foreach name, parts : core_suites
       'core-@0@-@1@'.format(name, device.replace(':', '-')),
       program,
       suite: 'core',
-      env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder, 'LOCPATH': meson.current_build_dir()},
-      depends: [plugins, remote_plugin, task_module, launcher, launched, tornado_devices],
+      env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder, 'LOCPATH': meson.current_build_dir()}
+      + spirv_defaults.get(device, {}),
+      depends: [plugins, remote_plugin, task_module, launcher, launched, tornado_devices, level_zero_driver],
       timeout: 300,
     )
   endforeach

@@ -36,11 +36,21 @@ static void open_rigs(void)
     for (int i = 0; i < test_devices()->count; i++)
         if (!rigs[i].device)
             rigs[i] = rig_open(test_devices()->items[i]);
+        else
+            MUST(&rigs[i], queue_create, rigs[i].device, &rigs[i].queue);
+}
+
+/* Level Zero's test driver takes a queue that is left at exit for a leak. */
+static void destroy_queues(void)
+{
+    for (int i = 0; i < test_devices()->count; i++)
+        rigs[i].plugin->queue_destroy(rigs[i].queue);
 }
 
 SUITE_SETUP(find_runners)
 {
     suite_before_each(open_rigs);
+    suite_after_each(destroy_queues);
     bool has_cuda = false;
     for (int i = 0; i < test_devices()->count; i++) {
         const tornado_device *device = test_devices()->items[i];

@@ -47,3 +47,14 @@ text=$(bare PKG_CONFIG_LIBDIR="$work/again/$libdir/pkgconfig" pkg-config --cflag
 read -ra flags <<<"$text"
 bare cc -Wall -Werror no_tasks.c "${flags[@]}" -o no_tasks
 [[ $(bare ./no_tasks) == cpu:0 ]] || fail "a program built with tornado.pc finds no cpu"
+
+# A plugin needs the one header, and no library.
+mkdir -p header/tornado plugins
+cp "$(find again -path '*/tornado/plugin.h')" header/tornado/
+bare cc -std=c11 -Wall -Wextra -Werror -shared -fPIC -Iheader "$(find again -name template.c)" -o plugins/template.so -ldl
+report=$(bare "again/$bindir/tornado-conformance" plugins/template.so) || fail "the template doesn't conform: $report"
+bare "again/$bindir/tornado-cc" -O2 "$example" -o matmul
+output=$(bare TORNADO_PLUGIN_PATH="$work/plugins" TORNADO_DEVICE=template ./matmul)
+[[ $output == "c[0] = 4096" ]] || fail "on the template, the example printed: $output"
+
+[[ -z $(find again -name '*ze_test*') ]] || fail "the test driver was installed"

@@ -1,34 +1,15 @@
 /* tornado-devices, as a user runs it. */
-#include <fcntl.h>
 #include <jansson.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "tests/plugins/folder.h"
 #include "tests/plugins/rig.h"
 
-/* What it printed on both streams. Valid until the next call. `option` may be NULL. */
+/* `option` may be NULL. */
 static const char *run_tool(const char *option, int expected_status)
 {
-    static char *output;
-    pl_path tool = built_file("../tools/tornado-devices/tornado-devices");
-    pl_path folder = temporary_folder(), log = pl_path_in(&folder, "output");
-    pid_t child = fork();
-    if (child == 0) {
-        int file = creat(log.text, 0600);
-        if (file >= 0 && dup2(file, STDOUT_FILENO) >= 0 && dup2(file, STDERR_FILENO) >= 0)
-            execl(tool.text, tool.text, option, NULL);
-        _exit(127);
-    }
-    int status;
-    size_t count;
-    ck_assert_int_eq(waitpid(child, &status, 0), child);
-    free(output);
-    output = read_whole_file(log.text, &count);
-    ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == expected_status, "status %d: %s", status,
-                  output);
-    return output;
+    return run_built((const char *[]){"../tools/tornado-devices/tornado-devices", option, NULL},
+                     expected_status);
 }
 
 SUITE_SETUP(set_environment)

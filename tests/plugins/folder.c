@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/plugins/rig.h"
 
@@ -41,4 +43,39 @@ char *read_whole_file(const char *path, size_t *count)
     fclose(from);
     fclose(to);
     return bytes;
+}
+
+const char *run_child(void (*work)(const void *data), const void *data, int expected_status)
+{
+    static char output[1 << 16];
+    FILE *log = tmpfile();
+    ck_assert_ptr_nonnull(log);
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        folder_count = 0; /* they are the parent's */
+        if (dup2(fileno(log), STDOUT_FILENO) >= 0 && dup2(fileno(log), STDERR_FILENO) >= 0)
+            work(data);
+        exit(EXIT_SUCCESS);
+    }
+    int status;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ssize_t length = pread(fileno(log), output, sizeof output - 1, 0);
+    output[length > 0 ? length : 0] = '\0';
+    fclose(log);
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != expected_status)
+        suite_fail_at(__FILE__, __LINE__, "wait status %#x: %s", status, output);
+    return output;
+}
+
+static void execute(const void *data)
+{
+    char *const *command = data;
+    execv(built_file(command[0]).text, command);
+    _exit(127);
+}
+
+const char *run_built(const char *const *command, int expected_status)
+{
+    return run_child(execute, command, expected_status);
 }

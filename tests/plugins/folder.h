@@ -11,4 +11,9 @@ pl_path built_file(const char *name);
 /* The caller frees it. A NUL follows the `count` bytes. */
 char *read_whole_file(const char *path, size_t *count);
 
+/* What a child that calls `work` printed on both streams. Valid until the next call of either function. */
+const char *run_child(void (*work)(const void *data), const void *data, int expected_status);
+/* The same for a program, which `command[0]` names as for built_file. */
+const char *run_built(const char *const *command, int expected_status);
+
 #endif

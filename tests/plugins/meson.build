@@ -10,9 +10,70 @@ mock_plugin = shared_module('mock', 'mock.c', name_prefix: '', include_directori
 
 suites += {
   'plugins-abi': {'sources': files('abi.c')},
-  'plugins-conformance': {'sources': files('conformance.c'), 'dependencies': rig_dep, 'depends': plugins},
   'plugins-nvrtc': {'sources': files('nvrtc.c'), 'dependencies': [rig_dep, ptx_compiler_dep]},
 }
+
+# A plugin with no device here is a skip.
+foreach name, plugin : plugin_by_name
+  foreach run, env : name == 'spirv' ? spirv_runs : {name: {}}
+    test(
+      'conformance-' + run,
+      tornado_conformance,
+      args: [plugin, run == 'level-zero' ? ['--device', '0'] : []],
+      env: env,
+      suite: 'plugins',
+      depends: level_zero_driver,
+      timeout: 300,
+    )
+  endforeach
+endforeach
+
+template_object = static_library(
+  'template',
+  '../../examples/plugin/template.c',
+  c_args: '-Dtornado_plugin_entry=template_entry',
+  include_directories: includes,
+)
+faulty_plugin = shared_module(
+  'faulty',
+  'faulty.c',
+  name_prefix: '',
+  include_directories: includes,
+  link_with: template_object,
+  dependencies: libdl,
+)
+suites += {
+  'plugins-conformance-tool': {
+    'sources': files('conformance_tool.c'),
+    'dependencies': rig_dep,
+    'depends': [tornado_conformance, faulty_plugin, mock_plugin, plugins],
+  },
+}
+
+if spirv_runs.keys().length() > 0
+  suites += {
+    'plugins-driver': {
+      'sources': level_zero_sources + files('../../tools/tornado-conformance/kernels_spirv.c', 'level_zero.c'),
+      'dependencies': rig_dep,
+      'depends': tornado_devices,
+      'runs': ['level-zero'],
+    },
+    'plugins-rules': {
+      'sources': files('level_zero_rules.c'),
+      'dependencies': [rig_dep, cc.find_library('ze_loader')],
+      'runs': ['level-zero'],
+    },
+    'plugins-spirv': {
+      'sources': files(
+        '../../plugins/spirv/module.c',
+        '../../plugins/spirv/plugin.c',
+        '../../tools/tornado-conformance/kernels_spirv.c',
+        'spirv.c',
+      ),
+      'dependencies': [rig_dep, devices_dep],
+    },
+  }
+endif
 
 if 'cpu' in plugin_by_name
   suites += {

@@ -54,3 +54,4 @@ device_runs = {
     'OCLGRIND_DATA_RACES': '1',
   },
 }
+device_runs += spirv_runs

@@ -26,6 +26,13 @@ static int copy_with_opencl(const tornado_library_call *call, size_t bytes)
     return copy(call->queue, call->arguments[1], call->arguments[0], 0, 0, bytes, 0, NULL, NULL);
 }
 
+static int copy_with_level_zero(const tornado_library_call *call, size_t bytes)
+{
+    int (*copy)(void *, void *, void *, size_t, void *, uint32_t, void *) =
+        vendors("libze_loader.so.1", "zeCommandListAppendMemoryCopy");
+    return copy(call->queue, call->arguments[0], call->arguments[1], bytes, NULL, 0, NULL);
+}
+
 /* (to, from, size_t bytes). It counts its calls in `data`. */
 static int copy_array(const tornado_library_call *call)
 {
@@ -35,7 +42,9 @@ static int copy_array(const tornado_library_call *call)
         return -1;
     if (is_on("ptx"))
         return copy_with_cuda(call, bytes);
-    if (is_on("opencl"))
+    if (strcmp(tornado_device_get_info(call->device)->platform, "Level Zero") == 0)
+        return copy_with_level_zero(call, bytes);
+    if (is_on("opencl") || is_on("spirv"))
         return copy_with_opencl(call, bytes);
     memcpy(call->arguments[0], call->arguments[1], bytes);
     return 0;
@@ -48,7 +57,7 @@ static int give_up(const tornado_library_call *call)
 
 static bool runs_libraries(void)
 {
-    return is_on("cpu") || is_on("ptx") || is_on("opencl");
+    return is_on("cpu") || is_on("ptx") || is_on("opencl") || is_on("spirv");
 }
 
 TEST(calls_a_library_between_tasks_with_no_copies)

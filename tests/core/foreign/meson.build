@@ -19,13 +19,13 @@ program = executable(
   ],
   dependencies: [fixture_dep, ptx_compiler_dep],
 )
-foreach device : ['cpu', 'remote', 'opencl:0', 'spirv', 'ptx']
+foreach device : ['cpu', 'remote', 'opencl:0', 'spirv', 'level-zero', 'ptx']
   test(
     'core-foreign-' + device.replace(':', '-'),
     program,
     suite: 'core',
-    env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder},
-    depends: [plugins, remote_plugin, host_kernels, spirv_kernels],
+    env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder} + spirv_defaults.get(device, {}),
+    depends: [plugins, remote_plugin, host_kernels, spirv_kernels, level_zero_driver],
     timeout: 300,
   )
 endforeach
