@@ -5,18 +5,15 @@
 
 #include "core/checkpoint.h"
 #include "core/error.h"
+#include "core/race.h"
 #include "core/split.h"
-#include "core/trial.h"
-
-enum {
-    SIZE_RATIO = 2, /* a choice serves footprints that differ from its own by less */
-    SHORT_RUN_NS = 1000 * 1000
-};
+#include "core/winners.h"
 
 typedef struct choice {
     selection graphs;
     uint64_t bytes;
     candidate winner;
+    disk_key key;
 } choice;
 
 typedef struct chooser {
@@ -26,32 +23,6 @@ typedef struct chooser {
     size_t count, capacity;
     choice current; /* without a device if there is none */
 } chooser;
-
-static void move_step(step *s, tornado_device *device, bool direct)
-{
-    if (s->pinned || (s->device == device && s->direct == direct))
-        return;
-    step_reset(s);
-    s->device = device;
-    s->direct = direct;
-}
-
-static void move_to(tornado_plan *plan, const candidate *c)
-{
-    for (plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
-        graph->device = c->device;
-    for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        move_step(s, c->device, c->direct);
-}
-
-/* Such a failure would be the same anywhere. */
-static bool is_the_programs(tornado_status status)
-{
-    return status == TORNADO_ERROR_BOUNDS || status == TORNADO_ERROR_DIVISION_BY_ZERO ||
-           status == TORNADO_ERROR_ARRAY || status == TORNADO_ERROR_NO_DATA;
-}
-
-/* Remembering */
 
 static bool is_selected(const tornado_plan *plan, const choice *c)
 {
@@ -78,7 +49,7 @@ static tornado_status measure(tornado_plan *plan, uint64_t *bytes)
     tornado_status status = checkpoint_bind(&saved, plan);
     checkpoint_destroy(&saved);
     TRY(status);
-    *bytes = 1;
+    *bytes = 0;
     for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
         for (int i = 0; !s->late && i < s->binding->slot_count; i++)
             if (s->binding->slots[i].array.handle)
@@ -86,7 +57,7 @@ static tornado_status measure(tornado_plan *plan, uint64_t *bytes)
     return TORNADO_OK;
 }
 
-/* Makes a remembered choice the current one, if one fits. */
+/* Makes one of the plan's earlier choices the current one, if one fits. */
 static bool recall(tornado_plan *plan)
 {
     chooser *c = plan->chooser;
@@ -96,78 +67,57 @@ static bool recall(tornado_plan *plan)
             continue;
         if (bytes == 0 && measure(plan, &bytes) != TORNADO_OK)
             return false;
-        if (bytes / SIZE_RATIO < known->bytes && known->bytes / SIZE_RATIO < bytes) {
+        if (is_like_size(bytes, known->bytes)) {
             c->current = *known;
-            move_to(plan, &known->winner);
+            candidate_take_plan(&known->winner, plan);
             return true;
         }
     }
     return false;
 }
 
-/* Trying */
-
-static bool is_cpu(const tornado_device *device)
+/* Takes the winner of an earlier contest, if the steps can be bound there. */
+static bool look_up(tornado_plan *plan, contest *c, choice *made)
 {
-    return strcmp(device->plugin.name, "cpu") == 0;
+    /* These are bound without opening a GPU, or compiling. */
+    if (contest_plain_functions(c))
+        candidate_take_plan(contest_plain_functions(c), plan);
+    int winner = measure(plan, &made->bytes) == TORNADO_OK ? winners_find(made->key, made->bytes) : -1;
+    if (winner < 0 || winner >= c->count)
+        return false;
+    candidate_take_plan(&c->candidates[winner], plan);
+    if (measure(plan, &made->bytes) != TORNADO_OK)
+        return false;
+    c->winner = winner;
+    return true;
 }
 
-/* The plain functions come last. */
-static size_t list_candidates(candidate list[MAX_LANES])
+/* Leaves `current` alone if there is no winner. */
+static tornado_status choose(tornado_plan *plan)
 {
-    size_t count = 0;
-    tornado_device *cpu = NULL;
-    for (size_t backend = 0; backend < tornado_backend_count(); backend++)
-        for (size_t i = 0; i < tornado_device_count(backend) && count < MAX_LANES - 1; i++) {
-            tornado_device *device = tornado_device_get(backend, i);
-            list[count++] = (candidate){.device = device};
-            cpu = is_cpu(device) ? device : cpu;
-        }
-    if (cpu)
-        list[count++] = (candidate){.device = cpu, .direct = true};
-    return count;
-}
-
-/* The plain functions can only save the cpu device's overheads. Where those are a small part of its time,
- * they aren't tried: they might take minutes, and can't be stopped. */
-static bool is_mostly_work(const trial *on_cpu)
-{
-    return on_cpu->ns != UINT64_MAX && on_cpu->ns - on_cpu->ready_ns > SHORT_RUN_NS + on_cpu->ready_ns;
-}
-
-/* Leaves `winner` alone if there is none. */
-static tornado_status try_candidates(tornado_plan *plan, candidate *winner)
-{
-    const chooser *c = plan->chooser;
-    candidate candidates[MAX_LANES];
-    size_t count = list_candidates(candidates);
-    if (c->trials == TORNADO_TRIALS_PARALLEL)
-        ready_candidates(plan, candidates, count);
-    trial t = {
-        .warm = c->policy == TORNADO_POLICY_PERFORMANCE ||
-                (c->policy == TORNADO_POLICY_LATENCY && c->trials == TORNADO_TRIALS_SERIAL),
-        .to_beat_ns = UINT64_MAX,
-    };
-    trial on_cpu = {.ns = UINT64_MAX};
-    for (size_t i = 0; i < count && !is_the_programs(t.status); i++) {
-        if (candidates[i].direct && is_mostly_work(&on_cpu))
-            continue;
-        move_to(plan, &candidates[i]);
-        TRY(trial_run(plan, &candidates[i], &t));
-        if (is_cpu(candidates[i].device))
-            on_cpu = t;
-        if (t.ns < t.to_beat_ns) {
-            t.to_beat_ns = t.ns;
-            *winner = candidates[i];
-        }
-    }
+    chooser *self = plan->chooser;
+    contest c = contest_new(self->policy, self->trials);
+    choice made = {.graphs = plan->selected, .key = winners_key(plan, &c)};
+    bool is_known = look_up(plan, &c, &made);
+    if (!is_known)
+        TRY(contest_hold(&c, plan));
+    if (c.winner < 0)
+        return TORNADO_OK;
+    made.winner = c.candidates[c.winner];
+    candidate_take_plan(&made.winner, plan);
+    bool has_size = measure(plan, &made.bytes) == TORNADO_OK;
+    self->current = made;
+    if (has_size)
+        self->choices[self->count++] = made;
+    if (has_size && !is_known && !c.is_tainted)
+        winners_save(made.key, made.bytes, c.winner);
     return TORNADO_OK;
 }
 
 /* Where a step was before the trials. */
 typedef struct origin {
-    tornado_device *device, *graph_device;
-    bool direct;
+    candidate own;
+    tornado_device *graph_device;
 } origin;
 
 static tornado_status explore(tornado_plan *plan)
@@ -180,18 +130,11 @@ static tornado_status explore(tornado_plan *plan)
     if (!origins)
         return fail_out_of_memory();
     for (size_t i = 0; i < count; i++)
-        origins[i] = (origin){first[i].device, plan->graphs[first[i].graph].device, first[i].direct};
-
-    choice made = {.graphs = plan->selected};
-    tornado_status status = try_candidates(plan, &made.winner);
-    if (made.winner.device) {
-        move_to(plan, &made.winner);
-        c->current = made;
-        if (status == TORNADO_OK && measure(plan, &made.bytes) == TORNADO_OK)
-            c->choices[c->count++] = made;
-    }
-    for (size_t i = 0; i < count && !made.winner.device; i++) {
-        move_step(&first[i], origins[i].device, origins[i].direct);
+        origins[i] = (origin){{.device = first[i].device, .direct = first[i].direct},
+                              plan->graphs[first[i].graph].device};
+    tornado_status status = choose(plan);
+    for (size_t i = 0; i < count && !c->current.winner.device; i++) {
+        candidate_take_step(&origins[i].own, &first[i]);
         plan->graphs[first[i].graph].device = origins[i].graph_device;
     }
     free(origins);
@@ -202,9 +145,6 @@ static tornado_status explore(tornado_plan *plan)
 tornado_status choice_make(tornado_plan *plan)
 {
     chooser *c = plan->chooser;
-    /* The last winner has let us down. */
-    if (plan->result.status != TORNADO_OK && !is_the_programs(plan->result.status))
-        choice_forget(plan);
     if (c->count > 0 && is_selected(plan, &c->current) && !sizes_may_have_changed(plan))
         return TORNADO_OK;
     c->current = (choice){0};
@@ -223,6 +163,16 @@ tornado_status choice_make(tornado_plan *plan)
     return fail(TORNADO_OK, "%s", message);
 }
 
+void choice_note_failure(tornado_plan *plan, tornado_status status)
+{
+    const choice *current = plan->chooser ? &plan->chooser->current : NULL;
+    if (!current || is_the_programs(status))
+        return;
+    if (current->winner.device)
+        winners_save(current->key, current->bytes, -1);
+    choice_forget(plan);
+}
+
 void choice_forget(tornado_plan *plan)
 {
     if (plan->chooser)
@@ -234,7 +184,7 @@ void choice_end(tornado_plan *plan)
     if (!plan->chooser)
         return;
     for (step *s = plan->steps; s < plan->steps + plan->step_count; s++)
-        move_step(s, s->device, false);
+        candidate_take_step(&(candidate){.device = s->device}, s);
     free(plan->chooser->choices);
     free(plan->chooser);
     plan->chooser = NULL;
@@ -253,6 +203,8 @@ static tornado_status begin(tornado_plan *plan, tornado_policy policy, tornado_t
         return fail(TORNADO_ERROR_ARGUMENT, "%d is no TORNADO_POLICY_ value", policy);
     if ((unsigned)trials > TORNADO_TRIALS_PARALLEL)
         return fail(TORNADO_ERROR_ARGUMENT, "%d is no TORNADO_TRIALS_ value", trials);
+    if (policy == TORNADO_POLICY_LATENCY && trials == TORNADO_TRIALS_PARALLEL)
+        race_wait_at_exit();
     if (plan->chooser && plan->chooser->policy == policy && plan->chooser->trials == trials)
         return TORNADO_OK;
     choice_end(plan);

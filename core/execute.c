@@ -319,6 +319,8 @@ tornado_status plan_execute_and_record(tornado_plan *plan)
     plan->result.metrics[TORNADO_TOTAL_NS] = now_ns() - start_ns;
     report_end(&plan->result, FOR_EXECUTION);
     history_record(plan);
+    if (status != TORNADO_OK)
+        choice_note_failure(plan, status);
     return status;
 }
 

@@ -12,6 +12,7 @@ core_sources = files(
   'checkpoint.c',
   'choice.c',
   'coherence.c',
+  'contest.c',
   'crew.c',
   'device.c',
   'disk_store.c',
@@ -38,7 +39,7 @@ core_sources = files(
   'plugin_table.c',
   'pool.c',
   'program.c',
-  'ready.c',
+  'race.c',
   'report/files.c',
   'report/journal.c',
   'report/listing.c',
@@ -67,6 +68,7 @@ core_sources = files(
   'util.c',
   'warm_up.c',
   'windows.c',
+  'winners.c',
   'workers.c',
 )
 core_sources += jit_sources

@@ -374,12 +374,10 @@ static tornado_status set_flags(tornado_plan *plan, const char *backend_name, co
     compiler_flags **link = &plan->context.flags;
     while (*link && (*link)->backend != entry->name)
         link = &(*link)->next;
-    size_t bytes = strlen(text) + 1;
-    compiler_flags *flags = malloc(sizeof *flags + bytes);
+    compiler_flags *flags = compiler_flags_new(entry->name, text);
     if (!flags)
         return fail_out_of_memory();
-    *flags = (compiler_flags){*link ? (*link)->next : NULL, entry->name};
-    memcpy(flags->text, text, bytes);
+    flags->next = *link ? (*link)->next : NULL;
     free(*link);
     *link = flags;
     for (size_t i = 0; i < plan->step_count; i++)

@@ -30,6 +30,11 @@ typedef struct step_context {
     bool rebound;                       /* some step's slots changed */
 } step_context;
 
+/* NULL without memory. `backend` must outlive it. */
+compiler_flags *compiler_flags_new(const char *backend, const char *text);
+/* May be empty. */
+const char *compiler_flags_for(const step_context *context, const tornado_device *device);
+
 typedef struct slot_state {
     place start;
     buffer scratch;

@@ -204,12 +204,23 @@ static tornado_status create_call(step *s, const step_context *context)
     return status;
 }
 
-static build_options options_for(const step_context *context, const tornado_device *device)
+compiler_flags *compiler_flags_new(const char *backend, const char *text)
+{
+    size_t bytes = strlen(text) + 1;
+    compiler_flags *flags = malloc(sizeof *flags + bytes);
+    if (flags) {
+        *flags = (compiler_flags){.backend = backend};
+        memcpy(flags->text, text, bytes);
+    }
+    return flags;
+}
+
+const char *compiler_flags_for(const step_context *context, const tornado_device *device)
 {
     const compiler_flags *flags = context->flags;
     while (flags && strcmp(flags->backend, device->plugin.name) != 0)
         flags = flags->next;
-    return (build_options){.strict_math = context->strict_math, .flags = flags ? flags->text : ""};
+    return flags ? flags->text : "";
 }
 
 /* Tornado's compiler worked from `start_ns`, and the driver's from `driver_start_ns`. */
@@ -238,7 +249,8 @@ tornado_status step_equip(step *s, const jit_binding *binding, step_context *con
     if (!s->program || s->program->code != binding->code) {
         bool built;
         uint64_t driver_start_ns = now_ns();
-        build_options options = options_for(context, s->lane->device);
+        build_options options = {.strict_math = context->strict_math,
+                                 .flags = compiler_flags_for(context, s->lane->device)};
         tornado_status status = s->foreign ? foreign_build(s, options, &built)
                                            : program_get(&s->node->task->programs, s->lane->device,
                                                          binding->code, options, &s->program, &built);

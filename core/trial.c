@@ -23,6 +23,23 @@ typedef struct rounds {
     int count;
 } rounds;
 
+void candidate_take_step(const candidate *c, step *s)
+{
+    if (s->pinned || (s->device == c->device && s->direct == c->direct))
+        return;
+    step_reset(s);
+    s->device = c->device;
+    s->direct = c->direct;
+}
+
+void candidate_take_plan(const candidate *c, tornado_plan *plan)
+{
+    for (plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
+        graph->device = c->device;
+    for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
+        candidate_take_step(c, s);
+}
+
 /* What stays on the device is copied there only once, so a warm round's clock starts after that. */
 static tornado_status settle(tornado_plan *plan)
 {
@@ -124,6 +141,8 @@ tornado_status trial_run(tornado_plan *plan, const candidate *c, trial *t)
     t->ns = UINT64_MAX;
     t->status = bind_within_budget(&saved, plan);
     uint64_t ready_ns = c->ready_ns + (now_ns() - start_ns);
+    bool is_refused =
+        t->status != TORNADO_OK && t->status != TORNADO_ERROR_OUT_OF_MEMORY && c->device->is_open;
     t->status = t->status ?: checkpoint_save_content(&saved, plan);
 
     tornado_status status = TORNADO_OK;
@@ -138,6 +157,7 @@ tornado_status trial_run(tornado_plan *plan, const candidate *c, trial *t)
         undo_destroy(&r.undo);
         checkpoint_drop_new_replicas(&saved);
     }
+    t->may_recover = t->status != TORNADO_OK && !is_refused && !c->direct;
     t->ready_ns = t->warm ? 0 : ready_ns;
     if (t->ns != UINT64_MAX)
         t->ns += t->ready_ns;

@@ -14,15 +14,23 @@ typedef struct trial {
     bool warm;             /* times repeated executions, instead of the first */
     uint64_t to_beat_ns;   /* it may give up once it is far behind this */
     tornado_status status; /* of the candidate */
+    bool may_recover;      /* it failed, for a reason that may pass */
     uint64_t ns;           /* UINT64_MAX if it failed, or if the plain functions couldn't be called */
     uint64_t ready_ns;     /* the part of `ns` that opening and compiling took */
 } trial;
 
-/* The steps must have been moved to the candidate. Fails only if content on a device couldn't be put back. */
-tornado_status trial_run(tornado_plan *plan, const candidate *c, trial *t);
+/* Such a failure would be the same anywhere. */
+static inline bool is_the_programs(tornado_status status)
+{
+    return status == TORNADO_ERROR_BOUNDS || status == TORNADO_ERROR_DIVISION_BY_ZERO ||
+           status == TORNADO_ERROR_ARRAY || status == TORNADO_ERROR_NO_DATA;
+}
 
-/* Opens each candidate and fills the process's caches with its code, on a thread each, and sets `ready_ns`.
- * Whatever fails here is left for the trial to find. */
-void ready_candidates(const tornado_plan *plan, candidate *candidates, size_t count);
+/* These move a step, or the selected ones, unless the environment has pinned them. */
+void candidate_take_step(const candidate *c, step *s);
+void candidate_take_plan(const candidate *c, tornado_plan *plan);
+
+/* The candidate must have taken the plan. Fails only if content on a device couldn't be put back. */
+tornado_status trial_run(tornado_plan *plan, const candidate *c, trial *t);
 
 #endif

@@ -83,7 +83,8 @@ TORNADO_API double tornado_plan_get_share(tornado_plan *plan, const char *task, 
 typedef enum tornado_policy {
     TORNADO_POLICY_PERFORMANCE, /* the fastest, once it is warm */
     TORNADO_POLICY_END_TO_END,  /* the fastest from cold: opening, compiling, allocating and one run */
-    TORNADO_POLICY_LATENCY,     /* the first to finish; with serial trials, the same as performance */
+    TORNADO_POLICY_LATENCY,     /* the first to finish, with no wait for the rest; with serial trials, as
+                                   performance */
 } tornado_policy;
 
 typedef enum tornado_trials {
@@ -92,7 +93,8 @@ typedef enum tornado_trials {
 } tornado_trials;
 
 /* From now on, an execution whose graphs or sizes are new first tries every device, and the plain functions,
- * and moves the selected graphs to the winner. Trials change no data. Naming a device ends this. */
+ * and moves the selected graphs to the winner. Trials change no data, and the winner is kept in the cache
+ * directory. Naming a device ends this. */
 #define tornado_plan_with_dynamic_reconfiguration(plan, policy, trials)                                      \
     tornado_plan_with_dynamic_reconfiguration_(plan, policy, trials, TORNADO_HERE_)
 /* The winner that the latest execution used: a device's id, or "sequential". NULL if there is none. */

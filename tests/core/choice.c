@@ -1,6 +1,7 @@
 /* Dynamic reconfiguration. Winners are decided by delays in the "remote" back end, and by leaving others out.
  */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "tests/core/fixture.h"
 
@@ -100,14 +101,18 @@ TEST_LOOP(only_cold_policies_count_compiling, 6)
     tornado_plan_with_compiler_flags(plan, "remote", ((char[]){'-', 'D', 'R', (char)('0' + _i), 0}));
     bool is_cold = policy == TORNADO_POLICY_END_TO_END ||
                    (policy == TORNADO_POLICY_LATENCY && trials == TORNADO_TRIALS_PARALLEL);
-    remote->build_delay_ms[0] = is_cold ? 1000 : 150;
+    remote->build_delay_ms[0] = is_cold ? 1500 : 150;
     remote->build_delay_ms[1] = trials == TORNADO_TRIALS_PARALLEL ? 100 : 0;
     remote->launch_delay_ms[1] = SLOW_MS;
     remote->overlapping_builds = 0;
     assert_runs_on(plan, is_cold ? "remote:1" : "remote:0");
     ck_assert_int_eq(remote->overlapping_builds > 0, trials == TORNADO_TRIALS_PARALLEL);
     assert_all(x, N, 1);
+    /* Only latency leaves the loser to compile, and that needs nothing of the plan. */
     tornado_plan_free(plan);
+    ck_assert_int_eq(remote->building > 0, is_cold && policy == TORNADO_POLICY_LATENCY);
+    while (remote->building > 0)
+        usleep(10000);
 }
 
 TEST(each_size_has_its_own_choice)
@@ -128,6 +133,57 @@ TEST(each_size_has_its_own_choice)
     assert_all(x, N, 4);
     assert_all(x + 2 * N, MANY - 2 * N, 1);
     tornado_plan_free(plan);
+}
+
+static long remote_launches(void)
+{
+    return remote_counters()->launches[0] + remote_counters()->launches[1];
+}
+
+/* Executes a plan of its own, which knows only what the cache directory does. NULL expects a failure. */
+static bool needs_trials(int n, const char *winner)
+{
+    tornado_plan *plan = fastest_remote(bumping(ints(MANY, 0), n));
+    long before = remote_launches();
+    if (winner)
+        assert_runs_on(plan, winner);
+    else
+        assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_DEVICE, "a refused launch");
+    tornado_plan_free(plan);
+    return remote_launches() > before + 1;
+}
+
+TEST(the_choice_outlasts_the_plan)
+{
+    remote_state *remote = remote_counters();
+    remote->launch_delay_ms[0] = SLOW_MS;
+    ck_assert(needs_trials(N, "remote:1"));
+    remote->launch_delay_ms[0] = 0;
+    remote->launch_delay_ms[1] = SLOW_MS;
+    ck_assert(!needs_trials(N + 50, "remote:1"));
+    ck_assert(needs_trials(2 * N, "remote:0"));
+    ck_assert(!needs_trials(N, "remote:1"));
+
+    /* A winner that fails is forgotten, and one that won by another's failure isn't kept. */
+    remote->refuses_launches[1] = true;
+    ck_assert(!needs_trials(N, NULL));
+    ck_assert(needs_trials(N, "remote:0"));
+    ck_assert(needs_trials(N, "remote:0"));
+}
+
+TEST(other_tasks_and_options_hold_their_own_trials)
+{
+    int *x = ints(N, 0);
+    remote_counters()->launch_delay_ms[0] = SLOW_MS;
+    tornado_plan *plans[] = {fastest_remote(bumping(x, N)), fastest_remote(counter(x)),
+                             fastest_remote(bumping(x, N))};
+    tornado_plan_without_guards(plans[2]);
+    for (int i = 0; i < COUNT_OF(plans); i++) {
+        assert_runs_on(plans[i], i ? "remote:0" : "remote:1");
+        remote_counters()->launch_delay_ms[0] = 0;
+        remote_counters()->launch_delay_ms[1] = SLOW_MS;
+        tornado_plan_free(plans[i]);
+    }
 }
 
 TEST(trials_keep_what_is_only_on_a_device)
