@@ -81,3 +81,6 @@ test(
 
 reconfigure = executable('tornado-bench-reconfigure', tornado_gen.process('reconfigure.c'), dependencies: [tornado_dep, libm])
 test('bench-reconfigure', reconfigure, args: '8', depends: plugins, timeout: 120)
+
+plans = executable('tornado-bench-plans', tornado_gen.process('plans.c'), dependencies: [tornado_dep, libm])
+test('bench-plans', plans, args: 'scale', env: {'TORNADO_DEVICE': 'cpu'}, depends: plugins, timeout: 120)

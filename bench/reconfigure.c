@@ -12,7 +12,9 @@ enum {
     MAX_PLANS = 32,
     MAX_SAMPLES = 201,
     PASSES = 3,
-    PASS_NS = 10 * 1000 * 1000
+    PASS_NS = 10 * 1000 * 1000,
+    SETTLING_RUNS = 3,
+    FAR_BEHIND = 3 /* times the best */
 };
 
 static const double TARGET = 1.1;
@@ -85,16 +87,22 @@ static int compare(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* After another device's turn, the arrays are in other cores' caches, and a GPU has lowered its clocks. So
+ * the first runs are slow, whichever plan makes them, and don't count. */
 static double median_ns(tornado_plan *plan)
 {
     double samples[MAX_SAMPLES], spent = 0;
     int count = 0;
-    for (; count < MAX_SAMPLES && spent < PASS_NS; spent += samples[count++]) {
+    for (int run = 0; count < MAX_SAMPLES && (count < SETTLING_RUNS || spent < PASS_NS); run++) {
         if (tornado_plan_execute(plan) != TORNADO_OK)
             return INFINITY;
         samples[count] = (double)tornado_result_metric(tornado_plan_result(plan), TORNADO_TOTAL_NS);
+        if (getenv("SAMPLES") && run < 12)
+            if (run >= SETTLING_RUNS)
+                spent += samples[count++];
     }
-    qsort(samples, count, sizeof *samples, compare);
+    if (getenv("SAMPLES"))
+        qsort(samples, count, sizeof *samples, compare);
     return samples[count / 2];
 }
 
@@ -118,6 +126,8 @@ static double measure(const workload *w, int power)
     /* In turns, so that a busy moment of the machine spoils no plan's only measurement. */
     for (int pass = 0; right && pass < PASSES; pass++)
         for (int i = 0; i < count; i++) {
+            if (pass > 0 && i > 0 && ns[i] > FAR_BEHIND * ns[best])
+                continue;
             ns[i] = fmin(ns[i], median_ns(plans[i]));
             best = i > 0 && ns[i] < ns[best] ? i : best;
         }
@@ -154,19 +164,30 @@ static double measure_size(const char *name, task *function, int power)
     return ratio;
 }
 
+/* Gives 0 unless it is one. */
+static int power_of(const char *text)
+{
+    char *end;
+    long power = strtol(text, &end, 10);
+    return *end || power < SMALLEST || power > LARGEST ? 0 : (int)power;
+}
+
 int main(int argc, char **argv)
 {
-    char *end = NULL;
-    long largest = argc > 1 ? strtol(argv[1], &end, 10) : LARGEST;
-    if (argc > 2 || (end && *end) || largest < SMALLEST || largest > LARGEST) {
-        fprintf(stderr, "usage: %s [the largest power of 2, from %d to %d]\n", argv[0], SMALLEST, LARGEST);
+    int smallest = argc > 2 ? power_of(argv[1]) : SMALLEST,
+        largest = argc > 1 ? power_of(argv[argc - 1]) : LARGEST;
+    if (argc > 3 || !smallest || largest < smallest) {
+        fprintf(stderr, "usage: %s [[smallest] largest], as powers of 2 from %d to %d\n", argv[0], SMALLEST,
+                LARGEST);
         return 2;
     }
+    /* The trials are what is measured, so no earlier run's winners may stand in for them. */
+    setenv("TORNADO_CACHE_SIZE", "off", 1);
     printf("%-14s %-5s %-11s %12s  %-11s %12s %6s\n", "workload", "size", "choice", "us", "best fixed", "us",
            "ratio");
     double worst = 0;
     for (int i = 0; i < 2; i++)
-        for (int power = SMALLEST; power <= largest; power++) {
+        for (int power = smallest; power <= largest; power++) {
             double ratio = measure_size(i ? "black_scholes" : "saxpy", i ? black_scholes : saxpy, power);
             if (isnan(ratio))
                 return 1;
