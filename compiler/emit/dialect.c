@@ -27,6 +27,7 @@ static const dialect host_c = {
                    "#else\n"
                    "#define INDEPENDENT _Pragma(\"GCC ivdep\")\n"
                    "#endif",
+    .rarely = "__builtin_expect($x, 0)",
 
     .math = "__builtin_$x$f",
     .division_traps = true,

@@ -25,6 +25,7 @@ typedef struct dialect {
     const char *axes[3];
     const char *hints[IR_VECTORISE + 1]; /* $x is the number of iterations */
     const char *hint_macros;             /* what the one for IR_VECTORISE needs, or NULL */
+    const char *rarely;                  /* the condition $x, which is seldom true; or NULL */
     const char *barrier;
 
     /* Scalar operations without an operator. */

@@ -62,9 +62,11 @@ static fragment picked_lane(emitter *e, ir_expr *a)
     ir_expr *arguments[] = {emit_mask(e, a->operands[0], IR_I32), emit_to_memory(a->operands[1])};
     const char *name = emit_format(e, "pick_%s", emit_type_tag(e, arguments[1]->type));
     if (emit_is_new(e, name))
-        emit_define_for(e, ir_element(arguments[1]->type), name, arguments, 2,
-                        emit_fill(e, "int i = 0;\nwhile (i < $n - 1 && !a[i])\n    i++;\nreturn b[i];",
-                                  arguments[1]->type, NULL));
+        emit_define_for(
+            e, ir_element(arguments[1]->type), name, arguments, 2,
+            emit_fill(e,
+                      "int i = 0;\n#pragma GCC unroll 1\nwhile (i < $n - 1 && !a[i])\n    i++;\nreturn b[i];",
+                      arguments[1]->type, NULL));
     return emit_call(e, name, arguments, 2);
 }
 
@@ -115,7 +117,7 @@ static versions gather(emitter *e, ir_type type, ir_type offsets)
 {
     versions v = {.portable = "$T v = {0};\n" EACH_LANE
                               "if (m[i]) v[i] = *(const __typeof__(v[0]) *)(p + at[i]);\nreturn v;"};
-    if (lane_bytes(type) < 4 || !fits_register(e, offsets))
+    if (0 || lane_bytes(type) < 4 || !fits_register(e, offsets))
         return v;
     char index = size_letter(offsets), size = size_letter(type);
     v.avx512 =

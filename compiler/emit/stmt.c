@@ -61,7 +61,8 @@ static void atomic(emitter *e, const ir_stmt *stmt, int depth)
 
 static void conditional(emitter *e, const ir_stmt *stmt, int depth)
 {
-    line(e, depth, "if (%s) {", emit_expr(e, stmt->condition));
+    const char *form = stmt->is_rare && e->dialect->rarely ? e->dialect->rarely : "$x";
+    line(e, depth, "if (%s) {", emit_fill(e, form, IR_BOOL, emit_expr(e, stmt->condition)));
     emit_statements(e, stmt->body, depth + 1);
     while (stmt->otherwise.count == 1 && stmt->otherwise.items[0]->kind == IR_IF) {
         stmt = stmt->otherwise.items[0];

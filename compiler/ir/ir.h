@@ -136,6 +136,7 @@ struct ir_stmt {
     ir_mark mark;
     const ir_history *history;
     ir_hint hint;
+    bool is_rare; /* an IF whose body next to never runs */
     bool streams; /* a host C kernel's store of a whole vector that no cache should keep */
 };
 

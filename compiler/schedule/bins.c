@@ -145,8 +145,13 @@ static void work_on_copy(scheduler *s, nest *n, const bins *b, ir_list *before, 
 
     each = counted_loop(after, "bin", count, IR_NO_HINT);
     ir_load(&each->body, value, copy, element_offset(each->var, value->type));
-    merge_atomically(s, &ir_if(&each->body, ir_ne(bits_of(value), bits_of(neutral)))->body, b,
-                     ir_add(first, element_offset(each->var, value->type)), value);
+    ir_expr *offset = ir_add(first, element_offset(each->var, value->type)),
+            *old = ir_var(s->module, value->type, "old");
+    ir_stmt *is_alone = ir_if(&ir_if(&each->body, ir_ne(bits_of(value), bits_of(neutral)))->body,
+                              ir_eq(ir_position(s->module, IR_GROUP_COUNT, 0), ir_like(first, 1)));
+    ir_load(&is_alone->body, old, b->array, offset);
+    ir_store(&is_alone->body, b->array, offset, merge_values(&b->update, old, value));
+    merge_atomically(s, &is_alone->otherwise, b, offset, value);
 }
 
 void share_bins(scheduler *s, nest *n, ir_list *before, ir_list *after)

@@ -106,15 +106,32 @@ static void carry_on(scheduler *s, ir_list *list, ir_list guards, ir_stmt *stmt,
     ir_append(rest, stmt);
 }
 
+/* Whether the same place has passed its guard just before, as it has in an update. */
+static bool is_guarded_already(const scheduler *s, ir_list earlier, const ir_stmt *access)
+{
+    for (int i = earlier.count - 1; i >= 0; i--) {
+        const ir_stmt *stmt = earlier.items[i];
+        if ((stmt->kind != IR_ASSIGN && !ir_is_access(stmt)) ||
+            (stmt->var && ir_uses(access->offset, stmt->var)))
+            return false;
+        if (stmt->array == access->array && stmt->offset == access->offset &&
+            ir_access_type(stmt) == ir_access_type(access))
+            return ir_get(&s->facts->unproven, stmt);
+    }
+    return false;
+}
+
 static void guard_list(scheduler *s, ir_list *list, bool must_carry_on, ir_stmt *loop)
 {
     ir_list guarded = {0};
-    IR_EACH (stmt, *list) {
+    for (int at = 0; at < list->count; at++) {
+        ir_stmt *stmt = list->items[at];
         ir_list guards = {0};
         const ir_exprs *divisions = ir_get(&s->facts->divisions, stmt);
         for (int i = 0; divisions && i < divisions->count; i++)
             guard_division(s, &guards, stmt, divisions->items[i]);
-        if (ir_get(&s->facts->unproven, stmt) && !s->options->no_guards)
+        if (ir_get(&s->facts->unproven, stmt) && !s->options->no_guards &&
+            (must_carry_on || !is_guarded_already(s, ir_slice(*list, 0, at), stmt)))
             guard_access(s, &guards, stmt);
         ir_list *into = &guarded;
         ir_stmt *inner_loop = loop;
@@ -158,10 +175,17 @@ typedef struct report {
     ir_expr *site, *offset;
 } report;
 
+static bool only_fails(const scheduler *s, ir_list list)
+{
+    const ir_stmt *last = list.count ? list.items[list.count - 1] : NULL;
+    return last && (last->target == s->failure || (last->kind == IR_BLOCK && only_fails(s, last->body)));
+}
+
 static void redirect_failures(scheduler *s, ir_list *list, const report *to)
 {
     ir_list redirected = {0};
     IR_EACH (stmt, *list) {
+        stmt->is_rare |= stmt->kind == IR_IF && only_fails(s, stmt->body);
         redirect_failures(s, &stmt->body, to);
         redirect_failures(s, &stmt->otherwise, to);
         if (stmt->kind == IR_EXIT && stmt->target == s->failure) {

@@ -111,8 +111,11 @@ static void move_out_of_loop(const scheduler *s, ir_stmt *loop, ir_list *list)
     ir_expr *any_fails = ir_bool(s->module, false);
     IR_EACH (check, m.ahead)
         any_fails = ir_or(any_fails, check->condition);
-    if (m.ahead.count)
-        ir_if(&ir_if(list, ir_lt(loop->lower, loop->upper))->body, any_fails)->body = m.ahead;
+    if (m.ahead.count) {
+        ir_stmt *test = ir_if(&ir_if(list, ir_lt(loop->lower, loop->upper))->body, any_fails);
+        test->body = m.ahead;
+        test->is_rare = true;
+    }
     ir_append(list, loop);
     ir_extend(list, m.behind);
 }
