@@ -8,6 +8,10 @@ enum {
     PRODUCT_SCRATCH_PERCENT = 200
 };
 
+enum {
+    REGISTER_BYTES = 512
+};
+
 static bool cut_at(restructurer *r, ir_stmt *loop, int position, ir_list *out)
 {
     positions cuts = {0};
@@ -39,12 +43,21 @@ static bool is_too_short_for_cores(const restructurer *r, const ir_stmt *loop)
            guess(r->known, ir_lt(trips, ir_like(trips, r->options->target->compute_units)), false);
 }
 
+/* One that would otherwise stay in a work-item's registers. */
+static bool has_small_array(ir_list list)
+{
+    IR_EACH (stmt, list)
+        if (stmt->kind == IR_DECLARE && !stmt->value && stmt->array->bytes <= REGISTER_BYTES)
+            return true;
+    return false;
+}
+
 /* Passes over a row with reductions between them stay together, as the row is then read from near by. A core
  * does well with whole rows anyway. */
 static bool distribute_parallel(restructurer *r, ir_stmt *loop, ir_list *out)
 {
     ir_list core = *core_of(r, loop);
-    bool has_product = false, keeps_rows = false;
+    bool has_product = false, keeps_rows = has_small_array(core);
     IR_EACH (stmt, core) {
         has_product = has_product || (could_join(r, loop, stmt) && is_product(r, loop, stmt));
         keeps_rows |=

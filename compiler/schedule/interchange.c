@@ -4,9 +4,22 @@
  * exchanged, each element is summed in a register, and j joins the parallel loops around it. */
 #include "compiler/schedule/restructurer.h"
 
-static ir_list prefix_of(ir_list body)
+/* A body that ends in a loop, perhaps under tests. */
+typedef struct ending {
+    ir_list prefix; /* all that stands before it, but the tests */
+    ir_stmt *test;  /* the innermost, or NULL */
+    ir_stmt *inner;
+} ending;
+
+static ending ending_of(ir_list body)
 {
-    return ir_slice(body, 0, body.count - 1);
+    ending e = {0};
+    for (;; body = e.inner->body, e.test = e.inner) {
+        ir_extend(&e.prefix, ir_slice(body, 0, body.count - 1));
+        e.inner = last_of(body);
+        if (!e.inner || e.inner->kind != IR_IF || e.inner->otherwise.count)
+            return e;
+    }
 }
 
 /* 0 or 1 if the bound is so far past the outer counter, and otherwise -1. */
@@ -21,10 +34,10 @@ static bool is_triangular(const ir_stmt *outer, const ir_stmt *inner)
 }
 
 /* A box will do, and so will a triangle. */
-static bool has_simple_bounds(const restructurer *r, const ir_stmt *outer, ir_list prefix,
-                              const ir_stmt *inner)
+static bool has_simple_bounds(const ir_stmt *outer, ending e)
 {
-    ir_map varying = ir_assigned_vars(prefix);
+    const ir_stmt *inner = e.inner;
+    ir_map varying = ir_assigned_vars(e.prefix);
     int diagonals = 0;
     for (int i = 0; i < 2; i++) {
         ir_expr *bound = inner->operands[i];
@@ -34,59 +47,51 @@ static bool has_simple_bounds(const restructurer *r, const ir_stmt *outer, ir_li
             (!is_diagonal && ir_uses(bound, outer->var)))
             return false;
     }
-    return !diagonals ||
-           (diagonals == 1 && (r->options->target->gpu_schedules || ir_contains(inner->body, IR_FOR)));
+    return diagonals < 2;
 }
 
-/* Whether the loop that ends `body` is parallel even around `outer`. So must those inside it be, or they
- * would be shut in where they were launched before. `when` holds the loops between them still. */
-static bool goes_outside(restructurer *r, const ir_stmt *outer, ir_list body, ir_expr *when)
+/* Whether the inner loop is parallel even around `outer`. So must those inside it be, or they would be shut in
+ * where they were launched before. `when` holds the loops between them still. */
+static bool goes_outside(restructurer *r, const ir_stmt *outer, ending e, ir_expr *when)
 {
-    ir_stmt *inner = last_of(body);
-    if (!is_plainly_parallel(r, inner) || !may_repeat(r, outer, prefix_of(body), inner->body) ||
+    ir_stmt *inner = e.inner;
+    if (!is_plainly_parallel(r, inner) || !may_repeat(r, outer, e.prefix, inner->body) ||
         may_meet(r->model, outer, inner->body, inner->body, ir_and(when, differs(r, inner))))
         return false;
     bool has_more = false;
     IR_EACH_NESTED (stmt, inner->body)
         has_more = has_more || is_wide(r, stmt);
     return !has_more || is_inside_parallel(r) ||
-           goes_outside(r, outer, inner->body,
-                        ir_and(when, ir_eq(inner->var, twin_of(r->model, inner->var))));
+           goes_outside(r, outer, ending_of(inner->body), ir_and(when, ir_eq(inner->var, twin_of(r->model, inner->var))));
 }
 
-static bool pays(restructurer *r, const ir_stmt *outer, ir_list body)
+static bool pays(restructurer *r, const ir_stmt *outer, ir_list body, ending e)
 {
-    ir_stmt *inner = last_of(body);
-    ir_map varying = ir_assigned_vars(prefix_of(body));
+    ir_map varying = ir_assigned_vars(e.prefix);
     ir_insert(r->module, &varying, outer->var);
-    bool accumulates = true, walks = false;
-    IR_EACH_NESTED (stmt, body) {
-        bool moves = ir_is_access(stmt) && ir_uses_any(stmt->offset, &varying);
-        walks |= moves;
-        accumulates &= !ir_writes_memory(stmt) || (!moves && !ir_get(&r->facts->unproven, stmt));
-    }
-    bool has_bins = facts_of(r, outer)->is_parallel;
-    bool is_straight = !ir_contains(inner->body, IR_LOOP) && !ir_contains(inner->body, IR_BLOCK);
-    if (accumulates && is_straight && is_side_of_product(r, body, outer, inner, NULL))
+    bool accumulates = true, has_bins = facts_of(r, outer)->is_parallel;
+    IR_EACH_NESTED (stmt, body)
+        if (ir_writes_memory(stmt))
+            accumulates &= !ir_uses_any(stmt->offset, &varying) && !ir_get(&r->facts->unproven, stmt);
+    bool is_straight = !e.test && !ir_contains(body, IR_LOOP) && !ir_contains(body, IR_BLOCK);
+    if (accumulates && is_straight && is_side_of_product(r, body, outer, e.inner, NULL))
         return true;
     if (r->options->target->gpu_schedules)
-        return (accumulates || !has_bins) && (!is_inside_parallel(r) || is_wide(r, inner));
-    /* A core walks rows well as they are. It only gains the other cores, and then walks strips of the rows.
-     */
-    return !has_bins && !is_inside_parallel(r) && !is_triangular(outer, inner) &&
-           (walks || ir_contains(inner->body, IR_FOR)) && is_wide(r, inner);
+        return (accumulates || !has_bins) && (!is_inside_parallel(r) || is_wide(r, e.inner));
+    /* A core walks whole rows well. It only gains the other cores, and then walks strips of the rows. */
+    return !has_bins && !e.test && !is_inside_parallel(r) && !is_triangular(outer, e.inner) && is_wide(r, e.inner);
 }
 
 bool would_exchange(restructurer *r, const ir_stmt *loop, ir_list body)
 {
-    ir_stmt *inner = last_of(body);
-    if (!is_plainly_parallel(r, inner) || !has_simple_bounds(r, loop, prefix_of(body), inner))
+    ending e = ending_of(body);
+    if (!is_plainly_parallel(r, e.inner) || !has_simple_bounds(loop, e))
         return false;
     ir_map assigned = ir_assigned_vars(body);
     IR_EACH (outliving, facts_of(r, loop)->reductions)
         if (ir_get(&assigned, outliving.var))
             return false;
-    return pays(r, loop, body) && goes_outside(r, loop, body, ir_bool(r->module, true));
+    return pays(r, loop, body, e) && goes_outside(r, loop, e, ir_bool(r->module, true));
 }
 
 static void note_exchange(restructurer *r, ir_stmt *outer, ir_stmt *inner)
@@ -115,12 +120,13 @@ bool exchange_loops(restructurer *r, ir_stmt *outer, ir_list *out)
 {
     if (!meets_in_memory(r, outer) || !would_exchange(r, outer, outer->body))
         return false;
-    ir_stmt *inner = last_of(outer->body);
+    ending e = ending_of(outer->body);
+    ir_stmt *inner = e.inner, *holder = e.test ?: outer;
     note_exchange(r, outer, inner);
     if (is_triangular(outer, inner))
         out = turn_triangle(outer, inner, out);
-    outer->body.count--;
-    ir_extend(&outer->body, inner->body);
+    holder->body.count--;
+    ir_extend(&holder->body, inner->body);
     inner->body = ir_only(outer);
     ir_append(out, inner);
     return true;

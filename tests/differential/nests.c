@@ -175,6 +175,14 @@ NEST(triangular_operand, TILED)
                 c[i * n + j] += a[i * m + k] * b[k * n + j];
 }
 
+NEST(two_triangular_operands, TILED)
+{
+    EACH_INDEX (i, 0, n)
+        EACH_INDEX (k, 0, i + 1)
+            EACH_INDEX (j, 0, k + 1)
+                c[i * n + j] += a[i * n + k] * b[k * n + j];
+}
+
 NEST(triangular_operand_in_place, TILED, .explains = "reads a copy of 'b'")
 {
     for (size_t i = 0; i < (size_t)m; i++)
@@ -219,6 +227,16 @@ NEST(column_means, .parallel = "j", .cpu_schedule = "in strips")
         EACH_INDEX (i, 0, m)
             c[j] += a[i * n + j];
         c[j] /= 4;
+    }
+}
+
+NEST(column_sums_of_some_rows, .parallel = "j", .gpu_schedule = "moved outside loop i")
+{
+    EACH_INDEX (i, 0, m) {
+        if (b[i] < 0)
+            continue;
+        for (TORNADO_PARALLEL int j = 0; j < n; j++)
+            c[j] += a[i * n + j];
     }
 }
 
