@@ -28,6 +28,7 @@ typedef struct contraction {
     ir_expr *condition;   /* of the tests around the inner loop */
     bool is_seen_outside; /* what follows those tests reads a variable of the steps */
     bool is_ragged;
+    ir_list plain_step; /* `step` for when it is every point's own; empty if it always is */
     axis whole_depth;
     ir_expr *skipped;
 } contraction;
@@ -64,6 +65,12 @@ void note_contraction(scheduler *s, const contraction *c, const char *how);
 bool widen_depth(contraction *c);
 /* Lets each point of a ragged contraction take every step, if the loads allow that. */
 bool fill_box(scheduler *s, const nest *n, contraction *c);
+/* Values of the depth's counter, for a block of points. Either may be empty or inverted. */
+typedef struct needed_steps {
+    span by_some, by_all;
+} needed_steps;
+
+needed_steps steps_for(const contraction *c, ir_expr *const origins[2], ir_expr *const extents[2]);
 /* Appends what gives a tile its depth. */
 void trim_depth(const contraction *c, ir_list *list, ir_expr *const origins[2], ir_expr *const extents[2]);
 

@@ -50,8 +50,8 @@ static bool has_simple_bounds(const ir_stmt *outer, ending e)
     return diagonals < 2;
 }
 
-/* Whether the inner loop is parallel even around `outer`. So must those inside it be, or they would be shut in
- * where they were launched before. `when` holds the loops between them still. */
+/* Whether the inner loop is parallel even around `outer`. So must those inside it be, or they would be shut
+ * in where they were launched before. `when` holds the loops between them still. */
 static bool goes_outside(restructurer *r, const ir_stmt *outer, ending e, ir_expr *when)
 {
     ir_stmt *inner = e.inner;
@@ -62,7 +62,8 @@ static bool goes_outside(restructurer *r, const ir_stmt *outer, ending e, ir_exp
     IR_EACH_NESTED (stmt, inner->body)
         has_more = has_more || is_wide(r, stmt);
     return !has_more || is_inside_parallel(r) ||
-           goes_outside(r, outer, ending_of(inner->body), ir_and(when, ir_eq(inner->var, twin_of(r->model, inner->var))));
+           goes_outside(r, outer, ending_of(inner->body),
+                        ir_and(when, ir_eq(inner->var, twin_of(r->model, inner->var))));
 }
 
 static bool pays(restructurer *r, const ir_stmt *outer, ir_list body, ending e)
@@ -79,7 +80,8 @@ static bool pays(restructurer *r, const ir_stmt *outer, ir_list body, ending e)
     if (r->options->target->gpu_schedules)
         return (accumulates || !has_bins) && (!is_inside_parallel(r) || is_wide(r, e.inner));
     /* A core walks whole rows well. It only gains the other cores, and then walks strips of the rows. */
-    return !has_bins && !e.test && !is_inside_parallel(r) && !is_triangular(outer, e.inner) && is_wide(r, e.inner);
+    return !has_bins && !e.test && !is_inside_parallel(r) && !is_triangular(outer, e.inner) &&
+           is_wide(r, e.inner);
 }
 
 bool would_exchange(restructurer *r, const ir_stmt *loop, ir_list body)

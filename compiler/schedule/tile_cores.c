@@ -253,19 +253,68 @@ static void emit_segment(const tiling *t, const segment *points, const slab *par
         ir_assign(&steps->body, registers.items[i], in_all_lanes(&v, ir_get(&v.values, t->c->kept.items[i])));
 }
 
+/* Takes a block through the slab's steps from `begin` up to `end`. */
+static void emit_block(const tiling *t, ir_list *list, ir_expr *const blocks[2], const slab *part,
+                       ir_expr *begin, ir_expr *end)
+{
+    ir_list rest = {0};
+    ir_stmt *steps = ir_for(&rest, ir_var(end->module, IR_I32, "d"), begin, end);
+    for (int row = 0; row < t->block[ROWS]; row++)
+        for (int column = 0; column < t->block[COLUMNS]; column += t->lanes)
+            emit_segment(t, &(segment){{blocks[ROWS], blocks[COLUMNS]}, {row, column}}, part, list, steps,
+                         &rest);
+    ir_extend(list, rest);
+}
+
+static ir_expr *step_within(ir_list *list, const slab *part, ir_expr *counter, ir_expr *begin, ir_expr *end)
+{
+    ir_expr *step =
+        ir_min(ir_max(ir_sub(counter, part->first), ir_cast(IR_I64, begin)), ir_cast(IR_I64, end));
+    return ir_let(list, "step", ir_cast(IR_I32, step));
+}
+
+/* Only the steps at either end are not every point's own, and need their tests. */
+static void emit_ragged_block(const tiling *t, ir_list *list, ir_expr *const blocks[2], const slab *part)
+{
+    ir_expr *origins[2], *extents[2];
+    for (int side = 0; side < 2; side++) {
+        origins[side] = position_of(t, side, ir_times(blocks[side], t->block[side]));
+        extents[side] = ir_like(origins[side], t->block[side]);
+    }
+    needed_steps needed = steps_for(t->c, origins, extents);
+    ir_expr *begin = step_within(list, part, needed.by_some.begin, ir_like(part->steps, 0), part->steps);
+    ir_expr *end = step_within(list, part, needed.by_some.end, begin, part->steps);
+    list = &ir_if(list, ir_lt(begin, end))->body;
+    if (!t->c->plain_step.count) {
+        emit_block(t, list, blocks, part, begin, end);
+        return;
+    }
+    contraction unmasked = *t->c;
+    unmasked.step = unmasked.plain_step;
+    tiling plain = *t;
+    plain.c = &unmasked;
+    ir_expr *plain_begin = step_within(list, part, needed.by_all.begin, begin, end);
+    ir_expr *plain_end = step_within(list, part, needed.by_all.end, plain_begin, end);
+    ir_expr *cuts[] = {begin, plain_begin, plain_end, end};
+    bool is_sharp[] = {needed.by_all.begin == needed.by_some.begin, false,
+                       needed.by_all.end == needed.by_some.end};
+    for (int i = 0; i < 3; i++)
+        if (!is_sharp[i])
+            emit_block(i == 1 ? &plain : t, &ir_if(list, ir_lt(cuts[i], cuts[i + 1]))->body, blocks, part,
+                       cuts[i], cuts[i + 1]);
+}
+
 static void emit_slab(const tiling *t, ir_list *list, const slab *part)
 {
     pack(t, list, ROWS, part);
     pack(t, list, COLUMNS, part);
     ir_stmt *panels = counted_loop(list, "panel", t->blocks[COLUMNS], IR_NO_HINT);
     ir_stmt *bands = counted_loop(&panels->body, "band", t->blocks[ROWS], IR_NO_HINT);
-    ir_list rest = {0};
-    ir_stmt *steps = counted_loop(&rest, "d", part->steps, IR_NO_HINT);
-    for (int row = 0; row < t->block[ROWS]; row++)
-        for (int column = 0; column < t->block[COLUMNS]; column += t->lanes)
-            emit_segment(t, &(segment){{bands->var, panels->var}, {row, column}}, part, &bands->body, steps,
-                         &rest);
-    ir_extend(&bands->body, rest);
+    ir_expr *blocks[] = {bands->var, panels->var};
+    if (t->c->is_ragged)
+        emit_ragged_block(t, &bands->body, blocks, part);
+    else
+        emit_block(t, &bands->body, blocks, part, ir_like(part->steps, 0), part->steps);
 }
 
 /* Loops over the first `counts` points of the tile. Returns the inner one, and sets `places`. */

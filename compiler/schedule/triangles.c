@@ -85,6 +85,7 @@ static void mask_steps(contraction *c)
             ir_assign(&ending, var, ir_select(is_own, var, ir_let(&step, var->name, var)));
     ir_extend(&step, c->step);
     ir_extend(&step, ending);
+    c->plain_step = c->step;
     c->step = step;
 }
 
@@ -101,31 +102,40 @@ bool fill_box(scheduler *s, const nest *n, contraction *c)
     return true;
 }
 
-/* False only if the condition holds at no point of the tile. */
-static ir_expr *may_hold(ir_expr *condition, const axis tile[2])
+/* False only if the condition holds at no point of the block. */
+static ir_expr *may_hold(ir_expr *condition, const axis block[2])
 {
     if (condition->op == IR_AND)
-        return ir_and(may_hold(condition->operands[0], tile), may_hold(condition->operands[1], tile));
+        return ir_and(may_hold(condition->operands[0], block), may_hold(condition->operands[1], block));
     bool is_order =
         (condition->op == IR_LT || condition->op == IR_LE) && ir_is_signed(condition->operands[0]->type);
-    ir_expr *least = is_order ? extreme_over(condition->operands[0], tile, 2, IR_MIN) : NULL;
-    ir_expr *most = is_order ? extreme_over(condition->operands[1], tile, 2, IR_MAX) : NULL;
+    ir_expr *least = is_order ? extreme_over(condition->operands[0], block, 2, IR_MIN) : NULL;
+    ir_expr *most = is_order ? extreme_over(condition->operands[1], block, 2, IR_MAX) : NULL;
     return least && most ? ir_binary(condition->op, least, most) : ir_bool(condition->module, true);
+}
+
+needed_steps steps_for(const contraction *c, ir_expr *const origins[2], ir_expr *const extents[2])
+{
+    axis block[2];
+    for (int side = 0; side < 2; side++) {
+        block[side] = c->sides[side];
+        block[side].lower = ir_add(block[side].lower, origins[side]);
+        block[side].count = ir_min(ir_sub(block[side].count, origins[side]), extents[side]);
+    }
+    ir_expr *least[2], *most[2];
+    for (int end = 0; end < 2; end++) {
+        least[end] = ir_cast(IR_I64, extreme_over(c->depth.loop->operands[end], block, 2, IR_MIN));
+        most[end] = ir_cast(IR_I64, extreme_over(c->depth.loop->operands[end], block, 2, IR_MAX));
+    }
+    return (needed_steps){
+        .by_some = {least[0], ir_select(may_hold(c->condition, block), most[1], c->whole_depth.lower)},
+        .by_all = {most[0], c->is_seen_outside ? most[0] : least[1]}};
 }
 
 void trim_depth(const contraction *c, ir_list *list, ir_expr *const origins[2], ir_expr *const extents[2])
 {
-    axis tile[2];
-    for (int side = 0; side < 2; side++) {
-        tile[side] = c->sides[side];
-        tile[side].lower = ir_add(tile[side].lower, origins[side]);
-        tile[side].count = ir_min(ir_sub(tile[side].count, origins[side]), extents[side]);
-    }
-    ir_expr *lower = ir_cast(IR_I64, extreme_over(c->depth.loop->lower, tile, 2, IR_MIN));
-    ir_expr *upper = ir_cast(IR_I64, extreme_over(c->depth.loop->upper, tile, 2, IR_MAX)),
-            *zero = ir_like(upper, 0);
+    span steps = steps_for(c, origins, extents).by_some;
     ir_assign(list, c->skipped,
-              ir_div(ir_sub(lower, c->whole_depth.lower), ir_like(lower, SKIPPED_TOGETHER)));
-    ir_assign(list, c->depth.count,
-              ir_select(may_hold(c->condition, tile), ir_max(ir_sub(upper, c->depth.lower), zero), zero));
+              ir_div(ir_sub(steps.begin, c->whole_depth.lower), ir_like(steps.begin, SKIPPED_TOGETHER)));
+    ir_assign(list, c->depth.count, ir_max(ir_sub(steps.end, c->depth.lower), ir_like(steps.end, 0)));
 }
