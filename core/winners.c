@@ -30,6 +30,14 @@ static void add_device(disk_key *key, const tornado_plan *plan, const tornado_de
     ADD(key, device->target.gpu_schedules);
 }
 
+static void add_callee(disk_key *key, const callee *c)
+{
+    disk_key_add_text(key, c->name);
+    disk_key_add_text(key, c->backend);
+    if (c->file)
+        disk_key_add(key, c->file->code.source, c->file->code.source_bytes);
+}
+
 static void add_step(disk_key *key, const tornado_plan *plan, const step *s)
 {
     const task *t = s->node->task;
@@ -38,7 +46,13 @@ static void add_step(disk_key *key, const tornado_plan *plan, const step *s)
         disk_key_add(key, t->record->bytecode, t->record->bytecode_bytes);
     disk_key_add_text(key, s->pinned ? s->device->id : NULL);
     disk_key_add(key, s->grid.local, sizeof s->grid.local);
-    ADD(key, stand_in_exists(plan->context.stand_ins, s->node));
+    if (s->node->foreign)
+        add_callee(key, &s->node->foreign->callee);
+    for (const stand_in *entry = plan->context.stand_ins; entry; entry = entry->next)
+        if (entry->node == s->node) {
+            disk_key_add_text(key, entry->device->id);
+            add_callee(key, &entry->callee);
+        }
 }
 
 static void add_graph(disk_key *key, const tornado_plan *plan, const plan_graph *graph)

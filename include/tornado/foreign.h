@@ -39,7 +39,8 @@ extern "C" {
 /*            queue               context       an array's argument
  * ptx        CUstream            CUcontext     its address on the device
  * opencl     cl_command_queue    cl_context    a cl_mem that starts at the pointer
- * cpu        NULL                NULL          its address */
+ * cpu        NULL                NULL          its address
+ * spirv      as for opencl; or on Level Zero, an immediate command list, its context, and the address */
 typedef struct tornado_library_call {
     const tornado_device *device;
     void *queue;

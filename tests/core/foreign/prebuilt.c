@@ -162,6 +162,18 @@ TEST(is_chosen_a_device_that_takes_its_format)
     tornado_plan_free(plan);
 }
 
+TEST(runs_whole_on_the_first_device_of_a_split)
+{
+    int *x = ints(N, 0);
+    tornado_plan *plan = plan_with_grid(counter_with_kernel(x));
+    tornado_plan_with_split(plan, tornado_device_default(), other_device());
+    assert_ok(tornado_plan_execute(plan));
+    assert_ok(tornado_plan_execute(plan));
+    assert_ok(ask(plan, x));
+    assert_all(x, N, 22);
+    tornado_plan_free(plan);
+}
+
 TEST(shows_in_reports)
 {
     tornado_plan *plan = plan_to_add(kernel_path(), "marked", ints(N, 0), ints(N, 0));
