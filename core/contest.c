@@ -13,12 +13,12 @@ contest contest_new(tornado_policy policy, tornado_trials trials)
 {
     contest c = {.policy = policy, .trials = trials, .winner = -1};
     tornado_device *cpu = NULL;
-    for (size_t backend = 0; backend < tornado_backend_count(); backend++)
-        for (size_t i = 0; i < tornado_device_count(backend) && c.count < MAX_LANES - 1; i++) {
-            tornado_device *device = tornado_device_get(backend, i);
-            c.candidates[c.count++] = (candidate){.device = device};
-            cpu = strcmp(device->plugin.name, "cpu") == 0 ? device : cpu;
-        }
+    tornado_device *devices[MAX_LANES - 1];
+    size_t count = tornado_device_select(NULL, NULL, devices, MAX_LANES - 1);
+    for (size_t i = 0; i < count && i < MAX_LANES - 1; i++) {
+        c.candidates[c.count++] = (candidate){.device = devices[i]};
+        cpu = strcmp(devices[i]->plugin.name, "cpu") == 0 ? devices[i] : cpu;
+    }
     if (cpu)
         c.candidates[c.count++] = (candidate){.device = cpu, .direct = true};
     return c;

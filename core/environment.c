@@ -15,15 +15,18 @@ excerpt trim(const char *start, size_t length)
     return (excerpt){start, length};
 }
 
+static int lower_case(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 bool is_word(excerpt text, const char *word)
 {
     if (text.length != strlen(word))
         return false;
-    for (size_t i = 0; i < text.length; i++) {
-        char letter = text.start[i];
-        if ((letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) != word[i])
+    for (size_t i = 0; i < text.length; i++)
+        if (lower_case(text.start[i]) != lower_case(word[i]))
             return false;
-    }
     return true;
 }
 

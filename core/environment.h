@@ -13,7 +13,7 @@ typedef struct excerpt {
 } excerpt;
 
 excerpt trim(const char *start, size_t length);
-/* Whether the text is `word`, which is in lower case. The locale has no say. */
+/* Whether the text is `word`, in any letter case. The locale has no say. */
 bool is_word(excerpt text, const char *word);
 
 /* Trimmed. Empty if the variable isn't set, or the program runs with raised privileges. */

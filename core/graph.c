@@ -14,23 +14,34 @@ struct tornado_graph {
     void *names; /* a tsearch tree of the nodes */
 };
 
-/* With either a task or a declaration, which it takes over. */
-static tornado_status make_node(const char *graph_name, const char *name, const char *where, task *t,
-                                declaration *d, const void *const *values, node **made)
+/* NULL without memory. */
+static node *named_node(const char *graph_name, const char *name, const char *where, task *t)
 {
     node *n = calloc(1, sizeof *n);
-    if (!n) {
-        declaration_free(d);
-        return fail_out_of_memory();
-    }
+    if (!n)
+        return NULL;
     n->task = t ? task_retain(t) : NULL;
-    n->foreign = d;
     n->references = 1;
     n->where = where ? strdup(where) : NULL;
     if (asprintf(&n->name, "%s%s%s", graph_name ? graph_name : "", graph_name ? "." : "", name) < 0)
         n->name = NULL;
-    if (!n->name || (where && !n->where) ||
-        arguments_init(&n->arguments, t ? jit_task_signature(t->jit) : &d->signature, values) != TORNADO_OK) {
+    if (n->name && (n->where || !where))
+        return n;
+    node_release(n);
+    return NULL;
+}
+
+/* With either a task or a declaration, which it takes over. */
+static tornado_status make_node(const char *graph_name, const char *name, const char *where, task *t,
+                                declaration *d, const void *const *values, node **made)
+{
+    node *n = named_node(graph_name, name, where, t);
+    if (!n) {
+        declaration_free(d);
+        return fail_out_of_memory();
+    }
+    n->foreign = d;
+    if (arguments_init(&n->arguments, t ? jit_task_signature(t->jit) : &d->signature, values) != TORNADO_OK) {
         node_release(n);
         return fail_out_of_memory();
     }
@@ -64,7 +75,10 @@ void node_release(node *n)
     arguments_destroy(&n->arguments);
     if (n->task)
         task_release(n->task);
-    declaration_free(n->foreign);
+    if (n->original)
+        node_release(n->original);
+    else
+        declaration_free(n->foreign);
     free(n->name);
     free(n->where);
     free(n);
@@ -110,6 +124,21 @@ static tornado_status make_room(tornado_graph *graph, const char *name)
     return RESERVE(graph->contents.nodes, graph->node_capacity, graph->contents.node_count + 1);
 }
 
+/* Takes over the node, for which there is room. */
+static tornado_status append(tornado_graph *graph, node *n)
+{
+    node **entry = tsearch(n, &graph->names, compare_names);
+    if (entry && *entry == n) {
+        graph->contents.nodes[graph->contents.node_count++] = n;
+        return TORNADO_OK;
+    }
+    node_release(n);
+    if (!entry)
+        return fail_out_of_memory();
+    return fail(TORNADO_ERROR_ARGUMENT, "there is already a task \"%s\", from %s", (*entry)->name,
+                (*entry)->where);
+}
+
 static tornado_status add_task(tornado_graph *graph, const char *name, task *t, declaration *d,
                                const void *const *values, const char *where)
 {
@@ -118,20 +147,9 @@ static tornado_status add_task(tornado_graph *graph, const char *name, task *t, 
         declaration_free(d);
         return status;
     }
-    tornado_snapshot *contents = &graph->contents;
     node *n;
-    TRY(make_node(contents->name, name, where, t, d, values, &n));
-
-    node **entry = tsearch(n, &graph->names, compare_names);
-    if (entry && *entry == n) {
-        contents->nodes[contents->node_count++] = n;
-        return TORNADO_OK;
-    }
-    node_release(n);
-    if (!entry)
-        return fail_out_of_memory();
-    return fail(TORNADO_ERROR_ARGUMENT, "there is already a task \"%s\", from %s", (*entry)->name,
-                (*entry)->where);
+    TRY(make_node(graph->contents.name, name, where, t, d, values, &n));
+    return append(graph, n);
 }
 
 tornado_status graph_add_task(tornado_graph *graph, const char *name, task *t, const void *const *values,
@@ -144,6 +162,36 @@ tornado_status graph_add_foreign_task(tornado_graph *graph, const char *name, de
                                       const void *const *values, const char *where)
 {
     return graph_keep(graph, add_task(graph, name, NULL, d, values, where), where);
+}
+
+static tornado_status add_copy(tornado_graph *graph, const char *name, node *original)
+{
+    TRY(make_room(graph, name));
+    node *n = named_node(graph->contents.name, name, original->where, original->task);
+    if (!n)
+        return fail_out_of_memory();
+    n->original = node_retain(original);
+    n->foreign = original->foreign;
+    if (arguments_copy(&n->arguments, &original->arguments) == TORNADO_OK)
+        return append(graph, n);
+    node_release(n);
+    return fail_out_of_memory();
+}
+
+static tornado_status add_copies(tornado_graph *graph, const tornado_graph *package)
+{
+    if (!graph || !package)
+        return fail_null(graph ? "package" : "graph", NULL);
+    const tornado_snapshot *from = &package->contents;
+    TRY(first_error_raise(&from->error));
+    for (size_t i = 0; i < from->node_count; i++)
+        TRY(add_copy(graph, from->nodes[i]->name + strlen(from->name) + 1, from->nodes[i]));
+    return TORNADO_OK;
+}
+
+tornado_status tornado_graph_add_tasks_(tornado_graph *graph, const tornado_graph *package, const char *where)
+{
+    return graph_keep(graph, add_copies(graph, package), where);
 }
 
 /* Gives the copy a reference and a name of its own. It needs destroying even after a failure. */
@@ -193,6 +241,37 @@ tornado_status tornado_consume_(tornado_graph *graph, const char *producer, cons
 {
     transfer model = {.mode = TORNADO_UNDER_DEMAND, .consumed = true, .producer = (char *)producer};
     return graph_keep(graph, add_transfers(graph, model, arrays, count), where);
+}
+
+static bool is_listed(const transfer *t, bool outputs_only)
+{
+    return !outputs_only || (t->to_host && t->mode != TORNADO_UNDER_DEMAND);
+}
+
+static size_t list_arrays(const tornado_graph *graph, bool outputs_only, void **arrays, size_t capacity)
+{
+    size_t count = 0;
+    for (size_t i = 0; graph && i < graph->contents.transfer_count; i++) {
+        const transfer *t = &graph->contents.transfers[i], *first = graph->contents.transfers;
+        while (first < t && (first->array != t->array || !is_listed(first, outputs_only)))
+            first++;
+        if (first < t || !is_listed(t, outputs_only))
+            continue;
+        if (arrays && count < capacity)
+            arrays[count] = t->array->start;
+        count++;
+    }
+    return count;
+}
+
+size_t tornado_graph_get_arguments(const tornado_graph *graph, void **arrays, size_t capacity)
+{
+    return list_arrays(graph, false, arrays, capacity);
+}
+
+size_t tornado_graph_get_outputs(const tornado_graph *graph, void **arrays, size_t capacity)
+{
+    return list_arrays(graph, true, arrays, capacity);
 }
 
 static void destroy_contents(tornado_snapshot *contents)

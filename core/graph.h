@@ -14,6 +14,7 @@ typedef struct node {
     char *where;                 /* of the tornado_task call; NULL for tornado_run */
     task *task;                  /* NULL for a prebuilt or library task, */
     struct declaration *foreign; /* which has this */
+    struct node *original;       /* of a copy in another graph; it owns `foreign` */
     arguments arguments;
     atomic_size_t references;
 } node;

@@ -17,11 +17,26 @@ tornado_status history_init(tornado_plan *plan)
     return h->results ? TORNADO_OK : fail_out_of_memory();
 }
 
+static void clear_logs(history *h)
+{
+    for (size_t i = 0; h->results && i < TORNADO_RESULT_HISTORY; i++) {
+        free(h->results[i].log);
+        h->results[i].log = NULL;
+        h->results[i].log_bytes = 0;
+    }
+}
+
 void history_destroy(tornado_plan *plan)
 {
-    for (size_t i = 0; plan->history.results && i < TORNADO_RESULT_HISTORY; i++)
-        free(plan->history.results[i].log);
+    clear_logs(&plan->history);
     free(plan->history.results);
+}
+
+tornado_status tornado_plan_clear_profiles(tornado_plan *plan)
+{
+    TRY(plan_enter(plan, __func__));
+    clear_logs(&plan->history);
+    return TORNADO_OK;
 }
 
 void history_record(tornado_plan *plan)

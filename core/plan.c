@@ -201,10 +201,9 @@ static tornado_status keep(tornado_plan *plan, tornado_status status, const char
     return first_error_keep(&plan->error, status, where);
 }
 
-/* Applies `change` to each step with the name. */
-static tornado_status change_steps(tornado_plan *plan, const char *name,
-                                   tornado_status (*change)(step *s, const void *setting),
-                                   const void *setting, const char *where)
+tornado_status plan_change_steps(tornado_plan *plan, const char *name,
+                                 tornado_status (*change)(step *s, const void *setting), const void *setting,
+                                 const char *where)
 {
     TRY(plan_enter(plan, where));
     step **s, **end;
@@ -255,7 +254,7 @@ tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *dev
 tornado_status tornado_plan_with_task_device_(tornado_plan *plan, const char *name, tornado_device *device,
                                               const char *where)
 {
-    TRY(change_steps(plan, name, set_device, device, where));
+    TRY(plan_change_steps(plan, name, set_device, device, where));
     choice_end(plan);
     return TORNADO_OK;
 }
@@ -266,38 +265,6 @@ tornado_device *tornado_plan_get_device(tornado_plan *plan, int graph)
         return NULL;
     const plan_graph *g = &plan->graphs[graph];
     return (g->steps < g->steps_end ? g->steps->device : g->device) ?: tornado_device_default();
-}
-
-static tornado_status set_grid(step *s, const void *setting)
-{
-    const tornado_grid *grid = setting;
-    jit_grid wanted;
-    memcpy(wanted.global, grid->global, sizeof wanted.global);
-    memcpy(wanted.local, grid->local, sizeof wanted.local);
-    memcpy(wanted.offset, grid->offset, sizeof wanted.offset);
-    if (memcmp(&wanted, &s->grid, sizeof wanted) != 0)
-        step_reset(s);
-    s->grid = wanted;
-    return TORNADO_OK;
-}
-
-tornado_status tornado_plan_with_grid_(tornado_plan *plan, const char *name, tornado_grid grid,
-                                       const char *where)
-{
-    return change_steps(plan, name, set_grid, &grid, where);
-}
-
-tornado_status tornado_plan_with_default_scheduler(tornado_plan *plan)
-{
-    TRY(plan_enter(plan, __func__));
-    for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
-        for (step *s = graph->steps; s < graph->steps_end; s++) {
-            const jit_signature *signature = s->arguments.signature;
-            bool has_context = signature->parameter_count > 0 && signature->parameters[0].kind == JIT_CONTEXT;
-            if (!has_context && !s->node->foreign && !stand_in_exists(plan->context.stand_ins, s->node))
-                set_grid(s, &(tornado_grid){0});
-        }
-    return TORNADO_OK;
 }
 
 typedef struct assignment {
@@ -314,19 +281,19 @@ static tornado_status assign(step *s, const void *setting)
 tornado_status tornado_plan_set_integer_(tornado_plan *plan, const char *name, int index, long double value,
                                          const char *where)
 {
-    return change_steps(plan, name, assign, &(assignment){index, {VALUE_INTEGER, value, NULL}}, where);
+    return plan_change_steps(plan, name, assign, &(assignment){index, {VALUE_INTEGER, value, NULL}}, where);
 }
 
 tornado_status tornado_plan_set_float_(tornado_plan *plan, const char *name, int index, long double value,
                                        const char *where)
 {
-    return change_steps(plan, name, assign, &(assignment){index, {VALUE_FLOAT, value, NULL}}, where);
+    return plan_change_steps(plan, name, assign, &(assignment){index, {VALUE_FLOAT, value, NULL}}, where);
 }
 
 tornado_status tornado_plan_set_pointer_(tornado_plan *plan, const char *name, int index, const void *value,
                                          const char *where)
 {
-    return change_steps(plan, name, assign, &(assignment){index, {VALUE_POINTER, 0, value}}, where);
+    return plan_change_steps(plan, name, assign, &(assignment){index, {VALUE_POINTER, 0, value}}, where);
 }
 
 static tornado_status select_graphs(tornado_plan *plan, size_t first, size_t count)

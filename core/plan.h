@@ -113,6 +113,10 @@ tornado_status plan_pin_task_devices(tornado_plan *plan);
 void plan_steps_named(const tornado_plan *plan, const char *name, step ***begin, step ***end);
 /* Likewise, but it is a failure if that is empty. */
 tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step ***begin, step ***end);
+/* For a public function: applies `change` to each step with the name, and keeps a failure in the plan. */
+tornado_status plan_change_steps(tornado_plan *plan, const char *name,
+                                 tornado_status (*change)(step *s, const void *setting), const void *setting,
+                                 const char *where);
 
 /* As tornado_plan_execute, for a plan with no error, and without the total time or the report. */
 tornado_status plan_execute(tornado_plan *plan);

@@ -84,6 +84,11 @@ typedef struct step {
     size_t value_offset; /* in a result's values */
 } step;
 
+static inline bool step_has_grid(const step *s)
+{
+    return s->grid.global[0] || s->grid.global[1] || s->grid.global[2];
+}
+
 /* The plan's own step. */
 static inline const step *step_whole(const step *s)
 {

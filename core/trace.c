@@ -24,7 +24,7 @@ static void print_graph(FILE *out, const plan_graph *graph)
             split_print(out, s);
         else if (s->device != graph->device)
             fprintf(out, " -> with_task_device(\"%s\", %s)\n", s->node->name, s->device->id);
-        if (!s->grid.global[0] && !s->grid.global[1] && !s->grid.global[2])
+        if (!step_has_grid(s))
             continue;
         fprintf(out, " -> with_grid(\"%s\"", s->node->name);
         print_sizes(out, "global", s->grid.global);

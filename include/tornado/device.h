@@ -5,6 +5,7 @@
 #ifndef TORNADO_DEVICE_H
 #define TORNADO_DEVICE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <tornado/status.h>
@@ -65,6 +66,15 @@ typedef struct tornado_device_info {
 
 /* NULL for a null device. */
 TORNADO_API const tornado_device_info *tornado_device_get_info(const tornado_device *device);
+
+/* Each returns how many devices match, over all back ends, and stores the first `capacity` of them. A null
+ * `filter` takes all. `part` may stand anywhere in the device's name, in any letter case. */
+typedef bool tornado_device_filter(const tornado_device_info *info, const void *context);
+TORNADO_API size_t tornado_device_select(tornado_device_filter *filter, const void *context,
+                                         tornado_device **devices, size_t capacity);
+TORNADO_API size_t tornado_device_select_by_name(const char *part, tornado_device **devices, size_t capacity);
+TORNADO_API size_t tornado_device_select_by_kind(tornado_device_kind kind, tornado_device **devices,
+                                                 size_t capacity);
 
 #ifdef __cplusplus
 }

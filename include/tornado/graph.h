@@ -50,6 +50,11 @@ TORNADO_API const char *tornado_graph_get_name(const tornado_graph *graph);
     TORNADO_CAPTURE_(tornado_task_begin_(graph, name, TORNADO_FUNCTION_(__VA_ARGS__), TORNADO_HERE_),        \
                      __VA_ARGS__)
 
+/* tornado_status tornado_graph_add_tasks(graph, const tornado_graph *package)
+ * Appends the tasks of another graph, under their own names and with their arguments, but not its transfers.
+ */
+#define tornado_graph_add_tasks(graph, package) tornado_graph_add_tasks_(graph, package, TORNADO_HERE_)
+
 /* tornado_status tornado_transfer_to_device(graph, mode, arrays...), and likewise to the host.
  * A pointer to anywhere in an array names all of it. Where the call stands among the tasks doesn't matter. */
 #define tornado_transfer_to_device(graph, mode, ...)                                                         \
@@ -67,6 +72,11 @@ TORNADO_API const char *tornado_graph_get_name(const tornado_graph *graph);
 #define tornado_consume_from_device(graph, ...) tornado_consume_from_graph(graph, NULL, __VA_ARGS__)
 #define tornado_consume_from_graph(graph, producer, ...)                                                     \
     tornado_consume_(graph, producer, TORNADO_POINTERS_(__VA_ARGS__), TORNADO_HERE_)
+
+/* The arrays that the graph's transfers name, and those of them that go to the host at each execution. Each
+ * returns how many there are, and stores the starts of the first `capacity`. */
+TORNADO_API size_t tornado_graph_get_arguments(const tornado_graph *graph, void **arrays, size_t capacity);
+TORNADO_API size_t tornado_graph_get_outputs(const tornado_graph *graph, void **arrays, size_t capacity);
 
 /* Later changes to the graph don't reach the snapshot. NULL for a null graph, or without memory. */
 TORNADO_API tornado_snapshot *tornado_graph_snapshot(const tornado_graph *graph);
@@ -95,6 +105,8 @@ TORNADO_API void tornado_snapshot_free(tornado_snapshot *snapshot);
 TORNADO_API tornado_graph *tornado_graph_new_(const char *name, const char *where);
 TORNADO_API int tornado_task_begin_(tornado_graph *graph, const char *name, tornado_function function,
                                     const char *spelling, const char *where);
+TORNADO_API tornado_status tornado_graph_add_tasks_(tornado_graph *graph, const tornado_graph *package,
+                                                    const char *where);
 TORNADO_API int tornado_run_begin_(tornado_function function, const char *spelling, const char *where);
 TORNADO_API tornado_function tornado_capture_function_(void);
 TORNADO_API tornado_status tornado_capture_status_(void);

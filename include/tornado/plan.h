@@ -65,6 +65,8 @@ TORNADO_API void tornado_plan_free(tornado_plan *plan);
  * whether their devices differ or not. */
 TORNADO_API tornado_status tornado_plan_with_concurrent_devices(tornado_plan *plan);
 TORNADO_API tornado_status tornado_plan_without_concurrent_devices(tornado_plan *plan);
+#define tornado_plan_with_intra_plan_concurrency tornado_plan_with_concurrent_devices
+#define tornado_plan_without_intra_plan_concurrency tornado_plan_without_concurrent_devices
 
 /* tornado_status tornado_plan_with_split(plan, devices...)
  * Shares the loops of the selected graphs' tasks among up to 8 devices, in proportion to their measured
@@ -107,6 +109,12 @@ TORNADO_API tornado_status tornado_plan_with_all_graphs(tornado_plan *plan);
 /* tornado_plan_with_grid(plan, task, (tornado_grid){.global = {n, n}, .local = {16, 16}}) */
 #define tornado_plan_with_grid(plan, task, ...)                                                              \
     tornado_plan_with_grid_(plan, task, __VA_ARGS__, TORNADO_HERE_)
+/* Whether the task has a grid, which is then stored unless `grid` is NULL. */
+TORNADO_API bool tornado_plan_get_grid(tornado_plan *plan, const char *task, tornado_grid *grid);
+/* The names of the tasks that have one, numbered from 0. NULL past the end. */
+TORNADO_API const char *tornado_plan_get_grid_task(tornado_plan *plan, size_t index);
+/* Whether any task of that graph has one. */
+TORNADO_API bool tornado_plan_is_grid_registered(tornado_plan *plan, int graph);
 
 /* For all graphs: no fused multiply-add, and floating-point reductions keep their order. */
 TORNADO_API tornado_status tornado_plan_with_strict_math(tornado_plan *plan);

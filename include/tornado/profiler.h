@@ -33,6 +33,8 @@ TORNADO_API tornado_status tornado_plan_without_profiler(tornado_plan *plan);
 TORNADO_API const char *tornado_result_profile_log(const tornado_result *result);
 /* Prints the log. */
 TORNADO_API tornado_status tornado_result_dump_profiles(const tornado_result *result);
+/* Empties the logs of all of the plan's results. Their metrics stay. */
+TORNADO_API tornado_status tornado_plan_clear_profiles(tornado_plan *plan);
 
 /* Each generated source that the plan uses, once, before the driver compiles it. */
 TORNADO_API tornado_status tornado_plan_with_print_kernel(tornado_plan *plan);

@@ -54,6 +54,7 @@ int use_everything(const float *from, int n)
     tornado_plan_with_device(plan, tornado_device_find("cpu"));
     tornado_plan_with_task_device(plan, "g.some", tornado_device_default());
     tornado_plan_with_prebuilt(plan, "g.some", tornado_device_default(), "a.xclbin", NULL);
+    tornado_plan_with_split(plan, tornado_device_default(), tornado_device_find("cpu"));
     tornado_plan_with_graph(plan, 1);
     tornado_plan_with_profiler(plan, TORNADO_PROFILER_SILENT);
     tornado_plan_set_arg(plan, "g.some", 0, wrapped);

@@ -146,6 +146,73 @@ TEST(a_graph_tells_its_name)
     tornado_graph_free(g);
 }
 
+TEST(a_graph_lists_its_arrays)
+{
+    int *in = ints(N, 0), *out = ints(N, 0), *kept = ints(N, 0);
+    void *arrays[3] = {0};
+    tornado_graph *g = tornado_graph_new("g");
+    tornado_transfer_to_device(g, TORNADO_FIRST_EXECUTION, in + 1, out);
+    tornado_transfer_to_host(g, TORNADO_EVERY_EXECUTION, out, out);
+    tornado_persist_on_device(g, kept);
+    ck_assert_uint_eq(tornado_graph_get_arguments(g, arrays, 2), 3);
+    ck_assert(arrays[0] == in && arrays[1] == out && !arrays[2]);
+    ck_assert_uint_eq(tornado_graph_get_outputs(g, arrays, 3), 1);
+    ck_assert_ptr_eq(arrays[0], out);
+    tornado_graph_free(g);
+}
+
+TEST(one_graph_takes_the_tasks_of_another)
+{
+    int *x = ints(N, 0);
+    tornado_graph *package = counter(x), *first = tornado_graph_new("a"), *second = tornado_graph_new("b");
+    assert_ok(tornado_graph_add_tasks(first, package));
+    assert_ok(tornado_graph_add_tasks(second, first));
+    assert_fails(tornado_graph_add_tasks(package, package), TORNADO_ERROR_ARGUMENT, "already a task");
+    tornado_graph_free(package);
+    tornado_plan *plan = plan_of(first, second);
+    tornado_plan_set_arg(plan, "b.t", 1, 1);
+    assert_ok(tornado_plan_execute(plan));
+    ck_assert(x[0] == 2 && x[1] == 1);
+    tornado_plan_free(plan);
+}
+
+TEST(a_plan_tells_its_grids)
+{
+    tornado_plan *plan = plan_of(counter(ints(N, 0)), tornado_graph_new("empty"));
+    tornado_grid grid = {.global = {8, 4}, .local = {2}, .offset = {0, 1}}, found;
+    ck_assert(!tornado_plan_get_grid(plan, "counter.t", NULL) && !tornado_plan_get_grid_task(plan, 0));
+    tornado_plan_with_grid(plan, "counter.t", grid);
+    ck_assert(tornado_plan_get_grid(plan, "counter.t", &found));
+    ck_assert_mem_eq(&found, &grid, sizeof grid);
+    ck_assert_pstr_eq(tornado_plan_get_grid_task(plan, 0), "counter.t");
+    ck_assert(tornado_plan_is_grid_registered(plan, 0) && !tornado_plan_is_grid_registered(plan, 1));
+    tornado_plan_free(plan);
+}
+
+TEST(devices_are_selected_by_name_and_kind)
+{
+    tornado_device *found[2] = {0};
+    ck_assert_uint_eq(tornado_device_select_by_name("EMOTE ", found, 1), 2);
+    ck_assert(found[0] == tornado_device_find("remote:0") && !found[1]);
+    size_t all = 0;
+    for (tornado_device_kind kind = 0; kind <= TORNADO_DEVICE_ACCELERATOR; kind++)
+        all += tornado_device_select_by_kind(kind, NULL, 0);
+    ck_assert_uint_eq(tornado_device_select(NULL, NULL, NULL, 0), all);
+    ck_assert_uint_eq(tornado_device_select_by_name("", NULL, 0), all);
+}
+
+TEST(profiles_can_be_cleared)
+{
+    tornado_plan *plan = plan_of(counter(ints(N, 0)));
+    tornado_plan_with_profiler(plan, TORNADO_PROFILER_SILENT);
+    assert_ok(tornado_plan_execute(plan));
+    assert_contains(tornado_result_profile_log(tornado_plan_result(plan)), "counter.t");
+    assert_ok(tornado_plan_clear_profiles(plan));
+    ck_assert_str_eq(tornado_result_profile_log(tornado_plan_result(plan)), "");
+    assert_metric(plan, TORNADO_LAUNCHES, 1);
+    tornado_plan_free(plan);
+}
+
 TEST(plans_are_numbered_but_single_calls_are_not)
 {
     int *x = ints(N, 0);
