@@ -33,6 +33,7 @@ static jit_target target_of(const tornado_device *device)
         .has_fp64 = info->features & TORNADO_PL_FP64,
         .has_atomics_64 = info->features & TORNADO_PL_ATOMICS_64,
         .has_exact_fp32 = info->features & TORNADO_PL_EXACT_FP32,
+        .has_faulty_vectoriser = info->features & TORNADO_PL_FAULTY_VECTORISER,
         .compute_units = info->compute_units ? info->compute_units : 1,
         .subgroup_size = info->subgroup_size,
         .max_group_items = info->max_group_items,

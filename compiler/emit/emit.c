@@ -15,6 +15,11 @@ int emit_group_items(const ir_function *kernel)
     return kernel->local_size[0] * kernel->local_size[1] * kernel->local_size[2];
 }
 
+bool emit_stays_scalar(const jit_target *target, const ir_stmt *loop)
+{
+    return target->has_faulty_vectoriser && loop->hint != IR_VECTORISE && loop->hint != IR_UNROLL;
+}
+
 void emit_refuse(ir_module *module, const jit_target *target, ir_location at, const char *lack)
 {
     ir_fail(module, IR_UNSUPPORTED, "%s%s has no %s",

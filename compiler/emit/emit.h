@@ -35,6 +35,8 @@ uint64_t emit_local_bytes(const ir_function *kernel);
 /* For the emitters themselves. */
 
 int emit_group_items(const ir_function *kernel);
+/* Whether the device's compiler must be kept from vectorising this FOR or LOOP. */
+bool emit_stays_scalar(const jit_target *target, const ir_stmt *loop);
 /* Letters, digits and underscores, from any text. */
 const char *emit_identifier(ir_module *module, const char *wanted);
 /* Fails, and says that the target has no `lack`. */

@@ -78,6 +78,8 @@ static void conditional(emitter *e, const ir_stmt *stmt, int depth)
 
 static void hint(emitter *e, const ir_stmt *loop, int depth)
 {
+    if (emit_stays_scalar(e->target, loop))
+        line(e, depth, "#pragma clang loop vectorize(disable)");
     const char *template = e->dialect->hints[loop->hint];
     if (!template)
         return;
@@ -161,6 +163,7 @@ static void statement(emitter *e, const ir_stmt *stmt, int depth)
         jump(e, stmt->target, depth);
         break;
     case IR_LOOP:
+        hint(e, stmt, depth);
         line(e, depth, "for (;;) {");
         hide_wrapping_counters(e, stmt, depth + 1);
         emit_statements(e, stmt->body, depth + 1);

@@ -72,6 +72,7 @@ typedef enum tornado_pl_feature {
     TORNADO_PL_ATOMICS_64 = 1 << 1,
     TORNADO_PL_EXACT_FP32 = 1 << 2,  /* denormals survive; division and square root round correctly */
     TORNADO_PL_HOST_MEMORY = 1 << 3, /* buffer_import works in place, and commands end before returning */
+    TORNADO_PL_FAULTY_VECTORISER = 1 << 4, /* its compiler must be kept from vectorising on its own */
 } tornado_pl_feature;
 
 typedef struct tornado_pl_device_info {

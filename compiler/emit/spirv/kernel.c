@@ -2,6 +2,10 @@
 #include "compiler/emit/spirv/writer.h"
 #include "compiler/ir/verify.h"
 
+enum {
+    HINT_OF_FLOAT4 = 4 << 16 | 5
+};
+
 static SpvId function_type(spirv_writer *w)
 {
     spirv_words types = {0};
@@ -74,6 +78,10 @@ static void add_entry_point(spirv_writer *w, SpvId id)
     const int *size = kernel->local_size;
     spirv_add(w, EXECUTION_MODES, SpvOpExecutionMode,
               WORDS(id, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
+    /* A kernel that says that it has vectors isn't vectorised across its work-items. */
+    if (w->target->has_faulty_vectoriser)
+        spirv_add(w, EXECUTION_MODES, SpvOpExecutionMode,
+                  WORDS(id, SpvExecutionModeVecTypeHint, HINT_OF_FLOAT4));
     if (w->strict_math)
         spirv_add(w, EXECUTION_MODES, SpvOpExecutionMode, WORDS(id, SpvExecutionModeContractionOff));
 }

@@ -51,11 +51,22 @@ static void conditional(spirv_writer *w, const ir_stmt *stmt)
         start_block(w, end);
 }
 
+/* No loop control forbids vectorising, but a volatile read in each iteration does. */
+static void loop_body(spirv_writer *w, const ir_stmt *loop)
+{
+    if (emit_stays_scalar(w->target, loop)) {
+        SpvId variable =
+            spirv_new_variable(w, SpvStorageClassFunction, spirv_type(w, IR_U32), "stays_scalar");
+        spirv_compute(w, SpvOpLoad, IR_U32, WORDS(variable, SpvMemoryAccessVolatileMask));
+    }
+    spirv_statements(w, loop->body);
+}
+
 static void endless_loop(spirv_writer *w, const ir_stmt *loop)
 {
     SpvId top = new_label(w, "loop");
     start_block(w, top);
-    spirv_statements(w, loop->body);
+    loop_body(w, loop);
     jump(w, top);
 }
 
@@ -72,7 +83,7 @@ static void counted_loop(spirv_writer *w, const ir_stmt *loop)
                         loop->hint == IR_UNROLL ? SpvLoopControlUnrollMask : SpvLoopControlDontUnrollMask));
     branch(w, SpvOpBranchConditional, WORDS(goes_on, body, end));
     start_block(w, body);
-    spirv_statements(w, loop->body);
+    loop_body(w, loop);
     start_block(w, next);
     spirv_assign(w, loop->var, ir_add(loop->var, loop->step));
     jump(w, test);

@@ -181,6 +181,11 @@ static uint32_t features_of(const opencl_api *api, cl_device_id id, const char *
         features |= TORNADO_PL_ATOMICS_64;
     if ((QUERY(api, id, cl_device_fp_config, CL_DEVICE_SINGLE_FP_CONFIG) & exact) == exact)
         features |= TORNADO_PL_EXACT_FP32;
+    /* Intel's runtime for CPUs, 2026.2 at least, reorders sums of floats, misses dependences, and crashes.
+     * The extension, which steers that vectoriser, is its own. */
+    if (has_extension(extensions, "cl_intel_vec_len_hint") &&
+        QUERY(api, id, cl_device_type, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU)
+        features |= TORNADO_PL_FAULTY_VECTORISER;
     return features;
 }
 
