@@ -10,8 +10,9 @@ __attribute__((visibility("default"))) char *tornado_spirv_disassemble(const uin
     spv_text text = NULL;
     spv_diagnostic problem = NULL;
     spvBinaryToText(context, words, count,
-                    SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES, &text,
-                    &problem);
+                    SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_COMMENT |
+                        SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES,
+                    &text, &problem);
     char *copy = text ? strndup(text->str, text->length) : problem ? strdup(problem->error) : NULL;
     spvTextDestroy(text);
     spvDiagnosticDestroy(problem);

@@ -95,6 +95,26 @@ IR_TEST(follows_control_flow)
     }
 }
 
+/* More elements than one SPIR-V instruction has words, and no whole number of rows. */
+IR_TEST(reads_a_long_table)
+{
+    static unsigned char bytes[65535];
+    for (int i = 0; i < COUNT_OF(bytes); i++)
+        bytes[i] = i % 251;
+    ir_function *kernel = ir_function_new(module, "lookup");
+    ir_array *out = add_buffer(kernel, "out"),
+             *table = ir_array_new(module, IR_CONSTANT, "table", sizeof bytes, 1);
+    table->data = bytes;
+    ir_expr *group = ir_position(module, IR_GROUP_ID, 0);
+    ir_store(&kernel->body, out, group, loaded(&kernel->body, IR_U8, table, ir_times(group, 32767)));
+    EACH_RUNNER (on) {
+        unsigned char results[3] = {0};
+        if (on->target.dialect == JIT_SPIRV && run_kernel(on, kernel, 3, &ARGUMENT(results)))
+            assert_bytes(on, results, ((unsigned char[]){bytes[0], bytes[32767], bytes[65534]}),
+                         sizeof results);
+    }
+}
+
 /* A compiler that trusted types would keep the first value stored. */
 IR_TEST(reinterprets_memory)
 {

@@ -14,3 +14,12 @@ suites += {
   'emit-operations': emit_suite + {'sources': files('operations.c'), 'timeout': 600},
   'emit-source': emit_suite + {'sources': files('source.c'), 'env': {'TORNADO_TEST_DEVICES': 'cpu'}},
 }
+if spirv_tools.found()
+  suites += {
+    'emit-spirv': emit_suite + {
+      'sources': files('spirv.c', '../../core/report/listing.c'),
+      'c_args': '-DPLUGIN_FOLDER="@0@"'.format(meson.project_build_root() / 'plugins'),
+      'env': {'TORNADO_TEST_DEVICES': 'cpu'},
+    },
+  }
+endif

@@ -6,6 +6,7 @@
 #include "plugins/ptx/compiler.h"
 #include "tests/plugins/rig.h"
 #include "tests/support/devices.h"
+#include "tests/support/spirv_val.h"
 
 enum {
     ARCHITECTURE = 80,
@@ -16,9 +17,10 @@ enum {
 };
 
 static test_rig rigs[MAX_TEST_DEVICES];
-static runner runners[2 * MAX_TEST_DEVICES + 1];
+static runner runners[2 * MAX_TEST_DEVICES + 3];
 static int runner_count;
 static ptx_compiler *nvrtc;
+static bool validates;
 
 jit_target full_target(jit_dialect dialect)
 {
@@ -62,6 +64,11 @@ SUITE_SETUP(find_runners)
             runners[runner_count++] = next;
         }
     }
+    validates = has_spirv_val();
+    for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
+        runners[runner_count] = (runner){NULL, full_target(JIT_SPIRV)};
+        runners[runner_count++].target.gpu_schedules = on_gpu;
+    }
     if (ptx_compiler_open(99, ARCHITECTURE, &nvrtc, rig_error()) != TORNADO_PL_OK)
         suite_note_skip("NVRTC", rig_error()->message);
     else if (!has_cuda)
@@ -72,6 +79,27 @@ const runner *runners_next(const runner *previous)
 {
     const runner *next = previous ? previous + 1 : runners;
     return next < runners + runner_count ? next : NULL;
+}
+
+ir_function *saxpy(ir_module *module, ir_type type)
+{
+    ir_function *kernel = ir_function_new(module, "saxpy");
+    kernel->local_size[0] = 64;
+    kernel->min_resident_groups = 2;
+    ir_array *x = add_buffer(kernel, "x"), *y = add_buffer(kernel, "y");
+    ir_expr *a = add_parameter(kernel, type, "a"), *n = add_parameter(kernel, IR_I32, "n");
+    ir_stmt *loop =
+        ir_for(&kernel->body, ir_var(module, IR_I32, "i"), ir_position(module, IR_GROUP_ID, 0), n);
+    ir_expr *offset = ir_times(ir_cast(IR_I64, loop->var), ir_bytes(type));
+    ir_expr *product = ir_mul(a, loaded(&loop->body, type, x, offset));
+    ir_store(&loop->body, y, offset, ir_add(loaded(&loop->body, type, y, offset), product));
+    return kernel;
+}
+
+void assert_valid_spirv(emit_output output)
+{
+    ck_assert_msg(!validates || spirv_validate(output.bytes, output.size, rig_error()) == TORNADO_PL_OK, "%s",
+                  rig_error()->message);
 }
 
 const char *source_of(ir_function *kernel, const jit_target *target)
@@ -103,13 +131,16 @@ const char *ptx_of(ir_function *kernel)
 
 bool run_kernel(const runner *on, ir_function *kernel, int groups, const argument *arguments)
 {
+    emit_output output =
+        emit_program(kernel->module, (ir_functions){&kernel, 1, 0}, &(emit_options){&on->target, true});
     if (!on->rig) {
-        compile_cuda(kernel, ARCHITECTURE);
+        if (on->target.dialect == JIT_SPIRV)
+            assert_valid_spirv(output);
+        else
+            compile_cuda(kernel, ARCHITECTURE);
         return false;
     }
     const test_rig *rig = on->rig;
-    emit_output output =
-        emit_program(kernel->module, (ir_functions){&kernel, 1, 0}, &(emit_options){&on->target, true});
     tornado_pl_source source = rig_source(rig, "");
     source.bytes = output.bytes;
     source.byte_count = output.size;

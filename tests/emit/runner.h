@@ -6,7 +6,8 @@
 #include "tests/support/ir_test.h"
 
 /* A device and how to emit for it. An OpenCL CPU appears twice: with and without GPU schedules. CUDA appears
- * even with no GPU, if there is NVRTC; then kernels are only compiled. */
+ * even with no GPU, if there is NVRTC; then kernels are only compiled. SPIR-V always appears, to be
+ * validated. */
 typedef struct runner {
     const struct test_rig *rig; /* NULL to only compile */
     jit_target target;
@@ -24,6 +25,10 @@ typedef struct argument {
 
 /* With strict math, on `groups` along x. Returns whether it ran. */
 bool run_kernel(const runner *on, ir_function *kernel, int groups, const argument *arguments);
+
+/* y[i] += a * x[i], from the group's number up to n. */
+ir_function *saxpy(ir_module *module, ir_type type);
+void assert_valid_spirv(emit_output output);
 
 /* A device with every feature. */
 jit_target full_target(jit_dialect dialect);

@@ -1,22 +1,6 @@
 /* What the text must say for compilers to make fast code of it, and what a target can't have. */
 #include "tests/emit/runner.h"
 
-/* y[i] += a * x[i], from the group's number up to n. */
-static ir_function *saxpy(ir_module *module, ir_type type)
-{
-    ir_function *kernel = ir_function_new(module, "saxpy");
-    kernel->local_size[0] = 64;
-    kernel->min_resident_groups = 2;
-    ir_array *x = add_buffer(kernel, "x"), *y = add_buffer(kernel, "y");
-    ir_expr *a = add_parameter(kernel, type, "a"), *n = add_parameter(kernel, IR_I32, "n");
-    ir_stmt *loop =
-        ir_for(&kernel->body, ir_var(module, IR_I32, "i"), ir_position(module, IR_GROUP_ID, 0), n);
-    ir_expr *offset = ir_times(ir_cast(IR_I64, loop->var), ir_bytes(type));
-    ir_expr *product = ir_mul(a, loaded(&loop->body, type, x, offset));
-    ir_store(&loop->body, y, offset, ir_add(loaded(&loop->body, type, y, offset), product));
-    return kernel;
-}
-
 IR_TEST(reads_like_c)
 {
     jit_target target = full_target(JIT_CUDA_C);
@@ -54,13 +38,17 @@ IR_TEST_LOOP(promises_nothing_of_arrays_that_overlap, 3)
     assert_lacks(source, _i == JIT_HOST_C ? "restrict y" : "restrict");
 }
 
-static void emit_on_a_plain_device(void *kernel)
+static jit_target plain_device = {.name = "opencl:7"};
+
+static void emit_on_a_plain_device(void *context)
 {
-    source_of(kernel, &(jit_target){.name = "opencl:7", .dialect = JIT_OPENCL_C});
+    ir_function *kernel = context;
+    emit_program(kernel->module, (ir_functions){&kernel, 1, 0}, &(emit_options){&plain_device, true});
 }
 
-IR_TEST(names_what_the_target_lacks)
+IR_TEST_LOOP(names_what_the_target_lacks, 2)
 {
+    plain_device.dialect = _i ? JIT_SPIRV : JIT_OPENCL_C;
     ir_function *kernel = saxpy(module, IR_F64);
     kernel->at = (ir_location){"user.c", 9};
     assert_ir_fails(module, emit_on_a_plain_device, kernel, IR_UNSUPPORTED,

@@ -10,7 +10,7 @@ static device_list devices;
 
 static void add(tornado_device *device)
 {
-    if (device->target.dialect == JIT_SPIRV)
+    if (device->target.dialect == JIT_SPIRV && has_spirv_val())
         spirv_validate_modules_of(device);
     if (devices.count < MAX_TEST_DEVICES)
         devices.items[devices.count++] = device;

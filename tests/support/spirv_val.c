@@ -1,6 +1,7 @@
 #include "tests/support/spirv_val.h"
 
 #include "plugins/common/process.h"
+#include "tests/support/suite.h"
 
 tornado_pl_status spirv_validate(const void *bytes, size_t byte_count, tornado_pl_error *error)
 {
@@ -15,6 +16,15 @@ tornado_pl_status spirv_validate(const void *bytes, size_t byte_count, tornado_p
             pl_run_compiler((char *[]){(char[]){"spirv-val"}, file.text, NULL}, &directory, &file, error);
     pl_directory_remove(&directory);
     return status;
+}
+
+bool has_spirv_val(void)
+{
+    char reason[256];
+    if (spirv_validate("", 0, &(tornado_pl_error){reason, sizeof reason}) != TORNADO_PL_UNAVAILABLE)
+        return true;
+    suite_note_skip("spirv-val", reason);
+    return false;
 }
 
 static tornado_plugin unchecked;
