@@ -5,24 +5,30 @@ enum {
     EXTENDED = 1 << 16 /* marks an instruction of OpenCL.std */
 };
 
+typedef enum column {
+    SIGNED,
+    UNSIGNED,
+    FLOATS,
+    BOOLS,
+    COLUMN_COUNT,
+} column;
+
 #define STD(name) (EXTENDED | OpenCLstd_##name)
-#define INTEGER(instruction) .on_signed = (instruction), .on_unsigned = (instruction)
-#define MATHS(name, instruction) [IR_##name] = {.on_floats = STD(instruction)}
+#define INTEGER(instruction) (instruction), (instruction)
+#define MATHS(name, instruction) [IR_##name] = {[FLOATS] = STD(instruction)}
 
 /* By the type of the first operand. */
-static const struct {
-    uint32_t on_signed, on_unsigned, on_floats, on_bools;
-} instructions[IR_OP_COUNT] = {
+static const uint32_t instructions[IR_OP_COUNT][COLUMN_COUNT] = {
     [IR_ADD] = {INTEGER(SpvOpIAdd), SpvOpFAdd},
     [IR_SUB] = {INTEGER(SpvOpISub), SpvOpFSub},
     [IR_MUL] = {INTEGER(SpvOpIMul), SpvOpFMul},
     [IR_DIV] = {SpvOpSDiv, SpvOpUDiv, SpvOpFDiv},
     [IR_REM] = {SpvOpSRem, SpvOpUMod},
     [IR_NEG] = {INTEGER(SpvOpISub), SpvOpFNegate},
-    [IR_AND] = {INTEGER(SpvOpBitwiseAnd), .on_bools = SpvOpLogicalAnd},
-    [IR_OR] = {INTEGER(SpvOpBitwiseOr), .on_bools = SpvOpLogicalOr},
-    [IR_XOR] = {INTEGER(SpvOpBitwiseXor), .on_bools = SpvOpLogicalNotEqual},
-    [IR_NOT] = {INTEGER(SpvOpNot), .on_bools = SpvOpLogicalNot},
+    [IR_AND] = {INTEGER(SpvOpBitwiseAnd), [BOOLS] = SpvOpLogicalAnd},
+    [IR_OR] = {INTEGER(SpvOpBitwiseOr), [BOOLS] = SpvOpLogicalOr},
+    [IR_XOR] = {INTEGER(SpvOpBitwiseXor), [BOOLS] = SpvOpLogicalNotEqual},
+    [IR_NOT] = {INTEGER(SpvOpNot), [BOOLS] = SpvOpLogicalNot},
     [IR_SHL] = {INTEGER(SpvOpShiftLeftLogical)},
     [IR_SHR] = {SpvOpShiftRightArithmetic, SpvOpShiftRightLogical},
     [IR_MIN] = {STD(SMin), STD(UMin)},
@@ -82,11 +88,11 @@ static SpvId apply(spirv_writer *w, uint32_t instruction, ir_type type, ir_expr 
 static SpvId operate(spirv_writer *w, ir_expr *a, ir_expr *const *operands, int count)
 {
     ir_type type = a->operands[0]->type;
-    __auto_type row = instructions[a->op];
-    uint32_t instruction = ir_is_float(type)     ? row.on_floats
-                           : ir_is_signed(type)  ? row.on_signed
-                           : ir_is_integer(type) ? row.on_unsigned
-                                                 : row.on_bools;
+    column kind = ir_is_float(type)     ? FLOATS
+                  : ir_is_signed(type)  ? SIGNED
+                  : ir_is_integer(type) ? UNSIGNED
+                                        : BOOLS;
+    uint32_t instruction = instructions[a->op][kind];
     if (!instruction)
         ir_fail(w->module, IR_INVALID, "SPIR-V has no %s of %s", ir_ops[a->op].text,
                 ir_type_name(ir_element(type)));
