@@ -11,7 +11,7 @@ emit_runner_dep = declare_dependency(
 emit_suite = {'dependencies': emit_runner_dep, 'depends': plugins}
 suites += {
   'emit-kernels': emit_suite + {'sources': files('kernels.c'), 'runs': ['cpu', 'opencl', 'oclgrind', 'ptx'] + spirv_runs.keys()},
-  'emit-operations': emit_suite + {'sources': files('operations.c'), 'timeout': 600},
+  'emit-operations': emit_suite + {'sources': files('operations.c'), 'runs': 'spirv' in spirv_runs ? ['', 'spirv'] : [''], 'timeout': 600},
   'emit-source': emit_suite + {'sources': files('source.c'), 'env': {'TORNADO_TEST_DEVICES': 'cpu'}},
 }
 if spirv_tools.found()
