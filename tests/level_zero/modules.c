@@ -84,7 +84,7 @@ static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t
     check_device(device);
     snprintf(last_flags, sizeof last_flags, "%s", description->pBuildFlags ? description->pBuildFlags : "");
     char text[MAX_LOG_BYTES] = "the test driver's build log";
-    cl_program program;
+    cl_program program = NULL;
     ze_result_t result = build(context->handle, description, &program, text);
     if (log_out) {
         build_log *log = object_new(BUILD_LOG, sizeof *log, context);

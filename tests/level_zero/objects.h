@@ -70,15 +70,17 @@ object *context_of(object *o);
 allocation *allocation_at(const void *address);
 
 /* Checks that no other thread is in such a call with the handle, until the enclosing block ends. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration */
 #define EXCLUSIVE(kind, handle)                                                                              \
     __attribute__((cleanup(object_leave), unused)) object *entered_ = object_enter(kind, handle)
+/* NOLINTEND(bugprone-macro-parentheses) */
 object *object_enter(object_kind kind, void *handle);
 void object_leave(object **entered);
 
 cl_device_id opencl_device(void);
 ze_device_compute_properties_t device_limits(void);
 uint64_t max_allocation_bytes(void);
-void check_device(ze_device_handle_t device);
+void check_device(ze_device_handle_t handle);
 /* Whether commands can be appended to lists of this queue group. */
 bool group_computes(uint32_t ordinal);
 uint64_t clock_ticks(cl_ulong nanoseconds);

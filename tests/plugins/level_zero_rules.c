@@ -16,7 +16,7 @@ static char host[8];
 
 static void wrong_stype(void)
 {
-    zeContextCreate(driver, &(ze_context_desc_t){0}, &context);
+    zeContextCreate(driver, &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC}, &context);
 }
 
 static void free_twice(void)

@@ -46,7 +46,7 @@ suites += {
   'plugins-conformance-tool': {
     'sources': files('conformance_tool.c'),
     'dependencies': rig_dep,
-    'depends': [tornado_conformance, faulty_plugin, mock_plugin, plugins],
+    'depends': [tornado_conformance, faulty_plugin],
   },
 }
 
