@@ -1,5 +1,6 @@
 /* Cuts a loop into several. A value that a later piece needs is computed again if that gives the same value.
  * Otherwise it gets an element for each iteration in a temporary array, as does a local array. */
+#include "compiler/analysis/polynomial.h"
 #include "compiler/schedule/restructurer.h"
 
 enum {
@@ -136,16 +137,23 @@ static bool is_accessed_after(const cutter *c, int first, const ir_array *array)
     return false;
 }
 
-/* A guard would no longer keep an access to its own share. */
+/* A guard would no longer keep an access to its own share, and each share must be aligned. */
+static bool may_expand(const cutter *c, const ir_array *array, ir_expr *bytes)
+{
+    IR_EACH_NESTED (stmt, c->loop->body)
+        if (stmt->array == array && ir_is_access(stmt) &&
+            (ir_get(&c->r->facts->unproven, stmt) ||
+             !holds(c->r->known, poly_is_multiple(c->r->known, bytes, ir_bytes(ir_access_type(stmt))))))
+            return false;
+    return true;
+}
+
 static bool expand_array(cutter *c, ir_stmt *declaration)
 {
     ir_array *array = declaration->array;
-    IR_EACH (entry, c->r->facts->unproven.entries)
-        if (((const ir_stmt *)entry.key)->array == array)
-            return false;
-    ir_expr *share =
-        share_of(c, array, array->name, declaration->value ?: ir_i64(c->r->module, array->bytes));
-    if (!share || array->align > TEMPORARY_ALIGN)
+    ir_expr *bytes = declaration->value ?: ir_i64(c->r->module, array->bytes);
+    ir_expr *share = may_expand(c, array, bytes) ? share_of(c, array, array->name, bytes) : NULL;
+    if (!share)
         return false;
     *declaration = (ir_stmt){.module = c->r->module, .kind = IR_BLOCK};
     IR_EACH (p, c->pieces) {

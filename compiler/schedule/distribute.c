@@ -8,10 +8,6 @@ enum {
     PRODUCT_SCRATCH_PERCENT = 200
 };
 
-enum {
-    REGISTER_BYTES = 512
-};
-
 static bool cut_at(restructurer *r, ir_stmt *loop, int position, ir_list *out)
 {
     positions cuts = {0};
@@ -46,6 +42,9 @@ static bool is_too_short_for_cores(const restructurer *r, const ir_stmt *loop)
 /* One that would otherwise stay in a work-item's registers. */
 static bool has_small_array(ir_list list)
 {
+    enum {
+        REGISTER_BYTES = 512
+    };
     IR_EACH (stmt, list)
         if (stmt->kind == IR_DECLARE && !stmt->value && stmt->array->bytes <= REGISTER_BYTES)
             return true;

@@ -39,7 +39,7 @@ static bool offer_list(restructurer *r, ir_list *list)
         bool is_stale = offer_list(r, &stmt->body);
         is_stale |= offer_list(r, &stmt->otherwise);
         r->around.count = depth;
-        r->is_around_stale &= depth > 0;
+        r->is_around_stale &= depth > 0; /* each outermost nest stands alone */
         bool is_replaced =
             !is_stale && stmt->kind == IR_FOR && !ir_escapes(stmt->body).count && offer_loop(r, stmt, &out);
         if (!is_replaced)

@@ -55,7 +55,7 @@ bool is_product(const restructurer *r, ir_stmt *outer, const ir_stmt *inner);
 bool is_repeatable(restructurer *r, const ir_stmt *loop, ir_stmt *stmt);
 /* Whether all of `prefix`, which stands in `loop`, is so, and `rest` assigns none of its variables. */
 bool may_repeat(restructurer *r, const ir_stmt *loop, ir_list prefix, ir_list rest);
-/* Whether `loop` would be exchanged, if `body` were all of its body. */
+/* In interchange.c: whether `loop` would be exchanged, if `body` were all of its body. */
 bool would_exchange(restructurer *r, const ir_stmt *loop, ir_list body);
 
 /* Appends a copy of a loop, with a counter of its own, and returns it. */
@@ -65,7 +65,7 @@ ir_array *declare_temporary(ir_list *out, const char *name, ir_expr *bytes, int 
 /* Whether such an array here, once for each iteration of the parallel loops around, takes no more than a few
  * megabytes or that percentage of the task's data. */
 bool can_afford(restructurer *r, ir_expr *bytes, int percent);
-/* For such words: "loop i". */
+/* For a loop's history: "loop i". */
 const char *name_of_loop(const ir_stmt *loop);
 
 /* cut.c */
