@@ -35,7 +35,7 @@ static jit_target target_of(const tornado_device *device)
         .has_exact_fp32 = info->features & TORNADO_PL_EXACT_FP32,
         .has_faulty_vectoriser = info->features & TORNADO_PL_FAULTY_VECTORISER,
         .compute_units = info->compute_units ? info->compute_units : 1,
-        .subgroup_size = info->subgroup_size,
+        .subgroup_size = dialect == JIT_CUDA_C ? info->subgroup_size : 0, /* no other has shuffles */
         .max_group_items = info->max_group_items,
         .local_memory_bytes = info->local_memory_bytes,
     };
