@@ -170,20 +170,63 @@ bool ir_fold(ir_expr *a, const ir_value *x, ir_value *result)
     return true;
 }
 
-bool ir_evaluate(ir_expr *a, const ir_value *variables, ir_value *result)
+/* The host sizes each launch with these, so they skip ir_fold. */
+static bool fold_quickly(ir_expr *a, const ir_value *x, ir_value *result)
 {
-    if (a->op == IR_CONST || a->op == IR_VAR) {
-        *result = a->op == IR_CONST ? a->value : variables[a->id];
-        return true;
+    if (a->type != IR_I64 && a->type != IR_I32)
+        return false;
+    ir_value value;
+    switch (a->op) {
+    case IR_ADD:
+        value.u = x[0].u + x[1].u;
+        break;
+    case IR_SUB:
+        value.u = x[0].u - x[1].u;
+        break;
+    case IR_MUL:
+        value.u = x[0].u * x[1].u;
+        break;
+    case IR_MIN:
+    case IR_MAX:
+        value = x[(x[0].i < x[1].i) == (a->op == IR_MAX)];
+        break;
+    case IR_CAST:
+        if (!ir_is_integer(a->operands[0]->type))
+            return false;
+        value = x[0];
+        break;
+    default:
+        return false;
     }
+    result->i = a->type == IR_I32 ? (int32_t)value.i : value.i;
+    return true;
+}
+
+static bool evaluate_operation(ir_expr *a, const ir_value *variables, ir_value *result);
+
+static inline bool evaluate(ir_expr *a, const ir_value *variables, ir_value *result)
+{
+    if (a->op != IR_CONST && a->op != IR_VAR)
+        return evaluate_operation(a, variables, result);
+    *result = a->op == IR_CONST ? a->value : variables[a->id];
+    return true;
+}
+
+static bool evaluate_operation(ir_expr *a, const ir_value *variables, ir_value *result)
+{
     ir_value operands[3] = {0};
     if (a->op == IR_SELECT)
-        return ir_evaluate(a->operands[0], variables, operands) &&
-               ir_evaluate(a->operands[operands[0].u ? 1 : 2], variables, result);
+        return evaluate(a->operands[0], variables, operands) &&
+               evaluate(a->operands[operands[0].u ? 1 : 2], variables, result);
     if (ir_lanes(a->type) > 1)
         return false;
     for (int i = 0; i < a->count; i++)
-        if (!ir_evaluate(a->operands[i], variables, &operands[i]))
+        if (!evaluate(a->operands[i], variables, &operands[i]))
             return false;
-    return ir_fold(a, operands, result);
+    return fold_quickly(a, operands, result) || ir_fold(a, operands, result);
+}
+
+bool ir_evaluate(ir_expr *a, const ir_value *variables, ir_value *result)
+{
+    return evaluate(a, variables, result);
 }

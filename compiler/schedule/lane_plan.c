@@ -211,9 +211,11 @@ static lane_plan choose(scheduler *s, const lane_loop *l, ir_exprs state, const 
 
 lane_plan plan_lanes(scheduler *s, const lane_loop *l)
 {
-    if (l->nest && l->nest->bins.count)
-        return scalar_plan(s, l->loop, l->trips, l->partials);
-    return choose(s, l, l->partials ? l->partials->state : (ir_exprs){0}, l->partials);
+    lane_plan plan = l->nest && l->nest->bins.count
+                         ? scalar_plan(s, l->loop, l->trips, l->partials)
+                         : choose(s, l, l->partials ? l->partials->state : (ir_exprs){0}, l->partials);
+    plan.gain = l->trips * (1 + vector_cost(s, &(divergence){0}, 1, l->loop->body)) / plan.cost;
+    return plan;
 }
 
 /* An outer follower has made the loop keep times that its facts know nothing of. */

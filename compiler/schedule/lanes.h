@@ -21,6 +21,7 @@ typedef struct lane_plan {
     interior interior;
     bool is_uneven; /* lanes may leave an inner loop at different times */
     double cost;    /* of all its iterations, in simple instructions */
+    double gain;    /* the cost without any vectors, over that */
 } lane_plan;
 
 /* lane_plan.c */

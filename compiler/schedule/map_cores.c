@@ -4,8 +4,7 @@
 #include "compiler/analysis/polynomial.h"
 
 enum {
-    /* Enough work to pay for waking a thread, for each byte of a vector. */
-    WORK_PER_GROUP = 1000,
+    WORK_PER_GROUP = 5000,  /* instructions: enough to pay for waking a thread */
     WORK_PER_COPY = 400000, /* of bins, which a group clears and merges */
 
     /* Enough groups for uneven iterations to even out. */
@@ -17,39 +16,38 @@ enum {
     LEAST_STREAM_POINTS = 256
 };
 
-ir_expr *count_groups(scheduler *s, const nest *n, int per_core)
+ir_expr *count_groups(scheduler *s, const nest *n, double gain, int per_core)
 {
-    ir_expr *work =
-        ir_mul(ir_cast(IR_F64, count_points(s, n->axes, n->axis_count)), estimate_work(s, n->body));
-    ir_expr *cores = ir_i64(s->module, s->target->compute_units);
+    ir_expr *points = count_points(s, n->axes, n->axis_count),
+            *cores = ir_like(points, s->target->compute_units);
     if (ir_equals(cores, 1))
         return cores;
-    ir_expr *share = ir_like(work, n->bins.count ? WORK_PER_COPY : WORK_PER_GROUP * s->target->vector_bytes);
-    ir_expr *groups =
-        ir_cast(IR_I64, ir_binary(IR_FMIN, ir_div(work, share), ir_cast(IR_F64, ir_times(cores, per_core))));
-    return ir_max(groups, ir_like(groups, 1));
+    double share = n->bins.count ? WORK_PER_COPY : WORK_PER_GROUP * gain;
+    ir_expr *work = estimate_work(s, n->body);
+    ir_expr *groups = ir_mul(ir_cast(IR_F64, points), ir_div(work, ir_float(s->module, IR_F64, share)));
+    return ir_max(ir_cast(IR_I64, ir_binary(IR_FMIN, groups, ir_cast(IR_F64, ir_times(cores, per_core)))),
+                  ir_like(points, 1));
 }
 
-static ir_expr *round_up(ir_expr *a, ir_expr *unit)
+ir_stmt *launch_runs(scheduler *s, ir_list *host, ir_expr *wanted, ir_expr *most)
 {
-    return ir_mul(divide_up(a, unit), unit);
+    ir_expr *groups = ir_let(host, "groups", ir_min(wanted, most)),
+            *cores = ir_like(groups, s->target->compute_units);
+    groups = ir_let(host, "groups",
+                    ir_select(ir_lt(groups, cores), groups, ir_sub(groups, ir_rem(groups, cores))));
+    new_kernel(s, host, groups, 1);
+    return host->items[host->count - 1];
 }
 
-static ir_expr *points_per_group(scheduler *s, ir_list *host, const nest *n, int per_core, int width)
+void find_run(ir_list *list, ir_expr *count, ir_expr *bounds[2])
 {
-    ir_expr *groups = ir_let(host, "groups", count_groups(s, n, per_core));
-    ir_expr *cores = ir_like(groups, s->target->compute_units), *one = ir_like(groups, 1);
-    ir_expr *whole_rounds = ir_select(ir_lt(groups, cores), groups, ir_sub(groups, ir_rem(groups, cores)));
-    ir_expr *each =
-        ir_let(host, "each", ir_max(divide_up(count_points(s, n->axes, n->axis_count), whole_rounds), one));
-    /* Long runs end where rows do, or at least cache lines. */
-    ir_expr *unit = ir_select(ir_lt(each, ir_like(each, 8 * LINE_POINTS)), ir_like(each, width),
-                              ir_like(each, width > LINE_POINTS ? width : LINE_POINTS));
-    if (n->axis_count > 1) {
-        ir_expr *row = ir_max(n->axes[n->axis_count - 1].count, one);
-        unit = ir_select(ir_lt(each, ir_times(row, 4)), unit, row);
-    }
-    return round_up(each, ir_let(host, "unit", unit));
+    ir_expr *group = ir_position(count->module, IR_GROUP_ID, 0),
+            *groups = ir_position(count->module, IR_GROUP_COUNT, 0);
+    ir_expr *each = ir_let(list, "each", ir_div(count, groups));
+    ir_expr *more = ir_let(list, "more", ir_sub(count, ir_mul(each, groups)));
+    for (int i = 0; i < 2; i++)
+        bounds[i] = ir_let(list, i ? "end" : "begin",
+                           ir_add(ir_mul(ir_plus(group, i), each), ir_min(ir_plus(group, i), more)));
 }
 
 static bool only_stores(const nest *n, const ir_stmt *store)
@@ -106,12 +104,25 @@ const char *emit_row(scheduler *s, ir_list *list, const nest *n, ir_list body, i
     return emit_lanes(s, list, &l, &plan);
 }
 
-/* Finds this group's run. Returns the list for each of its rows, and sets that row's i64 bounds. */
-static ir_list *for_each_row(scheduler *s, ir_list *list, const nest *n, ir_expr *each, ir_expr *bounds[2])
+/* Runs end where bundles of `width` do. Long ones end where rows do, or at least cache lines. */
+static ir_expr *unit_of_runs(scheduler *s, const nest *n, ir_expr *width)
+{
+    ir_expr *groups = ir_position(s->module, IR_GROUP_COUNT, 0);
+    ir_expr *has_lines = ir_le(ir_times(groups, 8 * LINE_POINTS), count_points(s, n->axes, n->axis_count));
+    ir_expr *unit = ir_select(has_lines, ir_max(width, ir_like(width, LINE_POINTS)), width);
+    ir_expr *has_rows = ir_le(ir_times(groups, 2), count_points(s, n->axes, n->axis_count - 1));
+    return n->axis_count > 1 ? ir_select(has_rows, n->axes[n->axis_count - 1].count, unit) : unit;
+}
+
+/* Returns the list for each row of this group's run, and sets that row's i64 bounds. */
+static ir_list *for_each_row(scheduler *s, ir_list *list, const nest *n, ir_expr *width, ir_expr *bounds[2])
 {
     const axis *inner = &n->axes[n->axis_count - 1];
-    ir_expr *begin = ir_let(list, "begin", ir_mul(ir_position(s->module, IR_GROUP_ID, 0), each));
-    ir_expr *end = ir_let(list, "end", ir_min(ir_add(begin, each), count_points(s, n->axes, n->axis_count)));
+    ir_expr *unit = ir_let(list, "unit", unit_of_runs(s, n, width)),
+            *points = count_points(s, n->axes, n->axis_count);
+    find_run(list, ir_let(list, "units", divide_up(points, unit)), bounds);
+    ir_expr *begin = ir_let(list, "begin", ir_min(ir_mul(bounds[0], unit), points));
+    ir_expr *end = ir_let(list, "end", ir_min(ir_mul(bounds[1], unit), points));
     if (n->axis_count > 1) {
         ir_stmt *rows = ir_for(list, ir_var(s->module, IR_I64, "row"), ir_div(begin, inner->count),
                                divide_up(end, inner->count));
@@ -142,27 +153,31 @@ void map_to_cores(scheduler *s, nest *n, ir_list *host)
     partials p = begin_partials(n, host);
     ir_list body = {0}, after = {0};
     clear_state(&p, &body, p.state);
-    ir_expr *each = ir_var(s->module, IR_I64, "each"), *bounds[2];
+    ir_expr *width = ir_var(s->module, IR_I64, "width"), *bounds[2];
+    ir_stmt *setting = ir_assign(&body, width, width); /* once the plan is known */
     int first_update = find_first_update(s, n);
     share_bins(s, n, &body, &after);
-    ir_list *row = for_each_row(s, &body, n, each, bounds);
+    ir_list *row = for_each_row(s, &body, n, width, bounds);
 
     const char *how = first_update ? stage_updates(s, row, n, first_update, bounds[0], bounds[1]) : NULL;
-    lane_plan plan = {0};
+    lane_plan plan = {.gain = 1};
     if (!how) {
         lane_loop l = {new_row(s, row, n, n->body, bounds[0], bounds[1]), usual_row(s, n), &p, n,
                        find_streams(s, n)};
         plan = plan_lanes(s, &l);
         how = emit_lanes(s, row, &l, &plan);
     }
-    int per_core = plan.is_uneven ? UNEVEN_GROUPS_PER_CORE : GROUPS_PER_CORE;
-    ir_assign(host, each, points_per_group(s, host, n, per_core, plan.lanes ? plan.lanes * plan.vectors : 1));
     ir_extend(&body, after);
-    ir_expr *groups = divide_up(count_points(s, n->axes, n->axis_count), each);
-    ir_function *kernel = new_kernel(s, host, groups, 1);
-    kernel->body = body;
+
+    int per_core = plan.is_uneven ? UNEVEN_GROUPS_PER_CORE : GROUPS_PER_CORE;
+    ir_expr *points = count_points(s, n->axes, n->axis_count);
+    setting->value = ir_like(points, plan.lanes ? plan.lanes * plan.vectors : 1);
+    ir_stmt *launch =
+        launch_runs(s, host, count_groups(s, n, plan.gain, per_core), divide_up(points, setting->value));
+    launch->callee->body = body;
     if (p.state.count)
-        end_partials(s, &p, &kernel->body, host, groups, (int64_t)s->target->compute_units * per_core);
+        end_partials(s, &p, &launch->callee->body, host, launch->groups[0],
+                     (int64_t)s->target->compute_units * per_core);
 
     for (int i = 0; i < n->axis_count - 1; i++)
         note_axis(s, &n->axes[i], "shared among cores");

@@ -6,8 +6,13 @@
 
 /* map_cores.c */
 
-/* How many groups the nest's work pays for: at least one, and at most `per_core` for each core. */
-ir_expr *count_groups(scheduler *s, const nest *n, int per_core);
+/* How many groups the nest's work pays for: at least one, and at most `per_core` for each core. Vectors
+ * divide that work by `gain`. */
+ir_expr *count_groups(scheduler *s, const nest *n, double gain, int per_core);
+/* Appends a launch of about so many groups, in whole rounds of the cores. */
+ir_stmt *launch_runs(scheduler *s, ir_list *host, ir_expr *wanted, ir_expr *most);
+/* Sets `bounds` to this group's share of `count` things. */
+void find_run(ir_list *list, ir_expr *count, ir_expr *bounds[2]);
 /* The arrays that the nest only writes, along its last axis, and that are too large to stay in any cache. */
 ir_map find_streams(scheduler *s, const nest *n);
 /* A loop along the nest's last axis, which stands nowhere yet. The guards that its ends decide go to `list`.

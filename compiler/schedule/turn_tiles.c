@@ -11,6 +11,7 @@ enum {
     MOST_LANES = 16,
     MOST_TURNED = 4,
     SHORTEST_SIDE = 16,
+    VECTOR_GAIN = 2, /* that is left, after the turning */
     GROUPS_PER_CORE = 8
 };
 
@@ -144,14 +145,11 @@ static ir_list *launch_tiles_of(tiling *t, const nest *n, ir_list *host)
         tiles[count++] = (axis){.counter = ir_var(s->module, IR_I64, "tile"),
                                 .lower = ir_i64(s->module, 0),
                                 .count = divide_up(t->sides[side]->count, ir_i64(s->module, t->size[side]))};
-    ir_expr *all = count_points(s, tiles, count);
-    ir_expr *each = ir_let(
-        host, "each",
-        ir_max(divide_up(all, ir_let(host, "groups", count_groups(s, n, GROUPS_PER_CORE))), ir_like(all, 1)));
-    ir_list *list = &new_kernel(s, host, divide_up(all, each), 1)->body;
-    ir_expr *begin = ir_mul(ir_position(s->module, IR_GROUP_ID, 0), each);
-    ir_stmt *loop =
-        ir_for(list, ir_var(s->module, IR_I64, "number"), begin, ir_min(ir_add(begin, each), all));
+    ir_expr *all = count_points(s, tiles, count), *run[2];
+    ir_list *list =
+        &launch_runs(s, host, count_groups(s, n, VECTOR_GAIN, GROUPS_PER_CORE), all)->callee->body;
+    find_run(list, all, run);
+    ir_stmt *loop = ir_for(list, ir_var(s->module, IR_I64, "number"), run[0], run[1]);
     list = &loop->body;
     locate_point(list, loop->var, tiles, count);
     for (int side = 0; side < 2; side++) {

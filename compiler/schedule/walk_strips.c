@@ -136,8 +136,8 @@ static ir_list sink_columns(const striping *t, ir_list list)
 static ir_expr *choose_width(scheduler *s, const nest *n)
 {
     ir_expr *one = ir_i64(s->module, 1), *columns = ir_max(n->axes[n->axis_count - 1].count, one);
-    ir_expr *cores =
-        divide_up(count_groups(s, n, 1), ir_max(count_points(s, n->axes, n->axis_count - 1), one));
+    ir_expr *cores = divide_up(count_groups(s, n, s->target->vector_bytes / 4.0, 1),
+                               ir_max(count_points(s, n->axes, n->axis_count - 1), one));
     ir_expr *strips = ir_mul(divide_up(columns, ir_times(cores, WIDEST_STRIP)), cores);
     return ir_times(divide_up(columns, ir_times(strips, WHOLE_LINES)), WHOLE_LINES);
 }
