@@ -82,19 +82,32 @@ fragment emit_across_lanes(emitter *e, ir_expr *a)
 static versions masked_load(emitter *e, ir_type type)
 {
     char size = size_letter(type);
-    return (versions){
-        emit_format(e,
-                    "$T v;\n__asm__(\"vpmov%c2m %%2, %%%%k1; vmovdqu%d %%1, %%0%%{%%%%k1%%}%%{z%%}\"\n"
-                    "        : \"=v\"(v) : \"m\"(*(const char(*)[$b])p), \"v\"(m) : \"k1\");\n"
-                    "return v;",
-                    size, 8 * lane_bytes(type)),
-        lane_bytes(type) < 4 ? NULL
-                             : emit_format(e,
-                                           "$T v;\n__asm__(\"vpmaskmov%c %%1, %%2, %%0\"\n"
-                                           "        : \"=x\"(v) : \"m\"(*(const char(*)[$b])p), \"x\"(m));\n"
-                                           "return v;",
-                                           size),
-        "$T v = {0};\n" EACH_LANE "if (m[i]) v[i] = ((const __typeof__(v[0]) *)p)[i];\nreturn v;"};
+    versions v = {.portable = "$T v = {0};\n" EACH_LANE
+                              "if (m[i]) v[i] = ((const __typeof__(v[0]) *)p)[i];\nreturn v;"};
+    v.avx512 = emit_format(e,
+                           "$T v;\n__asm__(\"vpmov%c2m %%2, %%%%k1; vmovdqu%d %%1, %%0%%{%%%%k1%%}%%{z%%}\"\n"
+                           "        : \"=v\"(v) : \"m\"(*(const char(*)[$b])p), \"v\"(m) : \"k1\");\n"
+                           "return v;",
+                           size, 8 * lane_bytes(type));
+    if (lane_bytes(type) >= 4)
+        v.avx2 = emit_format(e,
+                             "$T v;\n__asm__(\"vpmaskmov%c %%1, %%2, %%0\"\n"
+                             "        : \"=x\"(v) : \"m\"(*(const char(*)[$b])p), \"x\"(m));\n"
+                             "return v;",
+                             size);
+    /* What shares a page with a lane that is wanted can be read too. The compiler must not see whose it is.
+     */
+    if (ir_is_integer(type) && lane_bytes(type) < 4)
+        v.portable =
+            emit_format(e,
+                        "$T all = {0};\n"
+                        "if (__builtin_memcmp(&m, &all, $b) && (unsigned long)p %% 4096 <= 4096 - $b) {\n"
+                        "    __asm__ volatile(\"\" : \"+r\"(p) : : \"memory\");\n"
+                        "    __builtin_memcpy(&all, p, $b);\n"
+                        "    return all & ($T)m;\n"
+                        "}\n%s",
+                        v.portable);
+    return v;
 }
 
 static versions masked_store(emitter *e, ir_type type)
@@ -133,6 +146,18 @@ static versions gather(emitter *e, ir_type type, ir_type offsets)
                              "        : \"+&x\"(v), \"+&x\"(m) : \"r\"(p), \"x\"(at) : \"memory\");\n"
                              "return v;",
                              index, size);
+    return v;
+}
+
+static versions scatter(emitter *e, ir_type type, ir_type offsets)
+{
+    versions v = {.portable = EACH_LANE "if (m[i]) *(__typeof__(v[0]) *)(p + at[i]) = v[i];"};
+    if (lane_bytes(type) >= 4 && fits_register(e, offsets))
+        v.avx512 = emit_format(
+            e,
+            "__asm__ volatile(\"vpmov%c2m %%3, %%%%k1; vpscatter%c%c %%0, (%%1,%%2)%%{%%%%k1%%}\"\n"
+            "        : : \"v\"(v), \"r\"(p), \"v\"(at), \"v\"(m) : \"k1\", \"memory\");",
+            size_letter(type), size_letter(offsets), size_letter(type));
     return v;
 }
 
@@ -200,14 +225,65 @@ const char *emit_stream_fence(void)
 
 /* Maths */
 
-/* SLEEF's cheapest version that is within OpenCL's bounds for all arguments, by its suffix. The functions
- * that are missing here overflow too early in SLEEF. */
-static const char *const sleef_accuracy[IR_OP_COUNT] = {
-    [IR_CBRT] = "u10",  [IR_HYPOT] = "u05", [IR_POW] = "u10",  [IR_EXP] = "u10",   [IR_EXP2] = "u10",
-    [IR_EXP10] = "u10", [IR_EXPM1] = "u10", [IR_LOG] = "u10",  [IR_LOG2] = "u10",  [IR_LOG10] = "u10",
-    [IR_SIN] = "u35",   [IR_COS] = "u35",   [IR_TAN] = "u35",  [IR_ASIN] = "u35",  [IR_ACOS] = "u35",
-    [IR_ATAN] = "u35",  [IR_ATAN2] = "u35", [IR_TANH] = "u35", [IR_ATANH] = "u10", [IR_ERF] = "u10",
+#define BY_LIBM EACH_LANE "a[i] = __builtin_%s$f(a[i]);\nreturn a;"
+
+/* SLEEF's cheapest versions that are within OpenCL's bounds. Some overflow early, past a magnitude. */
+static const struct {
+    const char *suffix;
+    const char *limits[2]; /* for floats, and doubles */
+} sleef[IR_OP_COUNT] = {
+    [IR_CBRT] = {"_u10"},
+    [IR_HYPOT] = {"_u05"},
+    [IR_POW] = {"_u10"},
+    [IR_EXP] = {"_u10"},
+    [IR_EXP2] = {"_u10"},
+    [IR_EXP10] = {"_u10"},
+    [IR_EXPM1] = {"_u10"},
+    [IR_LOG] = {"_u10"},
+    [IR_LOG2] = {"_u10"},
+    [IR_LOG10] = {"_u10"},
+    [IR_SIN] = {"_u35"},
+    [IR_COS] = {"_u35"},
+    [IR_TAN] = {"_u35"},
+    [IR_ASIN] = {"_u35"},
+    [IR_ACOS] = {"_u35"},
+    [IR_ATAN] = {"_u35"},
+    [IR_ATAN2] = {"_u35"},
+    [IR_TANH] = {"_u35"},
+    [IR_ATANH] = {"_u10"},
+    [IR_ERF] = {"_u10"},
+    [IR_ROUND] = {""},
+    [IR_LOG1P] = {"_u10", {"1e37f", "1e300"}},
+    [IR_SINH] = {"_u10", {"88.f", "700."}},
+    [IR_COSH] = {"_u10", {"88.f", "700."}},
+    [IR_ASINH] = {"_u10", {"1e18f", "1e150"}},
+    [IR_ACOSH] = {"_u10", {"1e18f", "1e150"}},
 };
+
+/* Returns the name of the function to call. */
+static const char *through_sleef(emitter *e, ir_expr *a)
+{
+    bool is_double = ir_element(a->type) == IR_F64;
+    const char *function = ir_ops[a->op].text, *limit = sleef[a->op].limits[is_double];
+    const char *name = emit_format(e, "Sleef_%s%c%d%s", function, is_double ? 'd' : 'f', ir_lanes(a->type),
+                                   sleef[a->op].suffix);
+    emit_directive(e, emit_fill(e,
+                                a->count == 1 ? "$T $x($T) __attribute__((const));"
+                                              : "$T $x($T, $T) __attribute__((const));",
+                                a->type, name));
+    if (!limit)
+        return name;
+    const char *helper = emit_helper_name(e, a);
+    if (!emit_is_new(e, helper))
+        return helper;
+    ir_expr *bound = ir_splat(emit_verbatim(e, ir_element(a->type), limit), ir_lanes(a->type));
+    const char *is_large =
+        emit_expr(e, ir_unary(IR_ANY, ir_lt(bound, ir_unary(IR_FABS, emit_formal(e, a->type, 0)))));
+    const char *body = emit_format(e, "if (!%s)\n    return %s(a);\n#pragma GCC unroll 1\n" BY_LIBM, is_large,
+                                   name, function);
+    emit_define_for(e, a->type, helper, a->operands, 1, emit_fill(e, body, a->type, NULL));
+    return helper;
+}
 
 static const char *through_instruction(emitter *e, ir_expr *a, bool is_avx512)
 {
@@ -228,21 +304,16 @@ static bool has_instruction(ir_op op)
 
 bool emit_host_maths(emitter *e, ir_expr *a, fragment *call)
 {
-    if (e->target->dialect != JIT_HOST_C || !(sleef_accuracy[a->op] || has_instruction(a->op)) ||
+    if (e->target->dialect != JIT_HOST_C || !(sleef[a->op].suffix || has_instruction(a->op)) ||
         !fits_register(e, a->type))
         return false;
     const char *function = ir_ops[a->op].text, *name = emit_helper_name(e, a);
-    if (sleef_accuracy[a->op]) {
-        name = emit_format(e, "Sleef_%s%c%d_%s", function, ir_element(a->type) == IR_F32 ? 'f' : 'd',
-                           ir_lanes(a->type), sleef_accuracy[a->op]);
-        emit_directive(e, emit_fill(e,
-                                    a->count == 1 ? "$T $x($T) __attribute__((const));"
-                                                  : "$T $x($T, $T) __attribute__((const));",
-                                    a->type, name));
+    if (sleef[a->op].suffix) {
+        name = through_sleef(e, a);
     } else if (emit_is_new(e, name)) {
         define(e, a->type, name, emit_fill(e, "$T a", a->type, NULL), a->type,
                (versions){through_instruction(e, a, true), through_instruction(e, a, false),
-                          emit_format(e, EACH_LANE "a[i] = __builtin_%s$f(a[i]);\nreturn a;", function)});
+                          emit_format(e, BY_LIBM, function)});
     }
     *call = emit_call(e, name, a->operands, a->count);
     return true;

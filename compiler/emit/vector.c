@@ -185,15 +185,12 @@ static fragment magnitude(emitter *e, ir_expr *a)
     return emit_fragment(e, ir_bitcast(a->type, ir_and(ir_bitcast(bits, a->operands[0]), all_but_sign)));
 }
 
-/* gcc converts lane by lane where a size more than doubles or halves. This gives a type to pass through, or
- * IR_VOID. */
+/* A type that gcc needs a conversion to pass through, if it is not to go lane by lane; or IR_VOID. */
 static ir_type conversion_step(ir_type from, ir_type to)
 {
     int from_bytes = ir_bytes(from), to_bytes = ir_bytes(to);
     if (ir_is_float(from) || ir_is_float(to))
         return from_bytes < 4 || to_bytes < 4 ? IR_I32 : IR_VOID;
-    if (to_bytes > 2 * from_bytes)
-        return ir_integer_type(to_bytes / 2, ir_is_signed(from));
     return from_bytes > 2 * to_bytes ? ir_integer_type(2 * to_bytes, false) : IR_VOID;
 }
 
@@ -205,11 +202,40 @@ static fragment conversion(emitter *e, ir_expr *a)
             e, ir_cast(a->type, ir_unary(IR_NEG, mask_of(e, from, natural_mask_type(e, from)))));
     if (ir_element(a->type) == IR_F16 || ir_element(from->type) == IR_F16)
         return through_helper(e, a, packed_lanes);
+    if (e->target->dialect != JIT_HOST_C)
+        return filled(e, e->dialect->convert, a->type, emit_expr(e, from));
     ir_type step = conversion_step(ir_element(from->type), ir_element(a->type));
-    const char *text = emit_expr(e, step && e->target->dialect == JIT_HOST_C
-                                        ? ir_cast(step, emit_verbatim(e, from->type, emit_expr(e, from)))
-                                        : from);
-    return filled(e, e->dialect->convert, a->type, text);
+    if (step)
+        from = emit_verbatim(e, ir_vector_of(step, ir_lanes(a->type)), emit_expr(e, ir_cast(step, from)));
+    /* Only this spelling of a widening becomes one instruction. */
+    if (ir_bytes(a->type) > ir_bytes(from->type) && ir_bytes(a->type) <= (int)e->target->vector_bytes)
+        return through_helper(e, ir_cast(a->type, from), packed_lanes);
+    return filled(e, e->dialect->convert, a->type, emit_expr(e, from));
+}
+
+/* No processor divides vectors of integers, but the quotient of two doubles that hold them rounds to no other
+ * whole number. */
+static fragment through_doubles(emitter *e, ir_expr *a)
+{
+    ir_expr *x = a->operands[0], *y = a->operands[1];
+    ir_expr *quotient = ir_cast(a->type, ir_div(ir_cast(IR_F64, x), ir_cast(IR_F64, y)));
+    return emit_fragment(e, a->op == IR_DIV ? quotient : ir_sub(x, ir_mul(quotient, y)));
+}
+
+static bool suits_doubles(const emitter *e, ir_expr *a)
+{
+    ir_expr *divisor = a->operands[1];
+    return e->target->dialect == JIT_HOST_C && ir_is_integer(a->type) && ir_bytes(ir_element(a->type)) == 4 &&
+           !(divisor->op == IR_SPLAT && divisor->operands[0]->op == IR_CONST);
+}
+
+static fragment with_sign(emitter *e, ir_expr *a)
+{
+    ir_type bits = integers_like(a->type, true);
+    ir_expr *sign =
+        ir_and(ir_bitcast(bits, a->operands[1]), ir_const(e->module, bits, ir_lowest(ir_element(bits))));
+    return emit_fragment(
+        e, ir_bitcast(a->type, ir_or(ir_bitcast(bits, ir_unary(IR_FABS, a->operands[0])), sign)));
 }
 
 /* Vectors aren't promoted, so narrow signed ones would overflow where they should wrap. */
@@ -251,6 +277,8 @@ fragment emit_vector(emitter *e, ir_expr *a)
         return through_helper(e, a, extremum);
     case IR_FABS:
         return magnitude(e, a);
+    case IR_COPYSIGN:
+        return with_sign(e, a);
     case IR_ADD:
     case IR_SUB:
     case IR_MUL:
@@ -258,6 +286,8 @@ fragment emit_vector(emitter *e, ir_expr *a)
     case IR_SHL:
         return wrapping(e, a);
     default:
+        if ((a->op == IR_DIV || a->op == IR_REM) && suits_doubles(e, a))
+            return through_helper(e, a, through_doubles);
         if (a->op == IR_NOT || (ir_precedence(a->op) && !emit_division_may_trap(e, a)))
             return emit_operator(e, a);
         return through_helper(e, a, packed_lanes);

@@ -41,6 +41,15 @@ bool is_consecutive(const divergence *d, const ir_stmt *access)
     return stride && ir_equals(stride, ir_bytes(ir_access_type(access)));
 }
 
+int near_stride(const divergence *d, const ir_stmt *access)
+{
+    ir_expr *stride = lane_stride(d, access);
+    for (int elements = 2; stride && elements <= 4; elements++)
+        if (ir_equals(stride, (int64_t)elements * ir_bytes(ir_access_type(access))))
+            return elements;
+    return 0;
+}
+
 static void note(search *f, ir_map *set, const void *member)
 {
     f->has_grown |= ir_insert(f->scheduler->module, set, member);

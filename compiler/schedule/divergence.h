@@ -19,5 +19,7 @@ bool varies(const divergence *d, ir_expr *a);
 ir_expr *lane_stride(const divergence *d, const ir_stmt *access);
 /* Whether the lanes' elements follow each other in memory. */
 bool is_consecutive(const divergence *d, const ir_stmt *access);
+/* If they are 2 to 4 elements apart, as the fields of small records are, that number; otherwise 0. */
+int near_stride(const divergence *d, const ir_stmt *access);
 
 #endif

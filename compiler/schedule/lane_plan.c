@@ -10,8 +10,11 @@ enum {
     UNKNOWN_TRIPS = 32, /* where only the data does */
     MATH_COST = 20,
     DIVISION_COST = 4,
-    ENTRY_COST = 6,  /* of a vector loop */
-    MERGE_COST = 14, /* of its lanes' results */
+    GATHER_COST = 3, /* for each lane */
+    SCATTER_COST = 5,
+    COMPILERS_GAIN = 4, /* from vectorising a loop that is left to it */
+    ENTRY_COST = 6,     /* of a vector loop */
+    MERGE_COST = 14,    /* of its lanes' results */
     BUNDLE_NODES = 1200
 };
 
@@ -60,6 +63,7 @@ typedef struct survey {
     int nodes;
     int most_live; /* varying values that an innermost loop holds */
     bool calls_maths, is_uneven;
+    bool is_irregular;   /* it has accesses whose lanes are far apart */
     bool needs_shuffles; /* it has elements that are narrow, or a few apart */
 } survey;
 
@@ -96,18 +100,18 @@ static void survey_stmt(survey *v, ir_stmt *stmt)
         if (stmt->kind != IR_EXIT && !(ir_is_access(stmt) && operand == &stmt->offset))
             survey_expr(v, *operand);
     if (ir_is_access(stmt) && varies(d, stmt->offset)) {
-        ir_expr *stride = lane_stride(d, stmt);
         int bytes = ir_bytes(ir_access_type(stmt));
         v->nodes += 2;
+        v->is_irregular |= !is_consecutive(d, stmt) && !near_stride(d, stmt);
         v->widest = bytes > v->widest ? bytes : v->widest;
-        v->needs_shuffles |= bytes < 4 || (stride && stride->op == IR_CONST && stride->value.i != bytes);
+        v->needs_shuffles |= bytes < 4 || !is_consecutive(d, stmt);
     }
     if (is_loop(stmt) && !has_loops(stmt->body)) {
         int live = count_varying(d, ir_exposed_vars(stmt->body));
         v->most_live = live > v->most_live ? live : v->most_live;
     }
+    v->is_uneven |= ir_get(&d->divergent, stmt) && has_loops(ir_only(stmt));
     if (is_loop(stmt)) {
-        v->is_uneven |= ir_get(&d->divergent, stmt) != NULL;
         IR_EACH (escape, escapes_of(v->scheduler, stmt->body))
             v->is_uneven |= ir_get(&d->divergent, escape->target) != NULL;
     }
@@ -121,7 +125,7 @@ static double expr_cost(const divergence *d, int lanes, ir_expr *a)
     bool divides = a->op == IR_DIV || a->op == IR_REM || a->op == IR_SQRT;
     double cost = is_call(a) ? MATH_COST : divides ? DIVISION_COST : a->count > 1;
     if (d && divides && ir_is_integer(a->type) && a->operands[1]->op != IR_CONST && varies(d, a))
-        cost *= 1.5 * lanes;
+        cost *= ir_bytes(a->type) == 4 ? 4 : 1.5 * lanes;
     for (int i = 0; i < a->count; i++)
         cost += expr_cost(d, lanes, a->operands[i]);
     return cost;
@@ -134,7 +138,9 @@ static double own_cost(const divergence *d, int lanes, const ir_stmt *stmt)
     if (!ir_is_access(stmt))
         return cost;
     bool is_scattered = d && varies(d, stmt->offset) && !is_consecutive(d, stmt);
-    return cost + (!is_scattered ? 1 : stmt->kind == IR_LOAD ? 1.5 * lanes : 2.5 * lanes);
+    if (is_scattered && stmt->kind == IR_LOAD && near_stride(d, stmt))
+        return cost + 2 * near_stride(d, stmt);
+    return cost + (!is_scattered ? 1 : lanes * (stmt->kind == IR_LOAD ? GATHER_COST : SCATTER_COST));
 }
 
 static double vector_cost(const scheduler *s, const divergence *d, int lanes, ir_list list)
@@ -170,7 +176,7 @@ static int choose_vectors(const scheduler *s, const lane_loop *l, const survey *
         return !v->calls_maths && v->nodes < 24 && l->trips >= 8 * lanes ? 2 : 1;
     int live = v->most_live > state.count ? v->most_live : state.count;
     live += v->is_uneven ? 2 : 0; /* a mask, and a result */
-    int vectors = v->is_uneven || !v->most_live ? 4 : MAX_VECTORS;
+    int vectors = v->is_uneven || v->is_irregular || !v->most_live ? 4 : MAX_VECTORS;
     /* In bundles. A reduction must pay for merging them, and edges take their share. */
     double least_trips = !v->most_live ? 4 : has_edges ? 2 : 1;
     while (vectors > 1 && (vectors * live > (int)s->target->vector_registers * 3 / 4 ||
@@ -184,7 +190,18 @@ static lane_plan scalar_plan(scheduler *s, const ir_stmt *loop, double trips, co
     return (lane_plan){.cost = trips * (1 + best_cost(s, loop->body, outer))};
 }
 
-static lane_plan choose(scheduler *s, const lane_loop *l, ir_exprs state, const partials *outer)
+/* C compilers know more instructions for narrow and interleaved elements, but only in the simplest loops. */
+static bool suits_compiler(const scheduler *s, const survey *v, const lane_plan *plan, reductions all)
+{
+    IR_EACH (r, all)
+        if (r.kind != REDUCE_OPERATOR || !ir_is_integer(r.var->type))
+            return false;
+    return v->needs_shuffles && !v->calls_maths && !v->is_irregular && !plan->interior.has_edges &&
+           is_plain_body(plan->body) && !ir_contains(plan->body, IR_IF) && !has_guards(s, plan->body);
+}
+
+static lane_plan choose(scheduler *s, const lane_loop *l, reductions all, ir_exprs state,
+                        const partials *outer)
 {
     const ir_stmt *loop = l->loop;
     lane_plan scalar = scalar_plan(s, loop, l->trips, outer);
@@ -197,10 +214,8 @@ static lane_plan choose(scheduler *s, const lane_loop *l, ir_exprs state, const 
     survey v = {.scheduler = s, .divergence = &d, .widest = 4};
     IR_EACH_NESTED (stmt, body)
         survey_stmt(&v, stmt);
-    /* C compilers do those well, in the simplest loops. */
-    if (v.needs_shuffles && is_plain_body(body) && !v.calls_maths && !state.count &&
-        !plan.interior.has_edges && !has_guards(s, body))
-        return scalar;
+    if (suits_compiler(s, &v, &plan, all))
+        return (lane_plan){.cost = scalar.cost / COMPILERS_GAIN + ENTRY_COST};
     plan.lanes = (int)s->target->vector_bytes / v.widest;
     plan.vectors = choose_vectors(s, l, &v, plan.lanes, state, plan.interior.has_edges);
     plan.is_uneven = v.is_uneven;
@@ -211,9 +226,9 @@ static lane_plan choose(scheduler *s, const lane_loop *l, ir_exprs state, const 
 
 lane_plan plan_lanes(scheduler *s, const lane_loop *l)
 {
-    lane_plan plan = l->nest && l->nest->bins.count
-                         ? scalar_plan(s, l->loop, l->trips, l->partials)
-                         : choose(s, l, l->partials ? l->partials->state : (ir_exprs){0}, l->partials);
+    partials p = l->partials ? *l->partials : (partials){0};
+    lane_plan plan = l->nest && l->nest->bins.count ? scalar_plan(s, l->loop, l->trips, &p)
+                                                    : choose(s, l, p.reductions, p.state, &p);
     plan.gain = l->trips * (1 + vector_cost(s, &(divergence){0}, 1, l->loop->body)) / plan.cost;
     return plan;
 }
@@ -239,5 +254,5 @@ lane_plan plan_inner_lanes(scheduler *s, ir_stmt *loop, const partials *outer)
     ir_exprs state = {0};
     IR_EACH (r, facts->reductions)
         IR_PUSH(s->module, &state, r.var);
-    return choose(s, &l, state, outer);
+    return choose(s, &l, facts->reductions, state, outer);
 }

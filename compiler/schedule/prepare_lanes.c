@@ -1,8 +1,8 @@
 #include "compiler/schedule/prepare_lanes.h"
 
 enum {
-    SHORT_TRIPS = 4,
-    MOST_STATEMENTS = 48 /* of an unrolled loop */
+    SHORT_TRIPS = 8,
+    MOST_STATEMENTS = 64 /* of an unrolled loop */
 };
 
 static void unroll(ir_list *list)

@@ -93,8 +93,30 @@ static bool is_one_place(const slice *v, const ir_stmt *access)
     return !varies(v->divergence, access->offset) && !ir_get(&v->divergence->varying, access->array);
 }
 
+/* Loads all from the first lane's element to the last one's, and keeps one in `stride`. */
+static ir_expr *load_and_thin(const slice *v, ir_list *list, const ir_stmt *load, int stride)
+{
+    int lanes = v->values.lanes, last = (lanes - 1) * stride;
+    ir_expr *kept = NULL;
+    for (int from = 0; from <= last; from += lanes) {
+        int first = from + lanes > last ? last + 1 - lanes : from;
+        ir_expr *part = ir_var(load->module, ir_vector_of(load->var->type, lanes), load->var->name);
+        ir_load(list, part, load->array,
+                ir_plus(start_of(v, load), (int64_t)first * ir_bytes(load->var->type)));
+        ir_expr *elements[IR_MAX_LANES] = {0};
+        for (int lane = 0; lane < lanes; lane++) {
+            int at = lane * stride - first;
+            elements[lane] = at >= 0 && at < lanes ? ir_lane(part, at) : ir_lane(kept ?: part, lane);
+        }
+        kept = ir_let(list, load->var->name, ir_pack(elements, lanes));
+    }
+    return kept;
+}
+
 ir_expr *widen_load(const slice *v, ir_list *list, const ir_stmt *load)
 {
+    if (!v->mask && near_stride(v->divergence, load))
+        return load_and_thin(v, list, load, near_stride(v->divergence, load));
     int lanes = is_one_place(v, load) ? 1 : v->values.lanes;
     ir_expr *value = ir_var(load->module, ir_vector_of(load->var->type, lanes), load->var->name);
     ir_stmt *wide = ir_load(list, value, load->array, load->offset);

@@ -250,7 +250,8 @@ TEST(turned_tiles)
 #define EACH_FUNCTION(f)                                                                                     \
     cbrt##f(a), hypot##f(a, b), pow##f(a, b), exp##f(a), exp2##f(a), expm1##f(a), log##f(a), log2##f(a),     \
         log10##f(a), sin##f(a), cos##f(a), tan##f(a), asin##f(a), acos##f(a), atan##f(a), atan2##f(a, b),    \
-        tanh##f(a), atanh##f(a), erf##f(a), sqrt##f(a), floor##f(a), ceil##f(a), trunc##f(a), rint##f(a)
+        tanh##f(a), atanh##f(a), erf##f(a), sqrt##f(a), floor##f(a), ceil##f(a), trunc##f(a), rint##f(a),    \
+        round##f(a), log1p##f(a), sinh##f(a), cosh##f(a), asinh##f(a), acosh##f(a), copysign##f(a, b)
 #define APPLY_ALL(name, T, f)                                                                                \
     TORNADO_TASK static void name(const T *x, const T *y, T *out, int n)                                     \
     {                                                                                                        \
@@ -261,7 +262,7 @@ TEST(turned_tiles)
         }                                                                                                    \
     }
 enum {
-    FUNCTIONS = 24
+    FUNCTIONS = 31
 };
 APPLY_ALL(apply_to_floats, float, f)
 APPLY_ALL(apply_to_doubles, double, )
