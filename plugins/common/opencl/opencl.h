@@ -39,6 +39,7 @@
     X(clEnqueueFillBuffer)                                                                                   \
     X(clEnqueueNDRangeKernel)                                                                                \
     X(clEnqueueMarkerWithWaitList)                                                                           \
+    X(clWaitForEvents)                                                                                       \
     X(clGetEventProfilingInfo)                                                                               \
     X(clReleaseEvent)
 

@@ -398,6 +398,10 @@ static tornado_pl_status event_record(tornado_pl_queue *queue, tornado_pl_event 
 
 static tornado_pl_status event_time(const tornado_pl_event *event, cl_ulong *time, tornado_pl_error *error)
 {
+    /* With other threads at work, NVIDIA's driver may have no time for a marker yet when clFinish returns. */
+    tornado_pl_status status = OPENCL_CALL(event->api, error, clWaitForEvents, 1, &event->handle);
+    if (status != TORNADO_PL_OK)
+        return status;
     return OPENCL_CALL(event->api, error, clGetEventProfilingInfo, event->handle, CL_PROFILING_COMMAND_END,
                        sizeof *time, time, NULL);
 }
