@@ -24,6 +24,11 @@ __attribute__((format(printf, 2, 3))) void pl_describe(tornado_pl_error *error, 
 void pl_set_pci_address(tornado_pl_device_info *info, uint32_t domain, uint32_t bus, uint32_t device,
                         uint32_t function);
 
+/* A field of the caller's struct, or 0 if its version of the struct ends before it. */
+#define PL_FIELD(pointer, field)                                                                             \
+    ((pointer)->size >= offsetof(__typeof__(*(pointer)), field) + sizeof(pointer)->field ? (pointer)->field  \
+                                                                                         : 0)
+
 /* Gives the caller as much of `full` as its version of the struct has room for. */
 void pl_return_info(tornado_pl_device_info *info, const tornado_pl_device_info *full);
 

@@ -131,8 +131,8 @@ static tornado_pl_status run(const nvrtc_api *api, const tornado_pl_source *sour
                              ptx_image *image, tornado_pl_error *error)
 {
     nvrtc_program program;
-    unsigned result =
-        api->nvrtcCreateProgram(&program, source->bytes, source->path ?: "kernel.cu", 0, NULL, NULL);
+    unsigned result = api->nvrtcCreateProgram(&program, source->bytes, PL_FIELD(source, path) ?: "kernel.cu",
+                                              0, NULL, NULL);
     if (result != 0)
         return pl_fail(error, result == COMPILER_OUT_OF_MEMORY ? TORNADO_PL_OUT_OF_MEMORY : TORNADO_PL_FAILED,
                        "nvrtcCreateProgram: %s", api->nvrtcGetErrorString(result));
@@ -169,7 +169,7 @@ tornado_pl_status ptx_compile(const ptx_compiler *compiler, const tornado_pl_sou
     pl_words_split(&options, "--ftz=false --prec-div=true --prec-sqrt=true --disable-warnings");
     pl_words_add(&options, source->strict_math ? "--fmad=false" : "--fmad=true");
     /* Leaves out the texture and runtime headers, which take most of the time for a small kernel. */
-    if (ptx_compiler_version(compiler) >= 12040 && !source->path)
+    if (ptx_compiler_version(compiler) >= 12040 && !PL_FIELD(source, path))
         pl_words_add(&options, "--minimal");
     pl_words_split(&options, source->flags);
 

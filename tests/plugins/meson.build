@@ -28,6 +28,14 @@ foreach name, plugin : plugin_by_name
   endforeach
 endforeach
 
+# The one check of ptx's compiler that a machine with no GPU would otherwise miss.
+test(
+  'conformance-nvrtc',
+  tornado_conformance,
+  args: [compile_only_plugin, '--check', 'reads_only_as_much_source_as_an_older_library_has'],
+  suite: 'plugins',
+)
+
 template_object = static_library(
   'template',
   '../../examples/plugin/template.c',

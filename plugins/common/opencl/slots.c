@@ -77,7 +77,7 @@ static tornado_pl_status load(tornado_pl_program *program, const tornado_pl_sour
 {
     const tornado_pl_device *device = program->device;
     cl_int result;
-    if (source->format == TORNADO_PL_BINARY && source->path && !device->takes_any_binary)
+    if (source->format == TORNADO_PL_BINARY && PL_FIELD(source, path) && !device->takes_any_binary)
         return pl_fail(error, TORNADO_PL_COMPILE_FAILED,
                        "it is a binary, and this device takes a kernel only as %s",
                        device->load_spirv ? "SPIR-V" : "OpenCL C");
@@ -129,7 +129,8 @@ static tornado_pl_status build(tornado_pl_program *program, const tornado_pl_sou
     char *options;
     /* With no -w, some drivers count their warnings on the program's stderr. */
     if (asprintf(&options, "-w%s%s%s%s",
-                 source->path && source->format == TORNADO_PL_OPENCL_C ? " -cl-kernel-arg-info" : "",
+                 PL_FIELD(source, path) && source->format == TORNADO_PL_OPENCL_C ? " -cl-kernel-arg-info"
+                                                                                 : "",
                  device->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", flags ? " " : "",
                  flags ? flags : "") < 0)
         return pl_out_of_memory(error);
