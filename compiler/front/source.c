@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#define ANNOTATION(name) "__attribute__((__annotate__(\"tornado." name "\")))"
+/* As in <tornado/task.h>. It isn't __annotate__, of which CUDA's headers make a macro. */
+#define ANNOTATION(name) "__attribute__((__tornado_mark__(\"" name "\")))"
 
 static const struct {
     const char *name, *expansion;

@@ -8,11 +8,11 @@
  * compiler warn about the file as it was written, where a static task may seem unused. */
 
 #ifdef TORNADO_CC_EXTRACTING
-#define TORNADO_TASK __attribute__((__annotate__("tornado.task")))
-#define TORNADO_PARALLEL __attribute__((__annotate__("tornado.parallel")))
-#define TORNADO_INDEPENDENT __attribute__((__annotate__("tornado.independent")))
-#define TORNADO_REDUCE __attribute__((__annotate__("tornado.reduce")))
-#define TORNADO_LOCAL __attribute__((__annotate__("tornado.local")))
+#define TORNADO_TASK __attribute__((__tornado_mark__("task")))
+#define TORNADO_PARALLEL __attribute__((__tornado_mark__("parallel")))
+#define TORNADO_INDEPENDENT __attribute__((__tornado_mark__("independent")))
+#define TORNADO_REDUCE __attribute__((__tornado_mark__("reduce")))
+#define TORNADO_LOCAL __attribute__((__tornado_mark__("local")))
 #else
 #ifdef TORNADO_CC_CHECKING
 #define TORNADO_TASK __attribute__((__unused__))

@@ -6,6 +6,7 @@
 static const char *const compilers[] = {"gcc", "clang-19"};
 
 static const char tasks[] =
+    "#define __annotate__(as_cuda_does)\n"
     "#include \"tasks.h\"\n"
     "TORNADO_TASK static void unused_otherwise(int n, double a[n][n], register const char c) {\n"
     "    for (TORNADO_PARALLEL int i = 0; i < n; i++)\n"
