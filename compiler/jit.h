@@ -172,7 +172,6 @@ typedef enum jit_cut {
     JIT_CUT_LONGEST_LOOP, /* of the outermost ones */
     JIT_CUT_OUTERMOST_LOOPS,
     JIT_CUT_UNDER_TIME_LOOPS, /* the same, but a loop that repeats sweeps is left to the caller */
-    JIT_CUT_COUNT
 } jit_cut;
 
 /* Consecutive iterations. */

@@ -41,10 +41,15 @@ uint64_t batch_memory(const step_context *context, const lane *l)
     return least(usable, context->memory_limit ?: UINT64_MAX);
 }
 
+static uint64_t largest_buffer(const lane *l)
+{
+    return l->device->info.max_buffer_bytes ?: UINT64_MAX;
+}
+
 static batcher batcher_for(step *s, const jit_binding *whole, step_context *context, uint64_t held)
 {
     uint64_t memory = batch_memory(context, s->lane);
-    uint64_t room = least(memory - least(held, memory), s->lane->device->info.max_buffer_bytes ?: UINT64_MAX);
+    uint64_t room = least(memory - least(held, memory), largest_buffer(s->lane));
     return (batcher){.step = s, .context = context, .room = room, .whole = whole, .start_ns = now_ns()};
 }
 
@@ -202,15 +207,14 @@ static tornado_status compile_batch(batcher *b)
  * anything has run. */
 static tornado_status choose_cut(const batcher *b)
 {
-    tornado_status status;
-    b->step->cut = JIT_CUT_LONGEST_LOOP;
-    do {
+    for (b->step->cut = JIT_CUT_LONGEST_LOOP;; b->step->cut++) {
         batcher trial = *b;
         trial.graph = NULL;
-        status = take_all(&trial, try_batch);
-    } while ((status == TORNADO_ERROR_UNSUPPORTED || status == TORNADO_ERROR_OUT_OF_MEMORY) &&
-             b->step->cut + 1 < JIT_CUT_COUNT && ++b->step->cut);
-    return status;
+        tornado_status status = take_all(&trial, try_batch);
+        bool is_refused = status == TORNADO_ERROR_UNSUPPORTED || status == TORNADO_ERROR_OUT_OF_MEMORY;
+        if (!is_refused || b->step->cut == JIT_CUT_UNDER_TIME_LOOPS)
+            return status;
+    }
 }
 
 /* Whether whole copies of its arrays fit, each in a buffer of its own. Most bindings need no closer look. */
@@ -218,7 +222,7 @@ static bool is_small(const step *s, const jit_binding *whole, const step_context
 {
     uint64_t left = batch_memory(context, s->lane);
     uint64_t largest = least(context->batch_bytes ?: UINT64_MAX,
-                             lane_shares_host_memory(s->lane) ? UINT64_MAX : s->lane->device->info.max_buffer_bytes ?: UINT64_MAX);
+                             lane_shares_host_memory(s->lane) ? UINT64_MAX : largest_buffer(s->lane));
     for (int i = 0; i < whole->slot_count; i++) {
         uint64_t bytes = whole->slots[i].array.bytes + JIT_ALIGNMENT;
         if (bytes > least(left, largest))

@@ -25,7 +25,7 @@ static splitter splitter_for(step *s, step_context *context, uint64_t start_ns)
 
 static jit_status first_sweep(splitter *p)
 {
-    return jit_call_split(p->step->call, p->step->cut, &p->shares->call, &p->sweep, &p->error);
+    return jit_call_split(p->step->call, p->step->split->cut, &p->shares->call, &p->sweep, &p->error);
 }
 
 static jit_status next_sweep(splitter *p)
@@ -91,7 +91,7 @@ typedef struct tally {
 static tornado_status survey(splitter *p, jit_cut cut, tally *t)
 {
     *t = (tally){0};
-    p->step->cut = cut;
+    p->step->split->cut = cut;
     jit_status status = first_sweep(p);
     for (; !status; status = next_sweep(p)) {
         jit_status dealt = p->sweep.round ? JIT_OK : deal(p);
@@ -170,7 +170,7 @@ tornado_status split_prepare(step *s, step_context *context, uint64_t start_ns)
     if (coarse.unshared)
         TRY(survey(&p, JIT_CUT_UNDER_TIME_LOOPS, &fine));
     const tally *best = fine.shared > coarse.shared ? &fine : &coarse;
-    s->cut = best == &fine ? JIT_CUT_UNDER_TIME_LOOPS : JIT_CUT_OUTERMOST_LOOPS;
+    s->split->cut = best == &fine ? JIT_CUT_UNDER_TIME_LOOPS : JIT_CUT_OUTERMOST_LOOPS;
     if (!best->shared) {
         split_explain_whole(s, context, best->reason.message);
         return TORNADO_OK;

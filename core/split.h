@@ -11,6 +11,7 @@
 
 typedef struct split {
     balance balance;
+    jit_cut cut;
     bool is_explained;
     uint64_t scratch_bytes[MAX_WORKERS]; /* the most that each share needs */
     step shares[];                       /* as many as the balance has */

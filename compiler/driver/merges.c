@@ -26,10 +26,31 @@ static bool is_set_by_each_iteration(const ir_stmt *loop, ir_expr *var)
     return !ir_get(&exposed, var);
 }
 
+/* Whether `a` is `var` or `*constant`, which the first constant sets. */
+static bool keeps_or_sets(ir_expr *a, ir_expr *var, ir_expr **constant)
+{
+    if (a->op == IR_SELECT)
+        return keeps_or_sets(a->operands[1], var, constant) && keeps_or_sets(a->operands[2], var, constant);
+    if (a->op == IR_CONST && !*constant)
+        *constant = a;
+    return a == var || a == *constant;
+}
+
+/* Iterations only ever give it one value, so a part that leaves it unchanged can be ignored. */
+static bool is_flag(const ir_stmt *loop, ir_expr *var)
+{
+    ir_expr *constant = NULL;
+    IR_EACH_NESTED (stmt, loop->body)
+        if (stmt->var == var && (stmt->kind != IR_ASSIGN || !keeps_or_sets(stmt->value, var, &constant)))
+            return false;
+    return !ir_is_float(var->type);
+}
+
 static const char *obstacle_to(const reduction *r, const ir_stmt *loop, bool strict_math)
 {
     const char *name = r->var->name ?: "a temporary";
-    if (r->kind == REDUCE_FOLLOWER && (r->key ? r->takes_ties : !is_set_by_each_iteration(loop, r->var)))
+    if (r->kind == REDUCE_FOLLOWER &&
+        (r->key ? r->takes_ties : !is_set_by_each_iteration(loop, r->var) && !is_flag(loop, r->var)))
         return ir_format(loop->module, "the last iteration to set '%s' may be anywhere", name);
     if (r->kind != REDUCE_FOLLOWER && strict_math && ir_is_float(r->var->type))
         return ir_format(loop->module, "strict math keeps the order of the reduction into '%s'", name);
@@ -72,8 +93,13 @@ void describe_merges(compiled *c, ir_stmt *loop, ir_exprs carried, bool strict_m
         merge *m = &c->sweep.merges.items[i];
         const merge *key = r->key ? &c->sweep.merges.items[place_of(changed, r->key)] : NULL;
         m->seed = neutral_value(r, m->start);
-        m->merged = key ? ir_select(improves(r, key->later, key->earlier), m->later, m->earlier)
-                    : r->kind == REDUCE_FOLLOWER ? m->later
-                                                 : merge_results(r, m->start, m->earlier, m->later);
+        if (r->kind != REDUCE_FOLLOWER)
+            m->merged = merge_results(r, m->start, m->earlier, m->later);
+        else if (key)
+            m->merged = ir_select(improves(r, key->later, key->earlier), m->later, m->earlier);
+        else if (is_flag(loop, r->var))
+            m->merged = ir_select(ir_eq(m->later, m->start), m->earlier, m->later);
+        else
+            m->merged = m->later;
     }
 }

@@ -36,8 +36,9 @@ static ir_expr *part_value(const compiled *c, int which)
 }
 
 /* The variables that one part may leave for another. */
-static ir_exprs live_variables(const ir_function *function, const sweeps *found)
+static ir_exprs live_variables(const compiled *c, const sweeps *found)
 {
+    const ir_function *function = c->task.function;
     ir_module *module = function->module;
     ir_list everything = {0};
     ir_map needed = {0};
@@ -45,7 +46,7 @@ static ir_exprs live_variables(const ir_function *function, const sweeps *found)
         const ir_list lists[] = {s.before, ir_only(s.loop), s.after};
         for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
             ir_extend(&everything, lists[i]);
-            IR_EACH (piece, pieces_of(lists[i]))
+            IR_EACH (piece, pieces_of(c, lists[i]))
                 IR_EACH (entry, ir_exposed_vars(piece).entries)
                     ir_insert(module, &needed, entry.key);
         }
@@ -91,9 +92,9 @@ static ir_list confine(compiled *c, const sweep *s)
 {
     ir_list body = {0};
     confine_loop(c, s->loop);
-    confine_pieces(c, &body, pieces_of(s->before), ir_plus(c->sweep.loop.begin, -c->sweep.pieces_before));
+    confine_pieces(c, &body, pieces_of(c, s->before), ir_plus(c->sweep.loop.begin, -c->sweep.pieces_before));
     ir_append(s->condition ? &ir_if(&body, s->condition)->body : &body, s->loop);
-    confine_pieces(c, &body, pieces_of(s->after), c->sweep.loop.end);
+    confine_pieces(c, &body, pieces_of(c, s->after), c->sweep.loop.end);
     return body;
 }
 
@@ -123,14 +124,14 @@ static void keep_one_sweep(compiled *c, const sweeps *found, bool strict_math)
     ir_function *function = c->task.function;
     int number = (int)pin(&c->known, part_value(c, PART_SWEEP))->value.i;
     const sweep *s = &found->all.items[number];
-    ir_exprs live = live_variables(function, found);
+    ir_exprs live = live_variables(c, found);
     if (live.count > JIT_MAX_CARRIED_BYTES / CARRIED_BYTES)
         refuse_parts(c, s->loop->at, "too many variables pass between the iterations of this loop");
 
     bool is_final = number == found->all.count - 1;
     function->result = is_final ? function->result : NULL;
-    c->sweep = (sweep_facts){.pieces_before = pieces_of(s->before).count,
-                             .pieces_after = pieces_of(s->after).count ?: function->result != NULL,
+    c->sweep = (sweep_facts){.pieces_before = pieces_of(c, s->before).count,
+                             .pieces_after = pieces_of(c, s->after).count ?: function->result != NULL,
                              .is_final = is_final,
                              .rounds = s->rounds,
                              .round_start = s->round_start,

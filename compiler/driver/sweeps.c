@@ -106,13 +106,20 @@ static bool is_time_loop(const finder *f, const ir_stmt *loop)
            (writes_same_places_each_time(loop) || holds(known, ir_le(count, ir_like(count, FEW_ROUNDS))));
 }
 
-pieces pieces_of(ir_list list)
+static bool writes_result(const compiled *c, ir_list list)
+{
+    ir_map written = ir_written_arrays(list);
+    return c->task.result_array && ir_get(&written, c->task.result_array);
+}
+
+/* Neither a local array nor a struct that is being returned lasts from one part to the next. */
+pieces pieces_of(const compiled *c, ir_list list)
 {
     pieces all = {0};
     bool may_cut = true;
     for (int start = 0, end = 1; end <= list.count; end++) {
         ir_stmt *stmt = list.items[end - 1];
-        may_cut &= stmt->kind != IR_DECLARE && all.count < MAX_PIECES - 1;
+        may_cut &= stmt->kind != IR_DECLARE && !writes_result(c, ir_only(stmt)) && all.count < MAX_PIECES - 1;
         if (end == list.count || (may_cut && ir_written_arrays(ir_only(stmt)).entries.count)) {
             IR_PUSH(stmt->module, &all, ir_slice(list, start, end));
             start = end;
@@ -122,9 +129,9 @@ pieces pieces_of(ir_list list)
 }
 
 /* `condition` may be NULL. */
-static void append_if(ir_list *list, ir_expr *condition, ir_list body)
+static void append_if(const finder *f, ir_list *list, ir_expr *condition, ir_list body)
 {
-    IR_EACH (piece, pieces_of(body))
+    IR_EACH (piece, pieces_of(f->compiled, body))
         ir_extend(condition ? &ir_if(list, condition)->body : list, piece);
 }
 
@@ -146,6 +153,8 @@ static void add_sweep(finder *f, ir_stmt *loop, ir_expr *condition)
         refuse_parts(f->compiled, loop->at,
                      ir_format(loop->module, "the local array '%s' outlives the iterations of this loop",
                                f->declaration->array->name));
+    if (writes_result(f->compiled, f->pending) || writes_result(f->compiled, loop->body))
+        refuse_parts(f->compiled, loop->at, "it may return a struct before this loop ends");
     IR_PUSH(loop->module, &f->found.all,
             (sweep){.before = take_pending(f), .loop = loop, .condition = condition});
 }
@@ -156,7 +165,7 @@ static void walk_time_loop(finder *f, const ir_stmt *loop, ir_expr *condition)
 {
     int start = f->found.all.count;
     ir_list earlier = take_pending(f);
-    append_if(&f->pending, ir_eq(f->round, ir_like(f->round, 0)), earlier);
+    append_if(f, &f->pending, ir_eq(f->round, ir_like(f->round, 0)), earlier);
     ir_put(loop->module, &f->found.counters, loop->var,
            ir_cast(loop->var->type, ir_add(ir_cast(IR_I64, loop->lower), f->round)));
     f->time_loop = loop;
@@ -181,7 +190,7 @@ static void walk_branch(finder *f, const ir_stmt *branch, ir_expr *condition)
     ir_assign(&f->pending, not_taken, ir_bool(module, false));
     ir_assign(&test, taken, branch->condition)->at = branch->at;
     ir_assign(&test, not_taken, ir_not(taken));
-    append_if(&f->pending, condition, test);
+    append_if(f, &f->pending, condition, test);
     walk(f, branch->body, taken);
     walk(f, branch->otherwise, not_taken);
 }
@@ -196,7 +205,7 @@ static void walk(finder *f, ir_list list, ir_expr *condition)
             ir_append(&plain, stmt);
             continue;
         }
-        append_if(&f->pending, condition, plain);
+        append_if(f, &f->pending, condition, plain);
         plain = (ir_list){0};
         if (stmt->kind == IR_IF)
             walk_branch(f, stmt, condition);
@@ -205,7 +214,7 @@ static void walk(finder *f, ir_list list, ir_expr *condition)
         else
             add_sweep(f, stmt, condition);
     }
-    append_if(&f->pending, condition, plain);
+    append_if(f, &f->pending, condition, plain);
 }
 
 static bool is_steady(const ir_stmt *stmt, ir_list body, const ir_map *steady)
@@ -263,6 +272,6 @@ sweeps find_sweeps(compiled *c, jit_cut cut, ir_expr *round)
     if (!f.found.all.count)
         refuse_for_want_of_sweeps(c, body);
     sweep *last = last_sweep(&f);
-    append_if(&last->after, last->rounds ? ir_eq(ir_plus(round, 1), last->rounds) : NULL, f.pending);
+    append_if(&f, &last->after, last->rounds ? ir_eq(ir_plus(round, 1), last->rounds) : NULL, f.pending);
     return f.found;
 }

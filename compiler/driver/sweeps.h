@@ -26,7 +26,7 @@ sweeps find_sweeps(compiled *c, jit_cut cut, ir_expr *round);
 typedef IR_VECTOR(ir_list) pieces;
 
 /* Cuts code between loops after each write, since one that sets both ends of an array reaches across it. */
-pieces pieces_of(ir_list list);
+pieces pieces_of(const compiled *c, ir_list list);
 
 /* `at` may be empty. */
 _Noreturn void refuse_parts(const compiled *c, ir_location at, const char *reason);

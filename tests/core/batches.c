@@ -132,6 +132,20 @@ TORNADO_TASK static void reverse_groups(tornado_context *context, int *out, cons
     out[context->global_id[0]] = tile[7 - context->local_id[0]] + context->group_id[0];
 }
 
+typedef struct extremes {
+    int least, most;
+} extremes;
+
+TORNADO_TASK static extremes find_extremes(int *x, int n)
+{
+    extremes found = {x[0], x[0]};
+    for (int i = 0; i < n; i++) {
+        found.least = x[i] < found.least ? x[i] : found.least;
+        found.most = x[i] > found.most ? x[i] : found.most;
+    }
+    return found;
+}
+
 TORNADO_TASK static void transpose(int *out, const int *in, int n)
 {
     for (int i = 0; i < n; i++)
@@ -318,6 +332,21 @@ TEST_LOOP(sweeps_may_stand_under_a_time_loop, 2)
     assert_same(a, expected_a);
     assert_same(b, expected_b);
     tornado_plan_free(plan);
+}
+
+/* Wherever the last batch ends. */
+TEST(a_returned_struct_is_whole)
+{
+    int *x = varied(COUNT);
+    for (int n = 48; n <= 52; n++) {
+        extremes found = {0}, expected = find_extremes(x, n);
+        tornado_plan *plan = TASK_PLAN(find_extremes, x, n);
+        tornado_plan_with_batch(plan, "40");
+        assert_ok(tornado_plan_execute(plan));
+        assert_ok(tornado_result_value(tornado_plan_result(plan), "g.t", &found));
+        ck_assert_mem_eq(&found, &expected, sizeof found);
+        tornado_plan_free(plan);
+    }
 }
 
 TEST(a_kernel_task_goes_by_groups)

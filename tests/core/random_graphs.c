@@ -9,10 +9,10 @@
 
 enum {
     ARRAYS = 4,
-    LENGTH = 48,
+    LENGTH = 96,
     MAX_GRAPHS = 3,
     MAX_TASKS = 4,
-    LIMIT_BYTES = 1500,
+    LIMIT_BYTES = 2600,
     UNNAMED = -1
 };
 
@@ -277,10 +277,10 @@ static void select_graphs(model *m)
 static void change_options(model *m)
 {
     if (pick(m, 2))
-        assert_ok(pick(m, 2) ? tornado_plan_with_batch(m->plan, "40") : tornado_plan_without_batch(m->plan));
+        assert_ok(pick(m, 2) ? tornado_plan_with_batch(m->plan, "80") : tornado_plan_without_batch(m->plan));
     if (pick(m, 2)) {
         m->limited = pick(m, 2);
-        assert_ok(m->limited ? tornado_plan_with_memory_limit(m->plan, "1.5kB")
+        assert_ok(m->limited ? tornado_plan_with_memory_limit(m->plan, "2.6kB")
                              : tornado_plan_without_memory_limit(m->plan));
     }
     if (pick(m, 2))

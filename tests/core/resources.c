@@ -186,6 +186,20 @@ TEST(a_failed_compilation_gives_its_log_and_is_not_cached)
     tornado_plan_free(plan);
 }
 
+TEST_LOOP(no_fallback_stands_in_for_a_kernel_task_that_fails_to_compile, 2)
+{
+    int *out = ints(256, 0);
+    tornado_plan *plan = TASK_PLAN(_i ? number_items_together : number_items, TORNADO_CONTEXT, out);
+    tornado_plan_with_grid(plan, "g.t", (tornado_grid){.global = {256}, .local = {64}});
+    remote_counters()->calls_before_failure = 2;
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_COMPILE, "the compiler's log");
+    assert_all(out, 256, 0);
+    assert_ok(tornado_plan_execute(plan));
+    for (int i = 0; i < 256; i++)
+        ck_assert_int_eq(out[i], i + 1);
+    tornado_plan_free(plan);
+}
+
 /* Gives whether the fault was reached. `x` is held, `middle` is scratch, and both cross between devices. */
 static bool survives_fault(long position)
 {

@@ -20,13 +20,15 @@ TORNADO_TASK static void smooth(int *out, const int *in, int n)
 
 TORNADO_TASK static int describe(int *out, TORNADO_REDUCE float *sum, const int *x, int n)
 {
-    int best = -1, at = -1, last = 0, all_small = 5;
+    int best = -1, at = -1, last = 0, all_small = 5, has_top = -1;
     unsigned product = 3;
     for (TORNADO_PARALLEL int i = 0; i < n; i++) {
         sum[0] += (float)x[i];
         product *= x[i] | 1;
         last = x[i];
         all_small = all_small && last < 1020;
+        if (last == 1023)
+            has_top = 1;
         if (last > best) {
             best = last;
             at = i;
@@ -35,6 +37,7 @@ TORNADO_TASK static int describe(int *out, TORNADO_REDUCE float *sum, const int 
     out[0] = (int)product;
     out[1] = last;
     out[2] = all_small;
+    out[3] = has_top;
     return at;
 }
 
@@ -97,7 +100,7 @@ TEST_LOOP(a_map_is_shared_however_short, 4)
 
 TEST(reductions_are_merged_in_order)
 {
-    int *x = varied(COUNT), *out = ints(3, 0), *expected = ints(3, 0), at = 0;
+    int *x = varied(COUNT), *out = ints(4, 0), *expected = ints(4, 0), at = 0;
     float *sum = tornado_array_of(float, 100), expected_sum = 100;
     tornado_plan *plan = split(TASK_PLAN(describe, out, sum, x, COUNT));
     for (int round = 0; round < 3; round++) {

@@ -95,6 +95,13 @@ TORNADO_TASK void number_items(tornado_context *context, int *out)
     out[context->global_id[0]] = context->global_id[0] + 1;
 }
 
+TORNADO_TASK void number_items_together(tornado_context *context, int *out)
+{
+    out[context->global_id[0]] = context->global_id[0];
+    tornado_barrier(context);
+    out[context->global_id[0]] += 1;
+}
+
 int scale, weights[4], calls;
 
 TORNADO_TASK void weigh(int *out, int n)

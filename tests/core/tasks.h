@@ -25,6 +25,7 @@ void add_twice(int *d, const int *s, int n);
 void multiply_add(float *out, const float *a, float b, float c, int n);
 void store_scalars(int64_t *out, bool b, int8_t i8, uint16_t u16, int i32, uint64_t u64, float f);
 void number_items(tornado_context *context, int *out);
+void number_items_together(tornado_context *context, int *out);
 
 /* out[i] = weights[i % 4] * scale, and counts its calls. */
 extern int scale, weights[4], calls;

@@ -21,10 +21,14 @@ typedef struct explanation {
 
 static explanation *explanations;
 static bool shows_explanations;
+/* With either, tasks run in parts, and only their results are checked. */
+static const char *partner, *batch_size;
 
 SUITE_SETUP(open_devices)
 {
     shows_explanations = getenv("TORNADO_EXPLAIN");
+    partner = getenv("TORNADO_TEST_PARTNER");
+    batch_size = getenv("TORNADO_TEST_BATCH");
     setenv("TORNADO_EXPLAIN", "1", true);
     test_devices();
 }
@@ -109,6 +113,8 @@ static void check_loops(const trial *t, const char *counters, const char *verdic
 static void check_explanation(const trial *t)
 {
     const expectation *expect = t->expect;
+    if (partner || batch_size)
+        return;
     if (expect->is_silent && t->said)
         fail_trial(t, "%s", "it was analysed again");
     check_loops(t, expect->parallel, "parallel");
@@ -169,6 +175,10 @@ static void check_results(const trial *t)
 static void run_trial(trial *t)
 {
     tornado_plan_with_device(t->plan, t->device);
+    if (partner)
+        tornado_plan_with_split(t->plan, t->device, tornado_device_find(partner));
+    if (batch_size)
+        tornado_plan_with_batch(t->plan, batch_size);
     if (t->expect->strict_math)
         tornado_plan_with_strict_math(t->plan);
     if (t->expect->grid.global[0])
@@ -178,6 +188,8 @@ static void run_trial(trial *t)
             memcpy(array->memory, array->before, bytes_of(array));
         tornado_status status = execute_and_listen(t);
         t->compiles += (int)tornado_result_metric(tornado_plan_result(t->plan), TORNADO_COMPILES);
+        if (batch_size && status != TORNADO_OK && strstr(tornado_error(), "can't be batched"))
+            return;
         bool only_compiled = status != TORNADO_OK && strstr(tornado_error(), COMPILE_ONLY_MESSAGE);
         if (status != t->expect->status && !only_compiled)
             fail_trial(t, "%s", status == TORNADO_OK ? "it did not fail" : tornado_error());
