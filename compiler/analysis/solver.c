@@ -1,7 +1,6 @@
 #include "compiler/analysis/solver.h"
 
 #include <isl/aff.h>
-#include <isl/ast_build.h>
 #include <isl/constraint.h>
 #include <isl/id.h>
 #include <isl/ilp.h>
@@ -240,9 +239,7 @@ static ir_expr *occupancy(solver *s, isl_set *set)
     if (is_empty == isl_bool_false && isl_set_dim(set, isl_dim_param) > 0) {
         if (begin_formula(s)) {
             set = isl_set_coalesce(isl_set_params(set));
-            isl_ast_build *build = isl_ast_build_from_context(isl_set_universe(isl_set_get_space(set)));
-            result = isl_to_ir(s->module, isl_ast_build_expr_from_set(build, isl_set_copy(set)));
-            isl_ast_build_free(build);
+            result = isl_set_to_ir(s->module, isl_set_copy(set));
         }
         end_formula(s, result);
     } else if (is_empty != isl_bool_error) {
@@ -273,11 +270,8 @@ static ir_expr *extreme(solver *s, isl_set *set, bool greatest)
 {
     if (isl_set_dim(set, isl_dim_param) == 0)
         return isl_val_to_ir(s->module, greatest ? isl_set_dim_max_val(set, 0) : isl_set_dim_min_val(set, 0));
-    isl_pw_aff *value = isl_pw_aff_coalesce(greatest ? isl_set_dim_max(set, 0) : isl_set_dim_min(set, 0));
-    isl_ast_build *build = isl_ast_build_from_context(isl_set_universe(isl_pw_aff_get_domain_space(value)));
-    ir_expr *result = isl_to_ir(s->module, isl_ast_build_expr_from_pw_aff(build, value));
-    isl_ast_build_free(build);
-    return result;
+    return isl_pw_aff_to_ir(
+        s->module, isl_pw_aff_coalesce(greatest ? isl_set_dim_max(set, 0) : isl_set_dim_min(set, 0)));
 }
 
 /* Of the set's first dimension. */
