@@ -94,11 +94,6 @@ static bool may_add(restructurer *r, perfect_nests group, const perfect_nest *ne
     return true;
 }
 
-static const char *fused_with(const ir_stmt *loop)
-{
-    return ir_format(loop->module, "fused with the loop of line %d", loop->at.line);
-}
-
 static ir_stmt *fuse(perfect_nests group)
 {
     const perfect_nest *host = group.items;
@@ -110,14 +105,8 @@ static ir_stmt *fuse(perfect_nests group)
     IR_EACH (member, group) {
         ir_map counters = counters_between(&member, host);
         ir_clone(&body, member.body, &counters);
-        for (int i = 0; i < member.loops.count && member.loops.items != host->loops.items; i++) {
-            ir_stmt *loop = member.loops.items[i], *kept = host->loops.items[i];
-            kept->mark = loop->mark > kept->mark ? loop->mark : kept->mark;
-            if (!loop->at.file)
-                continue;
-            note_change(loop, fused_with(kept));
-            note_change(kept, fused_with(loop))->absorbed = loop;
-        }
+        for (int i = 0; i < member.loops.count && member.loops.items != host->loops.items; i++)
+            absorb(host->loops.items[i], member.loops.items[i], "fused with");
     }
     last_of(host->loops)->body = body;
     return host->loops.items[0];

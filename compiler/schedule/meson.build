@@ -1,5 +1,6 @@
 jit_sources += files(
   'bins.c',
+  'collapse.c',
   'contraction.c',
   'converge.c',
   'cost.c',

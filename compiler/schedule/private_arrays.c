@@ -66,6 +66,22 @@ static ir_expr *share_bytes(scheduler *s, const ir_array *array)
     return ir_times(divide_up(ir_max(bytes, ir_like(bytes, 1)), ir_like(bytes, SHARE_ALIGN)), SHARE_ALIGN);
 }
 
+/* Without its declaration, it is like any other array to the schedules. */
+static void move_to_share(ir_list *list, const ir_array *array, ir_expr *share)
+{
+    ir_list kept = {0};
+    IR_EACH (stmt, *list) {
+        if (stmt->array == array && stmt->kind == IR_DECLARE)
+            continue;
+        if (stmt->array == array)
+            stmt->offset = ir_add(share, stmt->offset);
+        move_to_share(&stmt->body, array, share);
+        move_to_share(&stmt->otherwise, array, share);
+        ir_append(&kept, stmt);
+    }
+    *list = kept;
+}
+
 static void give_shares(scheduler *s, ir_stmt *loop, ir_list *out)
 {
     ir_arrays arrays = large_arrays_in(loop->body);
@@ -85,9 +101,7 @@ static void give_shares(scheduler *s, ir_stmt *loop, ir_list *out)
     ir_append(&turns->body, loop);
     IR_EACH (array, arrays) {
         ir_expr *share = ir_mul(ir_sub(ir_cast(IR_I64, loop->var), first), share_bytes(s, array));
-        IR_EACH_NESTED (stmt, loop->body)
-            if (stmt->array == array && ir_is_access(stmt))
-                stmt->offset = ir_add(share, stmt->offset);
+        move_to_share(&loop->body, array, share);
         for (int i = 0; i < s->program.scratches.count; i++)
             if (s->program.scratches.items[i].array == array)
                 s->program.scratches.items[i].bytes = ir_mul(shares, share_bytes(s, array));

@@ -15,7 +15,7 @@ enum {
 
 static loop_pass *const loop_passes[] = {
     hold_in_variables, privatise_arguments, read_from_snapshots, split_range,     exchange_loops,
-    exchange_triangle, distribute_loop,     sink_prefix,         straighten_band,
+    exchange_triangle, distribute_loop,     sink_prefix,         straighten_band, collapse_batch,
 };
 
 static list_pass *const list_passes[] = {fuse_nests};

@@ -184,6 +184,16 @@ ir_history *note_change(ir_stmt *loop, const char *words)
     return latest;
 }
 
+void absorb(ir_stmt *host, ir_stmt *loop, const char *verb)
+{
+    host->mark = loop->mark > host->mark ? loop->mark : host->mark;
+    if (!loop->at.file)
+        return;
+    note_change(loop, ir_format(loop->module, "%s the loop of line %d", verb, host->at.line));
+    note_change(host, ir_format(loop->module, "%s the loop of line %d", verb, loop->at.line))->absorbed =
+        loop;
+}
+
 const char *name_of_loop(const ir_stmt *loop)
 {
     return loop->text ? ir_format(loop->module, "loop %s", loop->text)

@@ -22,7 +22,7 @@ typedef bool loop_pass(restructurer *r, ir_stmt *loop, ir_list *out);
 typedef bool list_pass(restructurer *r, ir_list *list);
 
 loop_pass hold_in_variables, privatise_arguments, read_from_snapshots, exchange_loops, exchange_triangle,
-    distribute_loop, split_range, sink_prefix, straighten_band;
+    distribute_loop, split_range, sink_prefix, straighten_band, collapse_batch;
 list_pass fuse_nests;
 
 /* Loops. Those that take any statement give false for one that is no FOR, or NULL. */
@@ -65,6 +65,8 @@ ir_array *declare_temporary(ir_list *out, const char *name, ir_expr *bytes, int 
 /* Whether such an array here, once for each iteration of the parallel loops around, takes no more than a few
  * megabytes or that percentage of the task's data. */
 bool can_afford(restructurer *r, ir_expr *bytes, int percent);
+/* Records that `loop` has become part of `host`, which takes on its mark. `verb` is as in "fused with". */
+void absorb(ir_stmt *host, ir_stmt *loop, const char *verb);
 /* For a loop's history: "loop i". */
 const char *name_of_loop(const ir_stmt *loop);
 

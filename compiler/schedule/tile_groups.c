@@ -76,6 +76,9 @@ static ir_expr *suits(scheduler *s, const contraction *c, const shape *h)
         tiles = ir_mul(tiles, divide_up(c->sides[side].count, extent));
         is_filled = ir_and(is_filled, ir_lt(extent, ir_times(c->sides[side].count, 2)));
     }
+    /* Half of a triangle's tiles are empty, or their depths differ, so it takes more to keep all busy. */
+    if (c->is_ragged)
+        tiles = ir_div(tiles, ir_like(tiles, 4));
     return ir_and(ir_le(ir_like(tiles, 3 * (int64_t)s->target->compute_units), ir_times(tiles, 4)),
                   is_filled);
 }

@@ -118,13 +118,22 @@ NEST(in_place_through_a_row, TILED, .explains = "'t' passes through scratch")
         }
 }
 
-NEST(batch_inside, TILED)
+NEST(batch_inside, TILED, .explains = "collapsed with")
 {
     EACH_INDEX (k, 0, p / 2)
         EACH_INDEX (batch, 0, 2)
             EACH_INDEX (i, 0, m / 2)
                 EACH_INDEX (j, 0, n)
                     c[(batch * (m / 2) + i) * n + j] += a[(batch * (m / 2) + i) * p + k] * b[k * n + j];
+}
+
+NEST(batch_with_gaps, TILED, .never_says = "collapsed")
+{
+    EACH_INDEX (batch, 0, 2)
+        EACH_INDEX (i, 0, m / 3)
+            EACH_INDEX (j, 0, n)
+                EACH_INDEX (k, 0, p)
+                    c[(batch * (m / 2) + i) * n + j] += a[(batch * (m / 3) + i) * p + k] * b[k * n + j];
 }
 
 NEST(two_products_row_by_row, TILED, .explains = "distributed", .tolerance = 1e-3)
