@@ -173,9 +173,7 @@ static versions access_versions(emitter *e, const ir_stmt *access, ir_type type)
 {
     bool is_load = access->kind == IR_LOAD;
     if (ir_lanes(access->offset->type) > 1)
-        return is_load
-                   ? gather(e, type, access->offset->type)
-                   : (versions){.portable = EACH_LANE "if (m[i]) *(__typeof__(v[0]) *)(p + at[i]) = v[i];"};
+        return (is_load ? gather : scatter)(e, type, access->offset->type);
     if (access->streams)
         return streaming_store();
     return (is_load ? masked_load : masked_store)(e, type);
