@@ -150,10 +150,13 @@ static void keep_one_sweep(compiled *c, const sweeps *found, bool strict_math)
 void cut_into_parts(compiled *c, bool strict_math)
 {
     ir_function *function = c->task.function;
-    if (c->task.tables.all.count)
-        refuse_parts(c, function->at,
-                     ir_format(function->module, "it reaches '%s' through a table of pointers",
-                               c->task.tables.all.items[0].rows->name));
+    IR_EACH (table, c->task.tables.all)
+        if (!holds(&c->known, ir_eq(table.layout, ir_like(table.layout, ROWS_IN_PLACE))))
+            refuse_parts(c, function->at,
+                         ir_format(function->module,
+                                   "it reaches '%s' through a table of pointers, whose rows aren't evenly "
+                                   "spaced in one array",
+                                   table.rows->name));
     if (c->task.context)
         return;
     ir_expr *assumes = part_value(c, PART_ASSUMES);
@@ -193,6 +196,16 @@ static void note_access(compiled *c, const ir_stmt *stmt, const ir_map *moving)
         use->accesses = ir_format(module, "%s%s%s", use->accesses, use->named++ ? ", " : "", words);
 }
 
+/* Only the whole call copies a table's entries to the device. */
+static void refuse_entries(const compiled *c, const ir_stmt *access)
+{
+    IR_EACH (table, c->task.tables.all)
+        if (access->array == table.entries)
+            refuse_parts(
+                c, access->at,
+                ir_format(access->module, "the data decides which row of '%s' it reaches", table.rows->name));
+}
+
 void describe_uses(compiled *c)
 {
     ir_module *module = c->task.function->module;
@@ -201,7 +214,9 @@ void describe_uses(compiled *c)
     IR_EACH_NESTED (stmt, c->task.function->body) {
         if (stmt->kind == IR_FOR && (ir_uses_any(stmt->lower, &moving) || ir_uses_any(stmt->upper, &moving)))
             ir_insert(module, &moving, stmt->var);
-        if (ir_is_access(stmt))
-            note_access(c, stmt, &moving);
+        if (!ir_is_access(stmt))
+            continue;
+        refuse_entries(c, stmt);
+        note_access(c, stmt, &moving);
     }
 }

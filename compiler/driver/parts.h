@@ -26,7 +26,7 @@ int part_input(const inputs *all, int which);
  * a context is left for cut_grid, once it has its loops. */
 void cut_into_parts(compiled *c, bool strict_math);
 void cut_grid(compiled *c, const grid_loops *grid);
-/* After analysis: tells in `c->uses` how each array is accessed. */
+/* After analysis: tells in `c->uses` how each array is accessed. It may yet refuse the task. */
 void describe_uses(compiled *c);
 
 /* Says in `c->sweep` how the variables that the loop changes are merged, or why they can't be. */

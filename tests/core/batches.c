@@ -349,6 +349,18 @@ TEST(a_returned_struct_is_whole)
     }
 }
 
+TEST(evenly_spaced_rows_are_batched_like_a_matrix)
+{
+    int *x = ints(COUNT, 1), **rows = tornado_array_new(int *, 20);
+    for (int i = 0; i < 20; i++)
+        rows[i] = x + 50 * i;
+    tornado_plan *plan = TASK_PLAN(bump_rows, rows, 20, 49);
+    run_in_batches(plan, "1kb");
+    for (int i = 0; i < COUNT; i++)
+        ck_assert_int_eq(x[i], 1 + (i % 50 < 49));
+    tornado_plan_free(plan);
+}
+
 TEST(a_kernel_task_goes_by_groups)
 {
     int *out = ints(COUNT, 0), *in = varied(COUNT);

@@ -201,7 +201,7 @@ TEST_LOOP(no_fallback_stands_in_for_a_kernel_task_that_fails_to_compile, 2)
 }
 
 /* Gives whether the fault was reached. `x` is held, `middle` is scratch, and both cross between devices. */
-static bool survives_fault(long position)
+static bool survives_fault(long position, bool is_split)
 {
     int *x = ints(N, 1), *middle = ints(N, 0), *out = ints(N, 0);
     tornado_graph *g = tornado_graph_new("g");
@@ -211,7 +211,10 @@ static bool survives_fault(long position)
     tornado_task(g, "third", total, out, N);
     tornado_transfer_to_host(g, TORNADO_EVERY_EXECUTION, out);
     tornado_plan *plan = plan_of(g);
-    tornado_plan_with_task_device(plan, "g.second", other_device());
+    if (is_split)
+        tornado_plan_with_split(plan, tornado_device_default(), other_device());
+    else
+        tornado_plan_with_task_device(plan, "g.second", other_device());
 
     remote_state *remote = remote_counters();
     remote->calls_before_failure = position;
@@ -236,10 +239,10 @@ static bool survives_fault(long position)
     return reached;
 }
 
-TEST(each_failure_of_the_device_costs_one_execution)
+TEST_LOOP(each_failure_of_the_device_costs_one_execution, 2)
 {
     long position = 1;
-    while (survives_fault(position))
+    while (survives_fault(position, _i))
         position++;
     ck_assert_int_gt(position, 30);
 }
