@@ -12,6 +12,7 @@
 #include <tornado/record.h>
 
 #include "compiler/target.h"
+#include "compiler/tuning.h"
 
 typedef struct jit_task jit_task;
 typedef struct jit_call jit_call;
@@ -79,6 +80,7 @@ typedef struct jit_options {
     jit_grid grid;
     bool strict_math;
     bool no_guards;
+    jit_tuning tuning;
     bool in_parts; /* only jit_call_split sets it */
     /* These don't shape the code. */
     bool explain, print_ir;     /* on stderr, when a variant is compiled */

@@ -66,3 +66,8 @@ bool guess(precondition *known, ir_expr *condition, bool otherwise)
     bool may_ask = condition->op == IR_CONST || (!known->is_last && is_known(known, condition));
     return may_ask ? holds(known, condition) : otherwise;
 }
+
+ir_expr *prefer_constant(precondition *known, ir_expr *a)
+{
+    return !known->is_last && is_known(known, a) ? pin(known, a) : a;
+}

@@ -26,5 +26,7 @@ bool holds(precondition *known, ir_expr *condition);
 ir_expr *pin(precondition *known, ir_expr *a);
 /* Like `holds`, for a choice that affects only speed. Without an answer, gives `otherwise`. */
 bool guess(precondition *known, ir_expr *condition, bool otherwise);
+/* Like `pin`, for such a choice. Without an answer, gives `a`. */
+ir_expr *prefer_constant(precondition *known, ir_expr *a);
 
 #endif

@@ -199,3 +199,11 @@ ir_expr *find_reductions(ir_list body, ir_exprs vars, const ir_map *risky, reduc
 {
     return vars.count ? trace_paths(&body, 1, vars, risky, found).culprit : NULL;
 }
+
+bool has_followers(reductions all)
+{
+    IR_EACH (r, all)
+        if (r.kind == REDUCE_FOLLOWER)
+            return true;
+    return false;
+}

@@ -25,6 +25,7 @@ typedef IR_VECTOR(reduction) reductions;
  * `risky` holds the statements that must not run unless the task would have run them. */
 ir_expr *find_reductions(ir_list body, ir_exprs vars, const ir_map *risky, reductions *found);
 
+bool has_followers(reductions all);
 /* Whether x should replace `best`. */
 ir_expr *improves(const reduction *r, ir_expr *x, ir_expr *best);
 /* Combines two partial results of a REDUCE_OPERATOR or a REDUCE_BEST. */

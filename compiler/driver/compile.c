@@ -150,7 +150,8 @@ compiled compile(ir_module *module, const request *r)
     IR_EACH_NESTED (stmt, c.task.function->body)
         if ((stmt->kind == IR_FOR || stmt->kind == IR_LOOP) && stmt->at.file)
             ir_append(&loops, stmt);
-    schedule_options options = {r->options->target, r->options->strict_math, r->options->no_guards, a.grid};
+    schedule_options options = {r->options->target, r->options->strict_math, r->options->no_guards, a.grid,
+                                r->options->tuning};
     c.program = schedule(&c.task, &c.facts, &c.known, &options);
     ir_verify(c.program.host, IR_PROGRAM_FORM);
     c.sequential_loops = report_loops(r, &c, loops);

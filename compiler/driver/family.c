@@ -33,7 +33,7 @@ struct family {
 static bool is_same_options(const jit_options *a, const jit_options *b)
 {
     return a->target == b->target && a->strict_math == b->strict_math && a->no_guards == b->no_guards &&
-           a->in_parts == b->in_parts;
+           a->in_parts == b->in_parts && memcmp(&a->tuning, &b->tuning, sizeof a->tuning) == 0;
 }
 
 static family *family_for(jit_task *task, const jit_options *options, const ir_value *values)

@@ -77,7 +77,9 @@ static const dialect opencl_c = {
     .long_suffix = "L",
     .positions = {"get_group_id($x)", "get_local_id($x)", "get_num_groups($x)"},
     .axes = {"0", "1", "2"},
-    .hints = {[IR_UNROLL] = "#pragma unroll", [IR_NO_UNROLL] = "#pragma unroll 1"},
+    .hints = {[IR_UNROLL] = "#pragma unroll",
+              [IR_NO_UNROLL] = "#pragma unroll 1",
+              [IR_OVERLAP] = "#pragma unroll 8"},
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
 
     .math = "$x",
@@ -127,7 +129,9 @@ static const dialect cuda_c = {
     .long_suffix = "LL",
     .positions = {"blockIdx.$x", "threadIdx.$x", "gridDim.$x"},
     .axes = {"x", "y", "z"},
-    .hints = {[IR_UNROLL] = "#pragma unroll", [IR_NO_UNROLL] = "#pragma unroll 1"},
+    .hints = {[IR_UNROLL] = "#pragma unroll",
+              [IR_NO_UNROLL] = "#pragma unroll 1",
+              [IR_OVERLAP] = "#pragma unroll 8"},
     .barrier = "__syncthreads();",
 
     .math = "$x$f",

@@ -23,9 +23,9 @@ typedef struct dialect {
     const char *long_suffix;
     const char *positions[3]; /* from IR_GROUP_ID on; $x is the axis */
     const char *axes[3];
-    const char *hints[IR_VECTORISE + 1]; /* $x is the number of iterations */
-    const char *hint_macros;             /* what the one for IR_VECTORISE needs, or NULL */
-    const char *rarely;                  /* the condition $x, which is seldom true; or NULL */
+    const char *hints[IR_OVERLAP + 1]; /* $x is the number of iterations */
+    const char *hint_macros;           /* what the one for IR_VECTORISE needs, or NULL */
+    const char *rarely;                /* the condition $x, which is seldom true; or NULL */
     const char *barrier;
 
     /* Scalar operations without an operator. */

@@ -96,6 +96,7 @@ typedef enum ir_hint {
     IR_UNROLL, /* fully; its bounds are constants */
     IR_NO_UNROLL,
     IR_VECTORISE, /* no iteration depends on another through memory */
+    IR_OVERLAP,   /* unroll a few times, so that the loads of several iterations are in flight */
 } ir_hint;
 
 typedef struct ir_stmt ir_stmt;

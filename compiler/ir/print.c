@@ -174,7 +174,7 @@ static void put_after(printer *p, const char *separator, ir_expr *a)
 static void put_loop(printer *p, const ir_stmt *loop, int depth)
 {
     static const char *const marks[] = {"", " parallel", " independent"};
-    static const char *const hints[] = {"", " unroll", " no_unroll", " vectorise"};
+    static const char *const hints[] = {"", " unroll", " no_unroll", " vectorise", " overlap"};
     if (loop->kind == IR_FOR) {
         put_after(p, "for ", loop->var);
         put_after(p, " in ", loop->lower);

@@ -342,7 +342,7 @@ static void check_stmt(verifier *v, ir_stmt *stmt)
     require(v,
             stmt && stmt->kind < IR_KIND_COUNT && stmt->atomic <= IR_ATOMIC_COMPARE_EXCHANGE &&
                 stmt->subgroup <= IR_SUBGROUP_SHUFFLE_DOWN && stmt->mark <= IR_MARK_INDEPENDENT &&
-                stmt->hint <= IR_VECTORISE,
+                stmt->hint <= IR_OVERLAP,
             "a statement is of no known kind");
     v->stmt = stmt;
     require(v, ir_insert(module, &v->seen, stmt), "a statement stands in two places");

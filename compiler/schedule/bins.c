@@ -1,17 +1,19 @@
 /* Makes updates of shared bins safe. An update starts from the operation's neutral value in place of the
  * bin's, and its result is merged in: atomically, or on a core into a copy of its own, where that is small.
  */
+#include "compiler/schedule/bins.h"
+
 #include <math.h>
 
 #include "compiler/analysis/polynomial.h"
-#include "compiler/schedule/nest.h"
 
 enum {
     LARGEST_COPY = 256 << 10
 };
 
-static ir_expr *neutral_value(const reduction *r)
+ir_expr *neutral_update(const bins *b)
 {
+    const reduction *r = &b->update;
     ir_module *module = r->var->module;
     ir_type type = r->var->type;
     if (r->kind == REDUCE_BEST)
@@ -27,6 +29,11 @@ static ir_expr *bits_of(ir_expr *a)
 {
     ir_type bits = ir_integer_type(ir_bytes(a->type), false);
     return a->type == IR_BOOL ? ir_cast(bits, a) : ir_bitcast(bits, a);
+}
+
+ir_expr *is_changed_bin(const bins *b, ir_expr *value)
+{
+    return ir_ne(bits_of(value), bits_of(neutral_update(b)));
 }
 
 static ir_stmt *emit_atomic(ir_list *list, ir_atomic atomic, ir_array *array, ir_expr *offset, ir_expr *value)
@@ -63,7 +70,7 @@ static void merge_by_swapping(scheduler *s, ir_list *list, const bins *b, ir_exp
     ir_assign(list, expected, swap->var);
 }
 
-static void merge_atomically(scheduler *s, ir_list *list, const bins *b, ir_expr *offset, ir_expr *value)
+void merge_atomically(scheduler *s, ir_list *list, const bins *b, ir_expr *offset, ir_expr *value)
 {
     static const struct {
         ir_op op;
@@ -94,7 +101,7 @@ static void redirect(scheduler *s, ir_list *list, const bins *b, ir_array *copy,
             stmt->offset = ir_sub(stmt->offset, first);
             ir_append(&redirected, stmt);
         } else if (stmt->kind == IR_LOAD) {
-            ir_assign(&redirected, stmt->var, neutral_value(&b->update));
+            ir_assign(&redirected, stmt->var, neutral_update(b));
         } else {
             merge_atomically(s, &redirected, b, stmt->offset, stmt->value);
         }
@@ -111,17 +118,30 @@ static int64_t copy_bytes(const scheduler *s, bins_list all)
     return bytes;
 }
 
+bool are_bins_regular(scheduler *s, ir_list body, const bins *b)
+{
+    IR_EACH_NESTED (stmt, body)
+        if (stmt->array == b->array &&
+            !ir_equals(poly_is_multiple(s->known, stmt->offset, ir_bytes(b->update.var->type)), 1))
+            return false;
+    return !((const array_facts *)ir_get(&s->facts->arrays, b->array))->row_pitch;
+}
+
+void locate_bins(const scheduler *s, const bins *b, ir_expr **first, ir_expr **count)
+{
+    int bytes = ir_bytes(b->update.var->type);
+    span written = ((const array_facts *)ir_get(&s->facts->arrays, b->array))->written;
+    *first = ir_and(ir_plus(written.begin, bytes - 1), ir_like(written.begin, -bytes));
+    *count = ir_div(ir_max(ir_sub(written.end, *first), ir_like(*first, 0)), ir_like(*first, bytes));
+}
+
 bool can_copy_bins(scheduler *s, ir_list body, bins_list all)
 {
     bool can = !s->target->gpu_schedules;
     IR_EACH (b, all) {
         const array_facts *facts = ir_get(&s->facts->arrays, b.array);
         span written = facts->written;
-        can &= !facts->row_pitch;
-        IR_EACH_NESTED (stmt, body)
-            if (stmt->array == b.array)
-                can &= ir_equals(poly_is_multiple(s->known, stmt->offset, ir_bytes(b.update.var->type)), 1);
-        can = can &&
+        can = can && are_bins_regular(s, body, &b) &&
               guess(s->known,
                     ir_le(ir_sub(written.end, written.begin), ir_i64(s->module, copy_bytes(s, all))), false);
     }
@@ -130,12 +150,11 @@ bool can_copy_bins(scheduler *s, ir_list body, bins_list all)
 
 static void work_on_copy(scheduler *s, nest *n, const bins *b, ir_list *before, ir_list *after)
 {
-    ir_expr *neutral = neutral_value(&b->update), *value = ir_var(s->module, neutral->type, "bin");
+    ir_expr *neutral = neutral_update(b), *value = ir_var(s->module, neutral->type, "bin");
     int bytes = ir_bytes(neutral->type);
-    span written = ((array_facts *)ir_get(&s->facts->arrays, b->array))->written;
-    ir_expr *first =
-        ir_let(before, "first", ir_and(ir_plus(written.begin, bytes - 1), ir_like(written.begin, -bytes)));
-    ir_expr *count = ir_div(ir_max(ir_sub(written.end, first), ir_like(first, 0)), ir_like(first, bytes));
+    ir_expr *first, *count;
+    locate_bins(s, b, &first, &count);
+    first = ir_let(before, "first", first);
     ir_array *copy = ir_array_new(s->module, IR_LOCAL, b->array->name, copy_bytes(s, n->bins), bytes);
     ir_declare(s->module, before, copy);
     ir_stmt *each = counted_loop(before, "bin", count, IR_VECTORISE);
@@ -147,20 +166,25 @@ static void work_on_copy(scheduler *s, nest *n, const bins *b, ir_list *before, 
     ir_load(&each->body, value, copy, element_offset(each->var, value->type));
     ir_expr *offset = ir_add(first, element_offset(each->var, value->type)),
             *old = ir_var(s->module, value->type, "old");
-    ir_stmt *is_alone = ir_if(&ir_if(&each->body, ir_ne(bits_of(value), bits_of(neutral)))->body,
+    ir_stmt *is_alone = ir_if(&ir_if(&each->body, is_changed_bin(b, value))->body,
                               ir_eq(ir_position(s->module, IR_GROUP_COUNT, 0), ir_like(first, 1)));
     ir_load(&is_alone->body, old, b->array, offset);
     ir_store(&is_alone->body, b->array, offset, merge_values(&b->update, old, value));
     merge_atomically(s, &is_alone->otherwise, b, offset, value);
 }
 
+void update_bins_atomically(scheduler *s, nest *n)
+{
+    IR_EACH (b, n->bins)
+        redirect(s, &n->body, &b, NULL, NULL);
+}
+
 void share_bins(scheduler *s, nest *n, ir_list *before, ir_list *after)
 {
-    bool copies = before && can_copy_bins(s, n->body, n->bins);
-    IR_EACH (b, n->bins) {
-        if (copies)
-            work_on_copy(s, n, &b, before, after);
-        else
-            redirect(s, &n->body, &b, NULL, NULL);
+    if (!can_copy_bins(s, n->body, n->bins)) {
+        update_bins_atomically(s, n);
+        return;
     }
+    IR_EACH (b, n->bins)
+        work_on_copy(s, n, &b, before, after);
 }

@@ -1,4 +1,5 @@
 /* A rough count of operations, to tell work that is worth sharing out from work that isn't. */
+#include "compiler/analysis/polynomial.h"
 #include "compiler/schedule/scheduler.h"
 
 enum {
@@ -26,6 +27,23 @@ static ir_expr *estimate_trips(scheduler *s, const ir_stmt *loop)
         }
     }
     return ir_float(s->module, IR_F64, UNKNOWN_TRIPS);
+}
+
+ir_expr *estimate_walk(scheduler *s, const ir_stmt *loop, ir_expr *points)
+{
+    ir_expr *trips = estimate_trips(s, loop);
+    if (ir_get(&s->typical, loop->var))
+        return trips;
+    ir_expr *length = poly_simplify(ir_sub(ir_cast(IR_I64, loop->upper), ir_cast(IR_I64, loop->lower)));
+    if (is_known(s->known, length))
+        return ir_cast(IR_F64, length);
+    IR_EACH (stmt, loop->body) {
+        const array_facts *facts = stmt->kind == IR_LOAD ? ir_get(&s->facts->arrays, stmt->array) : NULL;
+        if (facts && ir_uses(stmt->offset, loop->var) && is_known(s->known, facts->after))
+            return ir_div(ir_cast(IR_F64, ir_div(facts->after, ir_like(length, ir_bytes(stmt->var->type)))),
+                          points);
+    }
+    return trips;
 }
 
 ir_expr *estimate_work(scheduler *s, ir_list list)

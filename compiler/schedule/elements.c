@@ -10,6 +10,26 @@ ir_expr *divide_up(ir_expr *a, ir_expr *b)
     return ir_div(ir_add(a, ir_plus(b, -1)), b);
 }
 
+int64_t pad_to(int64_t amount, int64_t multiple)
+{
+    return (amount + multiple - 1) / multiple * multiple;
+}
+
+ir_expr *floor_power_of_two(ir_expr *a)
+{
+    return ir_binary(IR_SHL, ir_like(a, 1), ir_sub(ir_like(a, 63), ir_unary(IR_CLZ, a)));
+}
+
+bool has_loops(ir_list list)
+{
+    return ir_contains(list, IR_FOR) || ir_contains(list, IR_LOOP);
+}
+
+ir_list *only_if(ir_list *list, ir_expr *condition)
+{
+    return ir_equals(condition, 1) ? list : &ir_if(list, condition)->body;
+}
+
 ir_stmt *counted_loop(ir_list *list, const char *name, ir_expr *count, ir_hint hint)
 {
     ir_stmt *loop = ir_for(list, ir_var(count->module, IR_I32, name), ir_like(count, 0), count);

@@ -26,18 +26,11 @@ static bool is_simple_gather(const ir_stmt *loop)
     return gathers && all.count <= MAX_STEP_STATEMENTS;
 }
 
-/* The bounds are data, but the array that the loop walks tells how much there is for each work-item. Short
- * walks do better with few registers, and so more work-items. */
+/* Short walks do better with few registers, and so more work-items. */
 static bool seems_long(scheduler *s, const ir_stmt *loop, ir_expr *items)
 {
-    IR_EACH (stmt, loop->body) {
-        const array_facts *facts = stmt->kind == IR_LOAD ? ir_get(&s->facts->arrays, stmt->array) : NULL;
-        if (facts && ir_uses(stmt->offset, loop->var))
-            return guess(
-                s->known,
-                ir_le(ir_times(items, STEPS_IN_FLIGHT / 2 * ir_bytes(stmt->var->type)), facts->after), true);
-    }
-    return false;
+    ir_expr *trips = estimate_walk(s, loop, ir_cast(IR_F64, ir_max(items, ir_like(items, 1))));
+    return guess(s->known, ir_le(ir_float(s->module, IR_F64, STEPS_IN_FLIGHT / 2.0), trips), true);
 }
 
 /* Appends a loop for the whole batches of steps, and leaves the rest to `loop`. */

@@ -233,7 +233,7 @@ void lower_guards(scheduler *s, ir_function *kernel)
     ir_list body = {0}, *rest = &body;
     /* On what an earlier kernel left half done, a loop that doesn't count might never end. */
     if (s->program.status && s->program.kernels.count > 1 && ir_contains(kernel->body, IR_LOOP) &&
-        !is_collective(kernel->body)) {
+        (!is_collective(kernel->body) || ir_get(&s->serial_kernels, kernel))) {
         ir_expr *site = ir_var(s->module, IR_U32, "failed");
         ir_load(&body, site, s->program.status, ir_i64(s->module, offsetof(guard_status, site)));
         rest = &ir_if(&body, ir_eq(site, ir_like(site, 0)))->body;

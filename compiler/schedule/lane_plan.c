@@ -44,11 +44,6 @@ static bool is_loop(const ir_stmt *stmt)
     return stmt->kind == IR_FOR || stmt->kind == IR_LOOP;
 }
 
-static bool has_loops(ir_list list)
-{
-    return ir_contains(list, IR_FOR) || ir_contains(list, IR_LOOP);
-}
-
 bool is_plain_body(ir_list body)
 {
     return !has_loops(body) && !ir_contains(body, IR_DECLARE) && !ir_contains(body, IR_ATOMIC);

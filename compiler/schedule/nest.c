@@ -50,6 +50,28 @@ void note_axis(scheduler *s, const axis *a, const char *how)
     ir_put(s->module, &s->program.loop_notes, a->loop, how);
 }
 
+void note_axes(scheduler *s, const nest *n, const char *outer, const char *last)
+{
+    for (int i = 0; i < n->axis_count; i++)
+        note_axis(s, &n->axes[i], i < n->axis_count - 1 ? outer : last);
+}
+
+ir_expr *number_of_point(const nest *n)
+{
+    ir_expr *number = ir_like(n->axes[0].count, 0);
+    for (const axis *a = n->axes; a < n->axes + n->axis_count; a++)
+        number = ir_add(ir_mul(number, a->count), ir_sub(ir_cast(IR_I64, a->counter), a->lower));
+    return number;
+}
+
+ir_expr *estimate_points(scheduler *s, const nest *n)
+{
+    ir_expr *points = ir_substitute(count_points(s, n->axes, n->axis_count), &s->typical);
+    if (!is_known(s->known, points))
+        points = ir_i64(s->module, (int64_t)s->target->compute_units * s->target->max_group_items);
+    return ir_cast(IR_F64, ir_max(points, ir_like(points, 1)));
+}
+
 /* Taking in an inner loop */
 
 /* The list that ends in a loop, past statements that each of its iterations could repeat; or NULL. Their
@@ -208,9 +230,7 @@ nest form_nest(scheduler *s, ir_stmt *loop)
               .bins = facts->bins};
     while (take_inner_loop(s, &n, &written))
         continue;
-    IR_EACH (r, n.reductions)
-        if (r.kind == REDUCE_FOLLOWER)
-            return n;
-    put_nearest_axis_last(&n);
+    if (!has_followers(n.reductions))
+        put_nearest_axis_last(&n);
     return n;
 }

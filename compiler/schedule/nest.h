@@ -40,15 +40,22 @@ void locate_group(const scheduler *s, ir_list *list, const axis *axes, int count
 void bind_counter(ir_map *replacements, ir_expr *counter, ir_expr *value);
 /* Counts cache lines, roughly, for a step along `counter`. */
 double traffic(ir_list list, ir_expr *counter);
+/* Of the point that the counters stand at, in the order of the axes. */
+ir_expr *number_of_point(const nest *n);
+/* About how many points it has, as an f64 expression of inputs. At least 1. */
+ir_expr *estimate_points(scheduler *s, const nest *n);
 void note_axis(scheduler *s, const axis *a, const char *how);
+void note_axes(scheduler *s, const nest *n, const char *outer, const char *last);
 
 /* Whether each core can afford its own copy of the bins. */
 bool can_copy_bins(scheduler *s, ir_list body, bins_list all);
-/* Makes the nest's updates safe. The lists, if any, go around all that a core does. */
+/* Makes the nest's updates safe. The lists go around all that a core does. */
 void share_bins(scheduler *s, nest *n, ir_list *before, ir_list *after);
 
 /* The schedules. Each appends the launches that run the nest to `host`. */
 void map_to_work_items(scheduler *s, nest *n, ir_list *host);
+/* Appends nothing, and returns false, unless it reads along one axis and writes along another. */
+bool tile_transposed(scheduler *s, nest *n, ir_list *host);
 void map_to_cores(scheduler *s, nest *n, ir_list *host);
 /* Appends nothing, and returns false, unless an inner loop walks down columns. */
 bool walk_in_strips(scheduler *s, const nest *n, ir_list *host);

@@ -1,6 +1,7 @@
 /* Replaces each outermost loop that is safe and worth it by launches, and picks its schedule. */
 #include "compiler/schedule/contraction.h"
 #include "compiler/schedule/lanes.h"
+#include "compiler/schedule/spread.h"
 
 /* Operations that take about as long in order as a launch does. A GPU's single work-item is slow. */
 enum {
@@ -28,15 +29,41 @@ static bool is_worth_launching(scheduler *s, ir_stmt *loop, bool is_repeated)
     return guess(s->known, ir_le(launch, estimate_work(s, ir_only(loop))), true);
 }
 
+static void launch_on_gpu(scheduler *s, nest *n, ir_list *host)
+{
+    spread_plan plan;
+    bool spreads = plan_spread(s, n, &plan);
+    if (spreads && plan.pieces > 1) {
+        const ir_stmt *loop = plan.loops.entries.items[0].key;
+        nest halves[2];
+        split_reduction(s, n, &plan, halves);
+        launch_on_gpu(s, &halves[0], host);
+        const char *how = ir_get(&s->program.loop_notes, loop) ?: "in order";
+        ir_put(s->module, &s->program.loop_notes, loop,
+               ir_format(s->module, "split into %d pieces, each %s", plan.pieces, how));
+        launch_on_gpu(s, &halves[1], host);
+        return;
+    }
+    contraction c;
+    if (find_contraction(s, n, &c) && tile_for_work_groups(s, &c, host))
+        return;
+    if (spreads)
+        spread_over_teams(s, n, &plan, host);
+    else if (!tile_transposed(s, n, host))
+        map_to_work_items(s, n, host);
+}
+
+static void launch_on_cores(scheduler *s, nest *n, ir_list *host)
+{
+    contraction c;
+    if (!(find_contraction(s, n, &c) && tile_for_cores(s, &c, host)) && !walk_in_strips(s, n, host))
+        map_to_cores(s, n, host);
+}
+
 static void launch_loop(scheduler *s, ir_stmt *loop, ir_list *host)
 {
     nest n = form_nest(s, loop);
-    contraction c;
-    bool is_gpu = s->target->gpu_schedules;
-    bool is_tiled =
-        find_contraction(s, &n, &c) && (is_gpu ? tile_for_work_groups : tile_for_cores)(s, &c, host);
-    if (!is_tiled && (is_gpu || !walk_in_strips(s, &n, host)))
-        (is_gpu ? map_to_work_items : map_to_cores)(s, &n, host);
+    (s->target->gpu_schedules ? launch_on_gpu : launch_on_cores)(s, &n, host);
     for (int i = 0; i < n.axis_count && (n.reductions.count || n.bins.count); i++) {
         const char *how = ir_get(&s->program.loop_notes, n.axes[i].loop);
         note_axis(s, &n.axes[i],

@@ -150,7 +150,9 @@ void finish_kernels(scheduler *s)
     if (p->host->result && ir_get(&c.offsets, p->host->result))
         ir_load(&p->final_loads, p->host->result, p->frame, ir_get(&c.offsets, p->host->result));
     IR_EACH (launch, launches) {
-        ir_extend(&launch->callee->body, stores_to_frame(&c, launch->callee));
+        ir_list stores = stores_to_frame(&c, launch->callee);
+        if (stores.count)
+            ir_extend(in_first_item(launch->callee, &launch->callee->body), stores);
         lower_guards(s, launch->callee);
         batch_gathers(s, launch);
         pass_variables(&c, launch);

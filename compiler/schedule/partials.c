@@ -28,9 +28,7 @@ static void keep_times(ir_list *list, const ir_map *times, ir_expr *now)
 static ir_expr *add_time(nest *n, ir_expr *follower)
 {
     ir_module *module = follower->module;
-    ir_expr *now = ir_i64(module, 0);
-    for (const axis *a = n->axes; a < n->axes + n->axis_count; a++)
-        now = ir_add(ir_mul(now, a->count), ir_sub(ir_cast(IR_I64, a->counter), a->lower));
+    ir_expr *now = number_of_point(n);
     ir_map times = {0};
     ir_put(module, &times, follower, ir_var(module, IR_I64, "when"));
     for (int known = 0; known < times.entries.count;) {
@@ -124,42 +122,45 @@ void merge_state(const partials *p, ir_list *list, ir_exprs state, ir_exprs othe
                 merge_results(&p->reductions.items[i], p->initial.items[i], state.items[i], other.items[i]));
 }
 
-void merge_work_items(ir_module *module, const partials *p, ir_list *list, int group_items)
-{
-    ir_expr *item = ir_let(list, "item", ir_cast(IR_I32, ir_position(module, IR_LOCAL_ID, 0)));
-    ir_arrays shared = new_arrays_for(p->state, list, IR_LOCAL, group_items);
-    store_elements(list, p->state, shared, item);
-    ir_exprs other = copy_state(p);
-    for (int half = group_items / 2; half > 0; half /= 2) {
-        ir_emit(module, list, IR_BARRIER);
-        ir_list *merging = &ir_if(list, ir_lt(item, ir_like(item, half)))->body;
-        load_elements(merging, other, shared, ir_plus(item, half));
-        merge_state(p, merging, p->state, other);
-        store_elements(merging, p->state, shared, item);
-    }
-}
-
 static void assign_all(ir_list *list, ir_exprs vars, ir_exprs values)
 {
     for (int i = 0; i < vars.count && i < values.count; i++)
         ir_assign(list, vars.items[i], values.items[i]);
 }
 
-void end_partials(scheduler *s, const partials *p, ir_list *in_group, ir_list *host, ir_expr *groups,
-                  int64_t most_groups)
+void finish_state(const partials *p, ir_list *list)
+{
+    ir_exprs total = copy_state(p);
+    clear_state(p, list, total);
+    assign_all(list, total, p->initial);
+    merge_state(p, list, total, p->state);
+    total.count = p->reductions.count;
+    assign_all(list, p->state, total);
+}
+
+ir_arrays store_partials(scheduler *s, const partials *p, ir_list *list, ir_expr *place, ir_expr *places)
 {
     ir_arrays results = {0};
     IR_EACH (var, p->state)
-        IR_PUSH(s->module, &results,
-                new_scratch(s, "partials", ir_i64(s->module, most_groups * ir_bytes(var->type))));
-    store_elements(in_group, p->state, results, ir_position(s->module, IR_GROUP_ID, 0));
+        IR_PUSH(s->module, &results, new_scratch(s, "partials", ir_times(places, ir_bytes(var->type))));
+    store_elements(list, p->state, results, place);
+    return results;
+}
 
-    ir_exprs total = copy_state(p), other = copy_state(p);
-    clear_state(p, host, total);
-    assign_all(host, total, p->initial);
+void merge_stored(const partials *p, ir_list *list, ir_arrays results, ir_expr *place)
+{
+    ir_exprs other = copy_state(p);
+    load_elements(list, other, results, place);
+    merge_state(p, list, p->state, other);
+}
+
+void end_partials(scheduler *s, const partials *p, ir_list *in_group, ir_list *host, ir_expr *groups,
+                  int64_t most_groups)
+{
+    ir_arrays results = store_partials(s, p, in_group, ir_position(s->module, IR_GROUP_ID, 0),
+                                       ir_i64(s->module, most_groups));
+    clear_state(p, host, p->state);
     ir_stmt *each = counted_loop(host, "group", groups, IR_NO_HINT);
-    load_elements(&each->body, other, results, each->var);
-    merge_state(p, &each->body, total, other);
-    total.count = p->reductions.count;
-    assign_all(host, p->state, total);
+    merge_stored(p, &each->body, results, each->var);
+    finish_state(p, host);
 }

@@ -25,8 +25,11 @@ ir_exprs copy_state(const partials *p);
 void clear_state(const partials *p, ir_list *list, ir_exprs state);
 /* Makes `state` the result of its own points and those of `other`. */
 void merge_state(const partials *p, ir_list *list, ir_exprs state, ir_exprs other);
-/* Leaves the whole group's result in the state of its first work-item. All of them must get here. */
-void merge_work_items(ir_module *module, const partials *p, ir_list *list, int group_items);
+/* Turns the state of all the points into the reductions' values after the nest. */
+void finish_state(const partials *p, ir_list *list);
+/* Into new scratch with room for `places` states, an expression of inputs. */
+ir_arrays store_partials(scheduler *s, const partials *p, ir_list *list, ir_expr *place, ir_expr *places);
+void merge_stored(const partials *p, ir_list *list, ir_arrays results, ir_expr *place);
 /* `in_group` stores the state as its group's, and `host` gets the code that combines all the groups'. */
 void end_partials(scheduler *s, const partials *p, ir_list *in_group, ir_list *host, ir_expr *groups,
                   int64_t most_groups);

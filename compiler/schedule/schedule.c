@@ -17,6 +17,18 @@ ir_function *new_kernel(scheduler *s, ir_list *host, ir_expr *groups, int group_
     return launch->callee;
 }
 
+int turn_of(scheduler *s, jit_knob knob)
+{
+    s->program.knobs |= 1U << knob;
+    return s->options->tuning.turns[knob];
+}
+
+int turned(scheduler *s, jit_knob knob, int size)
+{
+    int turns = turn_of(s, knob);
+    return turns >= 0 ? size << turns : size >> -turns ?: 1;
+}
+
 program schedule(const normal_task *task, task_facts *facts, precondition *known,
                  const schedule_options *options)
 {

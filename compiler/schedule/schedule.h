@@ -4,6 +4,7 @@
 
 #include "compiler/analysis/analysis.h"
 #include "compiler/target.h"
+#include "compiler/tuning.h"
 
 /* The loops that stand for a grid, outermost first, around the body of a task with a context. If the task
  * can't tell its group from another, each group is one work-item, and there are no `items`. */
@@ -16,6 +17,7 @@ typedef struct schedule_options {
     bool strict_math;
     bool no_guards;
     grid_loops grid;
+    jit_tuning tuning;
 } schedule_options;
 
 /* An IR_GLOBAL array that is no argument's. */
@@ -50,6 +52,7 @@ typedef struct program {
     ir_array *frame;     /* the variables that pass between kernels, or NULL */
     ir_map loop_notes;   /* each FOR of the task that runs in parallel, to words for how */
     ir_list final_loads; /* for the host, once all kernels have run: they fetch `result` */
+    unsigned knobs;      /* a bit for each that its schedules heed */
 } program;
 
 /* Consumes the task's function. May find more obstacles for `facts`. */

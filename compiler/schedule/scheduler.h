@@ -20,7 +20,10 @@ typedef struct scheduler {
     ir_map typical;        /* a counter to a value in the middle of its range */
     ir_map device_vars;    /* those that kernels assign for later code */
     ir_map serial_kernels; /* the only ones whose variables outlive them */
-    ir_map large_arrays;   /* private ones that no stack should hold */
+    /* A BLOCK of the host's, to the size of a group that runs it. Its first work-item goes on with the serial
+     * code that follows. */
+    ir_map preludes;
+    ir_map large_arrays; /* private ones that no stack should hold */
 } scheduler;
 
 void size_private_arrays(scheduler *s, bool has_context);
@@ -38,6 +41,8 @@ ir_array *new_scratch(scheduler *s, const char *name, ir_expr *bytes);
 /* Appends a launch of a new kernel, with an empty body, to `host`. The body may use any variable or array of
  * the host's: finish_kernels makes parameters of them. */
 ir_function *new_kernel(scheduler *s, ir_list *host, ir_expr *groups, int group_items);
+/* Where to append what only the first work-item of a group runs. */
+ir_list *in_first_item(const ir_function *kernel, ir_list *list);
 /* The exits that leave `list`, failed guards aside. */
 ir_list escapes_of(const scheduler *s, ir_list list);
 /* The i32 index that an offset is made from, if that is all there is to it; or NULL. */
@@ -61,5 +66,13 @@ void batch_gathers(scheduler *s, const ir_stmt *launch);
 
 /* About how many simple operations one pass through `list` takes, as an f64 expression of inputs. */
 ir_expr *estimate_work(scheduler *s, ir_list list);
+/* Likewise, the trips of a loop in one of `points`. If its bounds are data, they share the array that it
+ * walks. */
+ir_expr *estimate_walk(scheduler *s, const ir_stmt *loop, ir_expr *points);
+
+/* These record that the knob has an effect. */
+int turn_of(scheduler *s, jit_knob knob);
+/* A power of two, at least 1, after the knob's turns. */
+int turned(scheduler *s, jit_knob knob, int size);
 
 #endif

@@ -42,6 +42,21 @@ static bool find_device_vars(scheduler *s, ir_list list)
     return found;
 }
 
+/* The statements that a whole group runs: a prelude, and the loads that waited for it. */
+static int prelude_end(const scheduler *s, ir_list run)
+{
+    for (int i = 0; i < run.count; i++)
+        if (ir_get(&s->preludes, run.items[i]))
+            return i + 1;
+    return 0;
+}
+
+ir_list *in_first_item(const ir_function *kernel, ir_list *list)
+{
+    ir_expr *item = ir_position(kernel->module, IR_LOCAL_ID, 0);
+    return kernel->local_size[0] > 1 ? &ir_if(list, ir_eq(item, ir_like(item, 0)))->body : list;
+}
+
 static void flush(scheduler *s, ir_list *run, ir_list *host)
 {
     bool does_anything = false;
@@ -49,8 +64,15 @@ static void flush(scheduler *s, ir_list *run, ir_list *host)
         does_anything |= stmt->kind != IR_DECLARE;
     if (does_anything) {
         ir_function *kernel = new_kernel(s, host, ir_i64(s->module, 1), 1);
-        kernel->body = *run;
-        ir_expr *taken = relay_exits(s, &kernel->body, host);
+        ir_list *serial = &kernel->body;
+        int shared = prelude_end(s, *run);
+        if (shared) {
+            kernel->local_size[0] = (int)((ir_expr *)ir_get(&s->preludes, run->items[shared - 1]))->value.i;
+            ir_extend(serial, ir_slice(*run, 0, shared));
+            serial = in_first_item(kernel, serial);
+        }
+        ir_extend(serial, ir_slice(*run, shared, run->count));
+        ir_expr *taken = relay_exits(s, serial, host);
         if (taken)
             ir_insert(s->module, &s->device_vars, taken);
         ir_insert(s->module, &s->serial_kernels, kernel);
@@ -70,6 +92,19 @@ static bool may_overtake(const scheduler *s, ir_stmt *stmt, ir_list run)
            !escapes_of(s, run).count;
 }
 
+/* Loads that a launch neither needs nor affects save a kernel by joining the code after it. */
+static bool may_wait(ir_stmt *launch, ir_list run)
+{
+    if (launch->kind != IR_LAUNCH)
+        return false;
+    ir_map written = ir_written_arrays(launch->callee->body), assigned = ir_assigned_vars(run);
+    ir_map in_kernel = ir_exposed_vars(launch->callee->body), on_host = ir_read_vars(ir_only(launch));
+    IR_EACH (stmt, run)
+        if (stmt->kind != IR_ASSIGN && !ir_is_steady_load(stmt, &written))
+            return false;
+    return !meets(&assigned, &in_kernel) && !meets(&assigned, &on_host);
+}
+
 static void outline(scheduler *s, ir_list *list)
 {
     ir_list host = {0}, run = {0};
@@ -79,7 +114,7 @@ static void outline(scheduler *s, ir_list *list)
             ir_append(&run, stmt);
             continue;
         }
-        if (is_control || !may_overtake(s, stmt, run))
+        if (is_control ? !may_wait(stmt, run) : !may_overtake(s, stmt, run))
             flush(s, &run, &host);
         if (is_control) {
             outline(s, &stmt->body);

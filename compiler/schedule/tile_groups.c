@@ -1,8 +1,8 @@
 /* A contraction on a GPU. A work-group stages a slab of each operand in local memory, and each work-item
  * keeps a block of points in registers. There are two slabs, so that the next one arrives while this one is
  * used, and one barrier a slab is enough. */
+#include "compiler/schedule/block.h"
 #include "compiler/schedule/contraction.h"
-#include "compiler/schedule/strip.h"
 
 typedef struct shape {
     int tile[2];  /* points of a group */
@@ -300,8 +300,8 @@ static void emit_epilogue(const tiling *t, ir_list *list)
     ir_expr *first =
         ir_let(each.body, "first", ir_add(columns->lower, position_of(t, COLUMNS, each.indices[COLUMNS])));
     ir_list epilogue = epilogue_from(t->c, t->kept, ir_add(each.point, lane));
-    emit_strip(t->scheduler, each.body,
-               &(strip){epilogue, columns, columns->lower, first, t->run[COLUMNS], lane, NULL});
+    emit_block(t->scheduler, each.body,
+               &(block){epilogue, .lanes = {columns, t->run[COLUMNS], columns->lower, first}, .lane = lane});
 }
 
 static void add_operands(tiling *t, ir_list *list, int side)
@@ -377,6 +377,8 @@ bool tile_for_work_groups(scheduler *s, const contraction *c, ir_list *host)
             note = note ? note : ir_format(s->module, "%s, or smaller ones", how);
             host = &choice->otherwise;
         } else if (guess(s->known, ir_substitute(is_chosen, &s->typical), true)) {
+            int turned_to = s->known->is_last ? i : i - turn_of(s, JIT_KNOB_TILE);
+            h = turned_to >= 0 && turned_to < candidates.count ? candidates.items[turned_to] : h;
             const char *how = emit_tiling(s, c, h, host);
             note_contraction(s, c, note ? note : how);
             return true;

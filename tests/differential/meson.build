@@ -17,6 +17,8 @@ differential_suites = {
   'rows': {},
   'safety': {},
   'scalars': {},
+  'stencils': {},
+  'teams': {},
   'types': {'omits': ['oclgrind']},
   'variants': {},
   'work_items': {},
