@@ -1,10 +1,7 @@
 jit_sources += files(
   'bins.c',
-<<<<<<< HEAD
   'collapse.c',
-=======
   'block.c',
->>>>>>> 08f8842 (Spread rows over teams, block stencils, and tile transpositions on GPUs)
   'contraction.c',
   'converge.c',
   'cost.c',
