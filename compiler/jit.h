@@ -150,6 +150,7 @@ typedef struct jit_binding {
     int sequential_loops; /* marked loops that could not be proven safe */
     bool peeks;           /* memory or file-scope variables shape it: bind before each run */
     bool is_plain;        /* no guard and no context: calling the function itself would be as safe */
+    bool has_guards;      /* of accesses or divisions */
 } jit_binding;
 
 jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **call, jit_error *error);

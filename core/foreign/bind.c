@@ -154,7 +154,7 @@ tornado_status foreign_bind(step *s, const step_context *context)
     foreign_call *call = s->foreign;
     const jit_binding *analysed = s->call ? jit_call_binding(s->call) : &no_task;
     if (s->call)
-        TRY(stand_in_check(s, analysed));
+        TRY(stand_in_check(s, analysed, context->no_guards));
     TRY(RESERVE(call->slots, call->slot_capacity, analysed->slot_count + 2 * call->operand_count));
     call->binding = (jit_binding){
         .code = call->callee->file ? &call->callee->file->code : &no_code,

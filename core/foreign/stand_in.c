@@ -136,7 +136,13 @@ static bool writes_what_another_slot_uses(const jit_binding *binding, const jit_
     return false;
 }
 
-tornado_status stand_in_check(const step *s, const jit_binding *analysed)
+static tornado_status fail_unguarded(const char *doubt, const char *path)
+{
+    return fail(TORNADO_ERROR_UNSUPPORTED,
+                "%s, and \"%s\" has no guards; tornado_plan_without_guards trusts it", doubt, path);
+}
+
+tornado_status stand_in_check(const step *s, const jit_binding *analysed, bool no_guards)
 {
     const char *path = s->foreign->callee->file->path;
     if (!reaches_only_operands(s))
@@ -149,11 +155,8 @@ tornado_status stand_in_check(const step *s, const jit_binding *analysed)
         if (!slot->array.handle)
             continue;
         tornado_status status = TORNADO_OK;
-        if (slot->guarded)
-            status = fail(TORNADO_ERROR_UNSUPPORTED,
-                          "an access can't be proven to stay in it, and \"%s\" has no guards; "
-                          "tornado_plan_without_guards trusts it",
-                          path);
+        if (slot->guarded && !no_guards)
+            status = fail_unguarded("an access can't be proven to stay in it", path);
         /* Synthesis gives each pointer a port of its own, and reorders accesses between ports. */
         else if (s->lane->device->info.kind == TORNADO_PL_FPGA &&
                  writes_what_another_slot_uses(analysed, slot))
@@ -163,5 +166,7 @@ tornado_status stand_in_check(const step *s, const jit_binding *analysed)
         if (status != TORNADO_OK)
             return step_blame_array(s, slot->array.handle, status);
     }
+    if (analysed->has_guards && !no_guards)
+        return fail_unguarded("a division, or an access to a local array, can't be proven safe", path);
     return TORNADO_OK;
 }

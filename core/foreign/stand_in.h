@@ -31,6 +31,6 @@ const callee *stand_in_for(const stand_in *list, const node *n, const tornado_de
 bool stand_in_exists(const stand_in *list, const node *n);
 
 /* Refuses a call for which a kernel with only the task's parameters might not give the task's result. */
-tornado_status stand_in_check(const step *s, const jit_binding *analysed);
+tornado_status stand_in_check(const step *s, const jit_binding *analysed, bool no_guards);
 
 #endif
