@@ -10,6 +10,7 @@ typedef enum jit_dialect {
     JIT_OPENCL_C,
     JIT_CUDA_C,
     JIT_SPIRV,
+    JIT_HLS_C, /* for an FPGA: a task is one kernel of one work-item, and a build takes hours */
 } jit_dialect;
 
 typedef struct jit_target {

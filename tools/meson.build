@@ -17,8 +17,10 @@ endforeach
 tornado_cc = executable(
   'tornado-cc',
   'tornado-cc/arguments.c',
+  'tornado-cc/hls.c',
   'tornado-cc/main.c',
   'tornado-cc/system.c',
+  objects: libtornado.extract_objects(normalise_sources, emit_sources), # for --emit=hls
   c_args: tornado_cc_paths,
   dependencies: [front_dep, ir_dep],
   install_rpath: clang_library_dir,

@@ -51,11 +51,17 @@ static family *family_for(jit_task *task, const jit_options *options, const ir_v
     return task->families = f;
 }
 
+/* A bitstream takes hours to build, so the first one must serve all sizes. */
+static bool is_next_the_last(const family *f)
+{
+    return f->source_count >= SOURCES_BEFORE_THE_LAST || f->options.target->dialect == JIT_HLS_C;
+}
+
 static void note_changes(const jit_task *task, family *f, const ir_value *values)
 {
     for (int i = 0; i < task->inputs.count; i++) {
         int size = i * VALUES_PER_INPUT + (task->inputs.items[i].array ? INPUT_AFTER : INPUT_VALUE);
-        if (values[size].u != f->first_values[size].u || f->source_count >= SOURCES_BEFORE_THE_LAST)
+        if (values[size].u != f->first_values[size].u || is_next_the_last(f))
             f->may_fix[i] = false;
     }
 }
@@ -108,7 +114,7 @@ static void build(void *context)
     j->compiled = compile(j->work, &j->request);
     uint64_t start_ns = options->clock_ns();
     j->output = emit_program(j->work, j->compiled.program.kernels,
-                             &(emit_options){options->target, options->strict_math});
+                             &(emit_options){.target = options->target, .strict_math = options->strict_math});
     j->generation_ns = options->clock_ns() - start_ns;
     continue_in(j, &j->for_variant, freeze_variant);
     for (j->source = j->family->sources; j->source; j->source = j->source->next)
@@ -148,7 +154,7 @@ static jit_status compile_variant(jit_task *task, family *f, const jit_options *
 {
     note_changes(task, f, values);
     job j = {.family = f,
-             .request = {task, options, values, f->may_fix, f->source_count >= SOURCES_BEFORE_THE_LAST},
+             .request = {task, options, values, f->may_fix, is_next_the_last(f)},
              .work = ir_module_new()};
     if (!j.work)
         return jit_fail(error, JIT_OUT_OF_MEMORY, "out of memory while compiling");

@@ -6,6 +6,12 @@
      [IR_I16] = "short",          [IR_U16] = (unsigned_short), [IR_I32] = "int",                             \
      [IR_U32] = (unsigned_int),   [IR_I64] = (signed_long),    [IR_U64] = (unsigned_long),                   \
      [IR_F16] = (unsigned_short), [IR_F32] = "float",          [IR_F64] = "double"}
+#define C_SCALARS                                                                                            \
+    SCALARS("_Bool", "signed char", "unsigned char", "unsigned short", "unsigned", "long", "unsigned long")
+#define GNU_BIT_COUNTS                                                                                       \
+    [IR_POPCOUNT] = "return __builtin_popcount$l(($U)a);",                                                   \
+    [IR_CLZ] = "return a ? __builtin_clz$l(($U)a) - $p : $w;",                                               \
+    [IR_CTZ] = "return a ? __builtin_ctz$l(a) : $w;"
 #define BOTH(call) {call, call}
 
 /* Builtins stand in for headers, which would take longer to compile than a kernel does. */
@@ -14,8 +20,7 @@ static const dialect host_c = {
     .helper = "static inline __attribute__((always_inline))",
     .spaces = {[IR_CONSTANT] = "static const "},
     .no_alias = "restrict ",
-    .scalars = SCALARS("_Bool", "signed char", "unsigned char", "unsigned short", "unsigned", "long",
-                       "unsigned long"),
+    .scalars = C_SCALARS,
     .long_suffix = "L",
     .positions = {"group_id[$x]", "0", "groups[$x]"},
     .axes = {"0", "1", "2"},
@@ -33,9 +38,7 @@ static const dialect host_c = {
     .division_traps = true,
     .operations =
         {
-            [IR_POPCOUNT] = "return __builtin_popcount$l(($U)a);",
-            [IR_CLZ] = "return a ? __builtin_clz$l(($U)a) - $p : $w;",
-            [IR_CTZ] = "return a ? __builtin_ctz$l(a) : $w;",
+            GNU_BIT_COUNTS,
             /* The builtins are calls into libm, which no compiler vectorises. */
             [IR_FMIN] = "return (a < b) | (b != b) ? a : b;",
             [IR_FMAX] = "return (a > b) | (b != b) ? a : b;",
@@ -169,5 +172,35 @@ static const dialect cuda_c = {
     .has_subgroups = true,
 };
 
+/* For Vitis HLS, which replaces the functions of math.h by circuits, and has no _Float16. See also hls.c. */
+static const dialect hls_c = {
+    .includes = "#include <math.h>",
+    .helper = "static inline",
+    .spaces = {[IR_CONSTANT] = "static const "},
+    .no_alias = "",
+    .scalars = C_SCALARS,
+    .long_suffix = "L",
+
+    .math = "$x$f",
+    .operations = {GNU_BIT_COUNTS, [IR_EXP10] = "return pow$f(10, a);"},
+    .from_half = "union { unsigned bits; float value; } f = {(a & 0x7fffu) << 13};\n"
+                 "if (f.bits < 0x800000)\n"
+                 "    f.value = (a & 0x3ff) * 0x1p-24f;\n"
+                 "else\n"
+                 "    f.bits += f.bits < 0xf800000 ? 0x38000000 : 0x70000000;\n"
+                 "f.bits |= (a & 0x8000u) << 16;\n"
+                 "return f.value;",
+    /* Adding a half to a small value leaves it rounded in the low bits. */
+    .f32_to_half = "union { float value; unsigned bits; } f = {a};\n"
+                   "unsigned sign = f.bits >> 16 & 0x8000, size = f.bits &= 0x7fffffff;\n"
+                   "if (size >= 0x477ff000)\n"
+                   "    return sign | (size > 0x7f800000 ? 0x7e00 | (size >> 13 & 0x3ff) : 0x7c00);\n"
+                   "if (size >= 0x38800000)\n"
+                   "    return sign | (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;\n"
+                   "f.value += 0.5f;\n"
+                   "return sign | (f.bits - 0x3f000000);",
+    .max_lanes = 1,
+};
+
 const dialect *const emit_dialects[] = {
-    [JIT_HOST_C] = &host_c, [JIT_OPENCL_C] = &opencl_c, [JIT_CUDA_C] = &cuda_c};
+    [JIT_HOST_C] = &host_c, [JIT_OPENCL_C] = &opencl_c, [JIT_CUDA_C] = &cuda_c, [JIT_HLS_C] = &hls_c};

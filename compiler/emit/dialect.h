@@ -11,8 +11,9 @@
 #include "compiler/ir/ir.h"
 #include "compiler/target.h"
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by topic, and there are only three */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by topic, and there are only a few */
 typedef struct dialect {
+    const char *includes;
     const char *strict_math; /* a line that forbids fused multiply-add, or NULL */
     const char *enable_fp64, *enable_atomics_64;
     const char *helper;                  /* what precedes a function of ours */
@@ -49,7 +50,8 @@ typedef struct dialect {
     bool has_vector_math;
 
     /* Calls on the pointer `p`, the value `v` and the `expected` one, for 4 and then 8 bytes; NULL where a
-     * loop of compare-and-swap must do. All but MIN and MAX need only take unsigned integers. */
+     * loop of compare-and-swap must do. Without even that, a kernel is the only work-item. All but MIN and
+     * MAX need only take unsigned integers. */
     const char *atomics[IR_ATOMIC_COMPARE_EXCHANGE + 1][2];
     const char *atomic_read[2];
     bool adds_floats; /* IR_ATOMIC_ADD takes them too, but flushes denormal f32 values in global memory */

@@ -8,6 +8,7 @@
 typedef struct emit_options {
     const jit_target *target;
     bool strict_math;
+    bool plain_pointers; /* for HLS: a buffer is one parameter, with no offset beside it */
 } emit_options;
 
 /* In the module. Text has a NUL after its `size` bytes. */

@@ -12,6 +12,7 @@ typedef struct emitter {
     ir_module *module;
     const jit_target *target;
     const dialect *dialect;
+    bool plain_pointers;
     ir_text directives, prelude;
     ir_name_uses defined; /* in those two */
     ir_map spellings;     /* of the stand-ins from emit_verbatim */
@@ -126,6 +127,17 @@ ir_expr *emit_subgroup(emitter *e, const ir_stmt *stmt);
 
 void emit_statements(emitter *e, ir_list list, int depth);
 const char *emit_var(emitter *e, ir_expr *var);
+
+/* hls.c */
+
+/* The parameters for a buffer. */
+const char *emit_hls_port(emitter *e, const array_view *view);
+/* Without `plain_pointers`: the declaration of the array's start, from those. */
+const char *emit_hls_pointer(emitter *e, const array_view *view);
+/* The lines that open the kernel's body. */
+const char *emit_hls_interface(emitter *e);
+/* Adds those that open a loop's. */
+void emit_hls_loop_pragmas(emitter *e, const ir_stmt *loop);
 
 /* nvidia.c: for a dialect with an `nvidia_macro`. */
 

@@ -36,6 +36,12 @@ static void add_buffer(emitter *e, head *h, const array_view *view, int position
             emit_format(e, "*(char **)arguments[%d] + *(long *)arguments[%d]", position, position + 1));
         return;
     }
+    if (e->target->dialect == JIT_HLS_C) {
+        add_item(&h->parameters, 1, emit_hls_port(e, view));
+        if (!e->plain_pointers)
+            ir_text_line(&h->declarations, 1, emit_hls_pointer(e, view));
+        return;
+    }
     array_view bytes = *view;
     bytes.type = IR_U8;
     const char *name = view->name, *type = emit_pointer_type(e, view);
@@ -130,6 +136,8 @@ static const char *opening(emitter *e)
         return emit_format(e, "extern \"C\" __global__ __launch_bounds__(%d%s)\nvoid %s",
                            emit_group_items(kernel), resident ? emit_format(e, ", %d", resident) : "",
                            kernel->name);
+    case JIT_HLS_C:
+        return emit_format(e, "void %s", kernel->name);
     default:
         /* Compilers only heed `restrict` on parameters. */
         return emit_format(e, "static __attribute__((noinline))\nvoid %s_body", kernel->name);
@@ -152,8 +160,9 @@ static void add_kernel(emitter *e, ir_text *out, ir_function *kernel)
     emit_statements(e, kernel->body, 1);
     declare_locals(e, &h);
 
-    ir_text_format(out, "\n%s(%s)\n{\n%s%s%s}\n", opening(e),
+    ir_text_format(out, "\n%s(%s)\n{\n%s%s%s%s}\n", opening(e),
                    h.parameters.bytes.count ? ir_text_string(&h.parameters) : "void",
+                   e->target->dialect == JIT_HLS_C ? emit_hls_interface(e) : "",
                    ir_text_string(&h.declarations), h.declarations.bytes.count ? "\n" : "",
                    ir_text_string(&e->kernel.body));
     if (is_host(e))
@@ -172,9 +181,11 @@ const char *emit_source(ir_module *module, ir_functions kernels, const emit_opti
         .module = module,
         .target = options->target,
         .dialect = emit_dialects[options->target->dialect],
+        .plain_pointers = options->plain_pointers,
         .directives = out,
         .prelude = out,
     };
+    emit_directive(&e, e.dialect->includes);
     if (options->strict_math)
         emit_directive(&e, e.dialect->strict_math);
     IR_EACH (kernel, kernels)

@@ -93,7 +93,8 @@ static void add_atomic(ir_list *list, ir_stmt *atomic, const ir_function *kernel
     ir_type type = atomic_working_type(atomic);
     bool exists = native->atomics[atomic->atomic][ir_bytes(type) == 8] &&
                   (!ir_is_float(type) || (atomic->atomic == IR_ATOMIC_ADD && native->adds_floats));
-    if (space == IR_PRIVATE || (space == IR_LOCAL && emit_group_items(kernel) == 1)) {
+    bool is_alone = !native->atomics[IR_ATOMIC_COMPARE_EXCHANGE][0];
+    if (is_alone || space == IR_PRIVATE || (space == IR_LOCAL && emit_group_items(kernel) == 1)) {
         add_plain_update(list, atomic);
     } else if (!exists) {
         add_swap_loop(list, atomic);

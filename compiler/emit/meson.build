@@ -3,6 +3,7 @@ emit_sources = files(
   'dialect.c',
   'emit.c',
   'expr.c',
+  'hls.c',
   'host_vector.c',
   'kernel.c',
   'lower.c',

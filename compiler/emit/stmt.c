@@ -106,6 +106,13 @@ static void hide_wrapping_counters(emitter *e, const ir_stmt *loop, int depth)
     }
 }
 
+static void loop_body(emitter *e, const ir_stmt *loop, int depth)
+{
+    if (e->target->dialect == JIT_HLS_C)
+        emit_hls_loop_pragmas(e, loop);
+    emit_statements(e, loop->body, depth);
+}
+
 static void counted_loop(emitter *e, const ir_stmt *loop, int depth)
 {
     ir_put(e->module, &e->kernel.bound, loop->var, loop->var);
@@ -121,7 +128,7 @@ static void counted_loop(emitter *e, const ir_stmt *loop, int depth)
     hint(e, loop, depth);
     line(e, depth, "for (%s %s = %s; %s < %s; %s%s) {", emit_type(e, loop->var->type), counter, lower,
          counter, upper, counter, advance);
-    emit_statements(e, loop->body, depth + 1);
+    loop_body(e, loop, depth + 1);
     line(e, depth, "}");
     ir_put(e->module, &e->kernel.bound, loop->var, NULL);
 }
@@ -166,7 +173,7 @@ static void statement(emitter *e, const ir_stmt *stmt, int depth)
         hint(e, stmt, depth);
         line(e, depth, "for (;;) {");
         hide_wrapping_counters(e, stmt, depth + 1);
-        emit_statements(e, stmt->body, depth + 1);
+        loop_body(e, stmt, depth + 1);
         line(e, depth, "}");
         break;
     case IR_FOR:

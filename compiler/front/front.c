@@ -79,11 +79,17 @@ static void translate(void *context)
     }
     if (source->error_count)
         return;
-    if (source->options->product != FRONT_IR)
-        c_write_unit(source, records, job->output);
+    const front_options *options = source->options;
+    ir_functions tasks = {0};
+    IR_EACH (record, records)
+        IR_PUSH(source->module, &tasks, record->task.entry);
+    if (options->product == FRONT_PRINTED)
+        fputs(options->print(source->module, tasks, options->print_option), job->output);
+    else if (options->product == FRONT_IR)
+        IR_EACH (task, tasks)
+            fputs(ir_print_program(task), job->output);
     else
-        IR_EACH (record, records)
-            fputs(ir_print_program(record->task.entry), job->output);
+        c_write_unit(source, records, job->output);
 }
 
 bool front_translate(const char *text, const front_options *options, FILE *output)

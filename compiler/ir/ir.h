@@ -35,6 +35,8 @@ struct ir_array {
     int index;
     const unsigned char *data;
     bool may_overlap; /* another IR_GLOBAL array reaches the same bytes, and one of the two is written */
+    ir_array
+        *port; /* for HLS: another array in the same buffer, through which this one is reached; or NULL */
 };
 typedef IR_VECTOR(ir_array *) ir_arrays;
 

@@ -29,6 +29,7 @@ jit_sources += files(
   'parallelise.c',
   'parameters.c',
   'partials.c',
+  'pipeline.c',
   'prepare_lanes.c',
   'private_arrays.c',
   'privatise.c',

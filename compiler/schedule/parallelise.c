@@ -92,6 +92,10 @@ static void launch_within(scheduler *s, ir_list *list, bool is_repeated)
 
 void launch_parallel_loops(scheduler *s, ir_list *list)
 {
+    if (s->target->dialect == JIT_HLS_C) {
+        pipeline_loops(s, *list);
+        return;
+    }
     /* This also finds the typical value of each counter. */
     estimate_work(s, *list);
     launch_within(s, list, false);

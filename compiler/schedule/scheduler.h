@@ -32,6 +32,7 @@ void insert_guards(scheduler *s, ir_list *list);
 void share_large_arrays(scheduler *s);
 void launch_parallel_loops(scheduler *s, ir_list *list);
 void launch_work_items(scheduler *s, const grid_loops *loops); /* in its place, for a task with a context */
+void pipeline_loops(scheduler *s, ir_list body);               /* in place of any launch, on an FPGA */
 void launch_serial_code(scheduler *s);
 void finish_kernels(scheduler *s);
 

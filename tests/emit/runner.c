@@ -104,7 +104,8 @@ void assert_valid_spirv(emit_output output)
 
 const char *source_of(ir_function *kernel, const jit_target *target)
 {
-    return emit_source(kernel->module, (ir_functions){&kernel, 1, 0}, &(emit_options){target, true});
+    return emit_source(kernel->module, (ir_functions){&kernel, 1, 0},
+                       &(emit_options){.target = target, .strict_math = true});
 }
 
 static const char *compile_cuda(ir_function *kernel, int architecture)
@@ -131,8 +132,8 @@ const char *ptx_of(ir_function *kernel)
 
 bool run_kernel(const runner *on, ir_function *kernel, int groups, const argument *arguments)
 {
-    emit_output output =
-        emit_program(kernel->module, (ir_functions){&kernel, 1, 0}, &(emit_options){&on->target, true});
+    emit_output output = emit_program(kernel->module, (ir_functions){&kernel, 1, 0},
+                                      &(emit_options){.target = &on->target, .strict_math = true});
     if (!on->rig) {
         if (on->target.dialect == JIT_SPIRV)
             assert_valid_spirv(output);

@@ -43,7 +43,8 @@ static jit_target plain_device = {.name = "opencl:7"};
 static void emit_on_a_plain_device(void *context)
 {
     ir_function *kernel = context;
-    emit_program(kernel->module, (ir_functions){&kernel, 1, 0}, &(emit_options){&plain_device, true});
+    emit_program(kernel->module, (ir_functions){&kernel, 1, 0},
+                 &(emit_options){.target = &plain_device, .strict_math = true});
 }
 
 IR_TEST_LOOP(names_what_the_target_lacks, 2)

@@ -14,8 +14,8 @@ const char *backend_own_folder(void)
 
 static const char *assembly_of(ir_function *kernel, jit_target target, bool strict_math)
 {
-    emit_output output =
-        emit_program(kernel->module, (ir_functions){&kernel, 1, 0}, &(emit_options){&target, strict_math});
+    emit_output output = emit_program(kernel->module, (ir_functions){&kernel, 1, 0},
+                                      &(emit_options){.target = &target, .strict_math = strict_math});
     assert_valid_spirv(output);
     char *text = listing_of(&(jit_code){.source = output.bytes, .source_bytes = output.size}, JIT_SPIRV);
     const char *copy = ir_format(kernel->module, "%s", text);

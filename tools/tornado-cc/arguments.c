@@ -46,6 +46,7 @@ static const struct {
     {"-@(M|MM|###|dumpversion|dumpfullversion|dumpmachine|dumpspecs|?(-)print-*|-help=*)", MODE_PASS_THROUGH},
     {"--emit=c", MODE_EMIT_C},
     {"--emit=ir", MODE_EMIT_IR},
+    {"--emit=hls", MODE_EMIT_HLS},
     {"--version", MODE_VERSION},
     {"--help", MODE_HELP},
 };
@@ -98,10 +99,12 @@ static bool read_mode(session *s, command_line *line, const char *word)
             return modes[i].mode >= MODE_EMIT_C;
         }
     if (matches("--emit?(=*)", word))
-        fail(s, "'%s' must be --emit=c or --emit=ir", word);
+        fail(s, "'%s' must be --emit=c, --emit=ir or --emit=hls", word);
     if (matches("--cc=*", word))
         IR_PUSH(s->module, &line->compiler, word + strlen("--cc="));
-    return matches("--cc=*", word);
+    if (matches("--task=*", word))
+        line->task = word + strlen("--task=");
+    return matches("--@(cc|task)=*", word);
 }
 
 static const char *value_of(const argument *flag)

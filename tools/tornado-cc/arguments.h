@@ -44,6 +44,7 @@ typedef enum mode {
     MODE_PASS_THROUGH,
     MODE_EMIT_C,
     MODE_EMIT_IR,
+    MODE_EMIT_HLS,
     MODE_VERSION,
     MODE_HELP,
 } mode;
@@ -54,6 +55,7 @@ typedef struct command_line {
     IR_VECTOR(argument *) inputs;
     mode mode;
     const char *output;
+    const char *task; /* by --task, or NULL */
 } command_line;
 
 command_line read_command_line(session *s, int count, char **values);

@@ -13,6 +13,7 @@
 
 #include "compiler/front/front.h"
 #include "tools/tornado-cc/arguments.h"
+#include "tools/tornado-cc/hls.h"
 
 static const char usage[] =
     "Usage: tornado-cc [options and files for gcc or clang]\n"
@@ -23,6 +24,8 @@ static const char usage[] =
     "  --emit=c     write the C to compile in place of one input, to -o or standard output;\n"
     "               give it the flags that you will compile with\n"
     "  --emit=ir    write the IR of the input's tasks likewise\n"
+    "  --emit=hls   write them as kernels for Vitis HLS likewise\n"
+    "  --task=NAME  with --emit=hls, only this one\n"
     "  --cc=WORD    the compiler; repeat it for a command of several words\n"
     "  --version    print this tool's version and the compiler's\n"
     "  --help       print this text\n"
@@ -105,7 +108,7 @@ static const char *preprocess(driver *d, const argument *input, bool is_final)
 static bool translate(driver *d, const char *text, front_product product, const char *path)
 {
     words flags = compiler_with(d, FOR_ALL);
-    front_options options = {product, flags.items, flags.count, stderr};
+    front_options options = {product, flags.items, flags.count, stderr, hls_print_tasks, d->line.task};
     char *buffer = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&buffer, &size);
@@ -134,8 +137,9 @@ static int emit(driver *d)
     front_product product = has_flag(&d->line, "-@(pedantic*|Wpedantic|Werror=pedantic|-pedantic*)")
                                 ? FRONT_PEDANTIC_UNIT
                                 : FRONT_UNIT;
-    return !text || !translate(d, text, d->line.mode == MODE_EMIT_IR ? FRONT_IR : product,
-                               d->line.output ? d->line.output : "-");
+    if (d->line.mode != MODE_EMIT_C)
+        product = d->line.mode == MODE_EMIT_IR ? FRONT_IR : FRONT_PRINTED;
+    return !text || !translate(d, text, product, d->line.output ? d->line.output : "-");
 }
 
 static int show_messages(driver *d, const argument *input)
@@ -282,6 +286,8 @@ static void drive(void *context)
         d->status = run_command(d->s, command, false);
         return;
     }
+    if (d->line.task && d->line.mode != MODE_EMIT_HLS)
+        fail(d->s, "--task goes with --emit=hls");
     refuse_to_overwrite_input(d);
     IR_EACH (input, d->line.inputs)
         if (!strcmp(input->word, "-") && !d->s->standard_input) {
