@@ -18,6 +18,8 @@ static jit_dialect dialect_of(uint32_t formats)
         return JIT_CUDA_C;
     if (formats & TORNADO_PL_OPENCL_C)
         return JIT_OPENCL_C;
+    if (formats & TORNADO_PL_HLS_C)
+        return JIT_HLS_C;
     return formats & TORNADO_PL_SPIRV ? JIT_SPIRV : JIT_HOST_C;
 }
 
@@ -29,7 +31,8 @@ static jit_target target_of(const tornado_device *device)
     jit_target target = {
         .name = device->id,
         .dialect = dialect,
-        .gpu_schedules = dialect != JIT_HOST_C && (info->kind == TORNADO_PL_GPU || forced),
+        .gpu_schedules =
+            dialect != JIT_HOST_C && dialect != JIT_HLS_C && (info->kind == TORNADO_PL_GPU || forced),
         .has_fp64 = info->features & TORNADO_PL_FP64,
         .has_atomics_64 = info->features & TORNADO_PL_ATOMICS_64,
         .has_exact_fp32 = info->features & TORNADO_PL_EXACT_FP32,

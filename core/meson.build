@@ -41,6 +41,7 @@ core_sources = files(
   'plugin_table.c',
   'pool.c',
   'program.c',
+  'program_store.c',
   'race.c',
   'report/files.c',
   'report/journal.c',

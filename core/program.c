@@ -1,17 +1,23 @@
 #include "core/program.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
+#include "core/program_store.h"
 
-static tornado_status build(program *p)
+static void show_progress(void *device, const void *line, size_t bytes)
+{
+    fprintf(stderr, "tornado: %s: %.*s\n", ((tornado_device *)device)->id, (int)bytes, (const char *)line);
+}
+
+static tornado_status build(program *p, bool *compiled)
 {
     static const tornado_pl_format formats[] = {
-        [JIT_HOST_C] = TORNADO_PL_HOST_C,
-        [JIT_OPENCL_C] = TORNADO_PL_OPENCL_C,
-        [JIT_CUDA_C] = TORNADO_PL_CUDA_C,
-        [JIT_SPIRV] = TORNADO_PL_SPIRV,
+        [JIT_HOST_C] = TORNADO_PL_HOST_C, [JIT_OPENCL_C] = TORNADO_PL_OPENCL_C,
+        [JIT_CUDA_C] = TORNADO_PL_CUDA_C, [JIT_SPIRV] = TORNADO_PL_SPIRV,
+        [JIT_HLS_C] = TORNADO_PL_HLS_C,
     };
     const tornado_plugin *plugin = &p->device->plugin;
     tornado_pl_source source = {
@@ -22,10 +28,12 @@ static tornado_status build(program *p)
         .strict_math = p->options.strict_math,
         .flags = p->options.flags[0] ? p->options.flags : NULL,
         .path = p->options.path,
+        .kernel_names = p->code->kernel_names,
+        .kernel_count = p->code->kernel_count,
+        .progress = &(tornado_pl_sink){show_progress, p->device},
     };
     tornado_pl_program *handle;
-    TRY(plugin_check(plugin->program_create(p->device->handle, &source, &handle, plugin_error()),
-                     p->device->id));
+    TRY(program_store_create(p->device, &source, &handle, compiled));
 
     for (int i = 0; i < p->code->kernel_count; i++) {
         tornado_pl_status status =
@@ -72,7 +80,7 @@ tornado_status program_get(program_list *list, tornado_device *device, const jit
 
     pthread_mutex_lock(&p->lock);
     *built = !p->handle && (code->kernel_count > 0 || options.path);
-    tornado_status status = *built ? build(p) : TORNADO_OK;
+    tornado_status status = *built ? build(p, built) : TORNADO_OK;
     pthread_mutex_unlock(&p->lock);
     if (status == TORNADO_OK)
         *found = p;

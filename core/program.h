@@ -32,7 +32,8 @@ typedef struct program_list {
 } program_list;
 
 /* The device must be open. Of the threads that ask for one program, one builds it and gets `built`; the
- * others wait. A failure isn't cached. The list owns the program. */
+ * others wait. None gets it for a program from the disk. A failure isn't cached. The list owns the program.
+ */
 tornado_status program_get(program_list *list, tornado_device *device, const jit_code *code,
                            build_options options, const program **found, bool *built);
 void programs_free(program_list *list);

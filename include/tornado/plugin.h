@@ -65,6 +65,7 @@ typedef enum tornado_pl_format {
     TORNADO_PL_PTX = 1 << 3,
     TORNADO_PL_SPIRV = 1 << 4,
     TORNADO_PL_BINARY = 1 << 5, /* the device's own: a cubin, an OpenCL binary, a shared object */
+    TORNADO_PL_HLS_C = 1 << 6,  /* C for Vitis HLS; each kernel is launched as one group of one item */
 } tornado_pl_format;
 
 typedef enum tornado_pl_feature {
@@ -101,6 +102,12 @@ typedef struct tornado_pl_device_info {
     uint64_t argument_alignment;
 } tornado_pl_device_info;
 
+/* Takes bytes from a plugin, on the calling thread and before the slot returns. It copies what it keeps. */
+typedef struct tornado_pl_sink {
+    void (*put)(void *context, const void *bytes, size_t count);
+    void *context;
+} tornado_pl_sink;
+
 typedef struct tornado_pl_source {
     uint32_t size;
     uint32_t format;
@@ -111,6 +118,12 @@ typedef struct tornado_pl_source {
     /* Since 1.2. The user's file that the bytes come from, or NULL if Tornado wrote them. Such bytes may be
      * anything, and above all another device's TORNADO_PL_BINARY: refuse what would crash the driver. */
     const char *path;
+    /* Since 1.2. Those that will be asked for, as some compilers must be told; or none. */
+    const char *const *kernel_names;
+    uint32_t kernel_count;
+    /* Since 1.2. For a build of minutes or more: each put is a line for the user, with no newline. Or NULL.
+     */
+    const tornado_pl_sink *progress;
 } tornado_pl_source;
 
 /* A place in a buffer if `value` is NULL; otherwise the `bytes` of a scalar. */
@@ -247,6 +260,16 @@ typedef struct tornado_plugin {
     tornado_pl_status (*call_native)(tornado_pl_queue *queue, const tornado_pl_argument *arguments,
                                      uint32_t argument_count, tornado_pl_native_function *function,
                                      void *data, tornado_pl_error *error);
+
+    /* Since 1.2. Both or neither; with them, the core keeps programs on disk. Without: each process compiles.
+     *
+     * The first puts all that the program of `source` would depend on, beside the source's own fields and the
+     * device's info: the compiler's version, and settings of the plugin's. It should be quick. */
+    tornado_pl_status (*compiler_identity)(tornado_pl_device *device, const tornado_pl_source *source,
+                                           const tornado_pl_sink *to, tornado_pl_error *error);
+    /* Puts, in one piece, what program_create takes back as TORNADO_PL_BINARY. */
+    tornado_pl_status (*program_save)(tornado_pl_program *program, const tornado_pl_sink *to,
+                                      tornado_pl_error *error);
 } tornado_plugin;
 
 /* Extensions */

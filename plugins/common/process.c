@@ -8,14 +8,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    MAX_DIRECTORY_LENGTH = PATH_MAX - 64
+    MAX_DIRECTORY_LENGTH = PATH_MAX - 64,
+    MAX_PAUSE_MICROSECONDS = 250000, /* between looks at a log */
 };
 
-static bool create_under(pl_path *directory, const char *parent)
+bool pl_directory_create_under(pl_path *directory, const char *parent)
 {
     return parent && parent[0] == '/' &&
            snprintf(directory->text, sizeof directory->text, "%s/tornado-XXXXXX", parent) <
@@ -25,7 +27,8 @@ static bool create_under(pl_path *directory, const char *parent)
 
 tornado_pl_status pl_directory_create(pl_path *directory, tornado_pl_error *error)
 {
-    if (create_under(directory, secure_getenv("TMPDIR")) || create_under(directory, "/tmp"))
+    if (pl_directory_create_under(directory, secure_getenv("TMPDIR")) ||
+        pl_directory_create_under(directory, "/tmp"))
         return TORNADO_PL_OK;
     return pl_fail(error, TORNADO_PL_FAILED, "can't make a directory under TMPDIR or /tmp: %s",
                    strerror(errno));
@@ -61,6 +64,41 @@ tornado_pl_status pl_file_write(const pl_path *path, const void *bytes, size_t c
     return pl_fail(error, TORNADO_PL_FAILED, "can't write %s: %s", path->text, strerror(errno));
 }
 
+/* Returns an errno value. */
+static int read_regular_file(int file, pl_bytes *content)
+{
+    struct stat about;
+    if (fstat(file, &about) != 0)
+        return errno;
+    if (!S_ISREG(about.st_mode))
+        return S_ISDIR(about.st_mode) ? EISDIR : EINVAL;
+    *content = (pl_bytes){malloc(about.st_size + 1), 0};
+    if (!content->start)
+        return ENOMEM;
+    for (ssize_t got = 1; got > 0; content->count += got) {
+        got = TEMP_FAILURE_RETRY(read(file, content->start + content->count, about.st_size - content->count));
+        if (got < 0) {
+            free(content->start);
+            return EIO;
+        }
+    }
+    content->start[content->count] = '\0';
+    return 0;
+}
+
+tornado_pl_status pl_file_read(const char *path, pl_bytes *content, tornado_pl_error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return pl_fail(error, TORNADO_PL_FAILED, "can't open %s: %s", path, strerror(errno));
+    int failure = read_regular_file(file, content);
+    close(file);
+    if (failure)
+        return pl_fail(error, failure == ENOMEM ? TORNADO_PL_OUT_OF_MEMORY : TORNADO_PL_FAILED,
+                       "can't read %s: %s", path, strerror(failure));
+    return TORNADO_PL_OK;
+}
+
 /* Returns an errno value. The child starts with default signals, whatever the host program did to its own. */
 static int spawn(char *const *command, const pl_path *log, pid_t *child)
 {
@@ -77,7 +115,8 @@ static int spawn(char *const *command, const pl_path *log, pid_t *child)
 
     int failure = ENOMEM;
     if (posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0 &&
-        posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log->text, O_WRONLY | O_CREAT, 0600) == 0 &&
+        posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log->text, O_WRONLY | O_CREAT | O_APPEND,
+                                         0600) == 0 &&
         posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO) == 0)
         failure = posix_spawnp(child, command[0], &files, &attributes, command, environ);
     posix_spawnattr_destroy(&attributes);
@@ -85,10 +124,49 @@ static int spawn(char *const *command, const pl_path *log, pid_t *child)
     return failure;
 }
 
+/* A line that is still being written is left for the next time. */
+static void read_new_lines(const pl_path *log, off_t *position, bool has_ended, const pl_watcher *watcher)
+{
+    FILE *file = fopen(log->text, "re");
+    if (!file)
+        return;
+    char *line = NULL;
+    size_t capacity = 0;
+    fseeko(file, *position, SEEK_SET);
+    for (ssize_t length;
+         (length = getline(&line, &capacity, file)) > 0 && (has_ended || line[length - 1] == '\n');) {
+        *position += length;
+        line[strcspn(line, "\r\n")] = '\0';
+        watcher->read_line(watcher->context, line);
+    }
+    free(line);
+    fclose(file);
+}
+
+static int watch(pid_t child, const pl_path *log, off_t position, const pl_watcher *watcher)
+{
+    int status = 0;
+    for (int pause = 1000;; pause += pause < MAX_PAUSE_MICROSECONDS ? pause / 8 : 0) {
+        bool has_ended = waitpid(child, &status, WNOHANG) != 0;
+        read_new_lines(log, &position, has_ended, watcher);
+        if (has_ended)
+            return status;
+        usleep(pause);
+    }
+}
+
 tornado_pl_status pl_run_compiler(char *const *command, const pl_path *directory, const pl_path *product,
                                   tornado_pl_error *error)
 {
+    return pl_watch_compiler(command, directory, product, NULL, error);
+}
+
+tornado_pl_status pl_watch_compiler(char *const *command, const pl_path *directory, const pl_path *product,
+                                    const pl_watcher *watcher, tornado_pl_error *error)
+{
     pl_path log_path = pl_path_in(directory, "log");
+    struct stat earlier;
+    off_t start = stat(log_path.text, &earlier) == 0 ? earlier.st_size : 0;
     pid_t child;
     int failure = spawn(command, &log_path, &child);
     if (failure)
@@ -97,13 +175,17 @@ tornado_pl_status pl_run_compiler(char *const *command, const pl_path *directory
 
     /* A host program that ignores SIGCHLD, or reaps every child, leaves us only the product to judge by. */
     int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    if (watcher)
+        status = watch(child, &log_path, start, watcher);
+    else
+        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     if (status == 0 && access(product->text, F_OK) == 0)
         return TORNADO_PL_OK;
 
     char log[4096] = "";
     FILE *file = fopen(log_path.text, "re");
     if (file) {
+        fseeko(file, start, SEEK_SET);
         log[fread(log, 1, sizeof log - 1, file)] = '\0';
         fclose(file);
     }

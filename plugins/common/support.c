@@ -59,3 +59,23 @@ void *pl_library_open(const char *file, const pl_symbol *symbols, size_t count, 
     }
     return library;
 }
+
+void pl_describe_more(tornado_pl_error *error, const char *format, ...)
+{
+    size_t length = strnlen(error->message, error->capacity);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message + length, error->capacity - length, format, arguments);
+    va_end(arguments);
+}
+
+const char *pl_environment(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value ? value : "";
+}
+
+void pl_put_text(const tornado_pl_sink *to, const char *text)
+{
+    to->put(to->context, text, strlen(text));
+}

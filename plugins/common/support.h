@@ -8,6 +8,8 @@
 #define PL_COUNT(array) (sizeof(array) / sizeof *(array))
 
 __attribute__((format(printf, 2, 3))) void pl_describe(tornado_pl_error *error, const char *format, ...);
+/* Adds to the description that is there. */
+__attribute__((format(printf, 2, 3))) void pl_describe_more(tornado_pl_error *error, const char *format, ...);
 
 /* Describes a failure and yields its status. A macro, so that static analysis sees which. */
 #define pl_fail(error, status, ...) (pl_describe(error, __VA_ARGS__), (tornado_pl_status)(status))
@@ -60,5 +62,11 @@ typedef struct pl_symbol {
  * The code stays mapped after dlclose: drivers leave threads and exit handlers behind. */
 void *pl_library_open(const char *file, const pl_symbol *symbols, size_t count, void *table,
                       tornado_pl_error *error);
+
+/* Empty if the variable is unset, or if the program runs with privileges that its user lacks. */
+const char *pl_environment(const char *name);
+
+/* Without its NUL. */
+void pl_put_text(const tornado_pl_sink *to, const char *text);
 
 #endif

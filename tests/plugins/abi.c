@@ -39,6 +39,8 @@ TEST(slots_stay_where_they_are)
     PIN(tornado_plugin, kernel_info, 208);
     PIN(tornado_plugin, kernel_parameter, 216);
     PIN(tornado_plugin, call_native, 224);
+    PIN(tornado_plugin, compiler_identity, 232);
+    PIN(tornado_plugin, program_save, 240);
 
     ck_assert_str_eq(TORNADO_PL_POWER, "power");
     PIN(tornado_pl_power, size, 0);
@@ -79,6 +81,12 @@ TEST(fields_stay_where_they_are)
     PIN(tornado_pl_source, strict_math, 24);
     PIN(tornado_pl_source, flags, 32);
     PIN(tornado_pl_source, path, 40);
+    PIN(tornado_pl_source, kernel_names, 48);
+    PIN(tornado_pl_source, kernel_count, 56);
+    PIN(tornado_pl_source, progress, 64);
+
+    PIN(tornado_pl_sink, put, 0);
+    PIN(tornado_pl_sink, context, 8);
 
     PIN(tornado_pl_kernel_info, size, 0);
     PIN(tornado_pl_kernel_info, parameter_count, 4);
@@ -123,6 +131,7 @@ TEST(constants_keep_their_values)
     ck_assert_int_eq(TORNADO_PL_PTX, 8);
     ck_assert_int_eq(TORNADO_PL_SPIRV, 16);
     ck_assert_int_eq(TORNADO_PL_BINARY, 32);
+    ck_assert_int_eq(TORNADO_PL_HLS_C, 64);
     ck_assert_int_eq(TORNADO_PL_FP64, 1);
     ck_assert_int_eq(TORNADO_PL_ATOMICS_64, 2);
     ck_assert_int_eq(TORNADO_PL_EXACT_FP32, 4);

@@ -1,5 +1,7 @@
 /* The optional slots and the extensions, in the order of the table. */
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "tools/tornado-conformance/check.h"
@@ -11,6 +13,8 @@ CHECK(has_whole_sets_of_optional_slots)
             "the table has only some of the three event slots");
     REQUIRE(!p->kernel_info == !p->kernel_parameter,
             "the table has only one of kernel_info and kernel_parameter");
+    REQUIRE(!p->compiler_identity == !p->program_save,
+            "the table has only one of compiler_identity and program_save");
     REQUIRE(p->buffer_import || !(s->info.features & TORNADO_PL_HOST_MEMORY),
             "the device claims TORNADO_PL_HOST_MEMORY, but there is no buffer_import");
 }
@@ -141,4 +145,31 @@ CHECK(calls_a_native_function)
     MUST(s, call_native, s->queue, arguments, COUNT_OF(arguments), note_arguments, seen);
     REQUIRE(seen[0], "the function wasn't called, or got NULL for a buffer");
     REQUIRE(seen[1] == arguments[1].value, "the function didn't get the address of a scalar");
+}
+
+static void note_bytes(void *stream, const void *bytes, size_t count)
+{
+    fwrite(bytes, 1, count, stream);
+}
+
+CHECK(takes_back_a_program_that_it_saved)
+{
+    NEEDS(s, program_save);
+    tornado_pl_program *original = test_program(s);
+    tornado_pl_source saved = {.size = sizeof saved, .format = TORNADO_PL_BINARY};
+    char *bytes;
+    FILE *stream = open_memstream(&bytes, &saved.byte_count);
+    REQUIRE(stream, "out of memory");
+    MUST(s, program_save, original, &(tornado_pl_sink){note_bytes, stream});
+    REQUIRE(fclose(stream) == 0, "out of memory");
+    saved.bytes = bytes;
+    tornado_pl_program *program = build_program(s, &saved);
+    free(bytes);
+
+    int data = 2;
+    tornado_pl_buffer *buffer = new_buffer(s, &data, sizeof data);
+    launch_row(s, kernel_in(s, program, "scale"), 1, START_OF(buffer), SCALAR(int, 3), SCALAR(int, 1));
+    read_buffer(s, &data, buffer, sizeof data);
+    REQUIRE(data == 7, "the result is %d, not 7", data);
+    s->plugin->program_destroy(program);
 }

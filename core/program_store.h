@@ -1,0 +1,15 @@
+/* Keeps built programs on disk, for plugins that can save one, so that later processes compile nothing. */
+#ifndef TORNADO_CORE_PROGRAM_STORE_H
+#define TORNADO_CORE_PROGRAM_STORE_H
+
+#include <tornado/status.h>
+
+#include "core/device.h"
+
+/* Creates the program from the binary that the same source gave before, or else compiles and keeps it, and
+ * sets `compiled`. The device must be open. A binary that is damaged or refused only costs the compilation.
+ */
+tornado_status program_store_create(tornado_device *device, const tornado_pl_source *source,
+                                    tornado_pl_program **program, bool *compiled);
+
+#endif
