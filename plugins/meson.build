@@ -6,7 +6,7 @@ sleef = dependency('sleef', version: '>=3.5', required: get_option('cpu').allowe
 
 plugin_common = static_library(
   'plugin_common',
-  files('common/elf.c', 'common/process.c', 'common/support.c', 'common/words.c'),
+  files('common/elf.c', 'common/identity.c', 'common/process.c', 'common/support.c', 'common/words.c'),
   include_directories: includes,
   gnu_symbol_visibility: 'hidden',
 )
@@ -49,6 +49,18 @@ foreach header : ['CL/cl.h', 'level_zero/ze_api.h', 'spirv/unified1/spirv.h']
   has_spirv_headers = has_spirv_headers and cc.has_header(header, required: get_option('spirv'))
 endforeach
 
+# Only XRT's headers, wherever Debian or AMD puts them: the library is opened at run time.
+xrt_headers = dependency('', required: false)
+foreach folder : get_option('xrt_include') != '' ? [get_option('xrt_include')] : ['/usr/include/xrt', '/opt/xilinx/xrt/include']
+  candidate = declare_dependency(compile_args: ['-isystem', folder])
+  if not xrt_headers.found() and cc.has_header('xrt/xrt_kernel.h', dependencies: candidate) and cc.has_header('uuid/uuid.h')
+    xrt_headers = candidate
+  endif
+endforeach
+expat = dependency('expat', required: get_option('fpga'))
+fpga_wanted = get_option('fpga').require(xrt_headers.found() and expat.found(), error_message: 'it needs the XRT and UUID headers').allowed()
+xclbin_sources = files('fpga/metadata.c', 'fpga/xclbin.c')
+
 plugin_parts = {
   'ptx': {
     'wanted': get_option('ptx').allowed(),
@@ -67,6 +79,20 @@ plugin_parts = {
     'needs': 'the Level Zero, OpenCL and SPIR-V headers',
     'sources': level_zero_sources + files('spirv/module.c', 'spirv/plugin.c'),
     'dependencies': [opencl_common_dep],
+  },
+  'fpga': {
+    'wanted': fpga_wanted,
+    'needs': 'Expat, and the XRT and UUID headers',
+    'sources': xclbin_sources + files(
+      'fpga/buffer.c',
+      'fpga/launch.c',
+      'fpga/plugin.c',
+      'fpga/program.c',
+      'fpga/settings.c',
+      'fpga/vitis.c',
+      'fpga/xrt_api.c',
+    ),
+    'dependencies': [plugin_common_dep, xrt_headers, expat],
   },
   'cpu': {
     'wanted': get_option('cpu').allowed(),

@@ -5,7 +5,7 @@
 build_packages=(
     gcc libc6-dev meson ninja-build pkgconf
     libclang-19-dev libgmp-dev libhwloc-dev libisl-dev libjansson-dev libltdl-dev libsleef-dev libxxhash-dev
-    ocl-icd-libopencl1 opencl-c-headers spirv-headers spirv-tools g++ libze-dev
+    ocl-icd-libopencl1 opencl-c-headers spirv-headers spirv-tools g++ libze-dev libexpat1-dev libxrt-dev uuid-dev
 )
 
 step() {

@@ -20,6 +20,8 @@ static const char usage[] =
     "  -DGRAPH.TASK.device=DEVICE  TORNADO_TASK_DEVICES     the device of one task\n"
     "  -Dtornado.precompiled.binary=FILE,GRAPH.TASK.device=DEVICE\n"
     "                              TORNADO_PRECOMPILED_BINARY  a binary in place of a task\n"
+    "  -Dtornado.fpga.conf.file=FILE\n"
+    "                              TORNADO_FPGA_CONF_FILE   settings for v++\n"
     "  --printKernel, -pk          TORNADO_PRINT_KERNEL     print generated sources\n"
     "  --threadInfo                TORNADO_THREAD_INFO      print the work-items of each launch\n"
     "  --printBytecodes, -pbc      TORNADO_PRINT_BYTECODES  print each step of a plan\n"
@@ -140,6 +142,8 @@ static void set_property(char *key, default_device *device)
         device->backend = value;
     else if (strcasecmp(key, "tornado.device") == 0)
         *(value[strspn(value, "0123456789")] ? &device->backend : &device->index) = value;
+    else if (strcasecmp(key, "tornado.fpga.conf.file") == 0)
+        set_path("TORNADO_FPGA_CONF_FILE", value);
     else if (name_length > 0 && strcasecmp(key + name_length, suffix) == 0)
         set_task_device(key, name_length, value);
     else
