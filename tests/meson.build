@@ -24,9 +24,11 @@ subdir('front')
 subdir('normalise')
 subdir('emit')
 subdir('types')
+subdir('fpga/stand_in')
 subdir('differential')
 subdir('random')
 subdir('core')
+subdir('fpga')
 
 foreach name, suite : suites
   program = executable(
@@ -45,7 +47,7 @@ foreach name, suite : suites
       program,
       suite: [name.split('-')[0], run == '' ? [] : run],
       env: env,
-      depends: [suite.get('depends', []), run == '' ? [] : [plugins, compile_only_plugin, level_zero_driver]],
+      depends: [suite.get('depends', []), run == '' ? [] : [plugins, compile_only_plugin, level_zero_driver], run == 'fpga' ? fpga_stand_ins : []],
       priority: run == 'spirv' ? -1 : 0, # by then, the run 'level-zero' has filled the runtime's cache
       timeout: suite.get('timeout', run == '' ? 120 : 600),
     )

@@ -6,8 +6,8 @@ differential_suites = {
   'dependences': {},
   'directives': {'more': ['one_thread.c']},
   'host_loops': {},
-  'huge': {'omits': ['nvrtc', 'opencl-own', 'oclgrind', 'level-zero', 'spirv']},
-  'lanes': {'omits': ['nvrtc', 'opencl-own', 'oclgrind']},
+  'huge': {'omits': ['nvrtc', 'opencl-own', 'oclgrind', 'level-zero', 'spirv', 'fpga']},
+  'lanes': {'omits': ['nvrtc', 'opencl-own', 'oclgrind', 'fpga']},
   # Oclgrind runs the switch in `jumps` wrongly once its optimiser has been over it.
   'loop_forms': {'env': {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable'}},
   'maps': {},

@@ -119,6 +119,11 @@ static void check_explanation(const trial *t)
         fail_trial(t, "%s", "it was analysed again");
     check_loops(t, expect->parallel, "parallel");
     check_loops(t, expect->in_order, "in order");
+    /* An FPGA shares no schedule with the others. */
+    if (t->device->target.dialect == JIT_HLS_C) {
+        check_said(t, expect->fpga_schedule);
+        return;
+    }
     check_said(t, expect->explains);
     if (expect->never_says && t->said && strstr(t->said, expect->never_says))
         fail_trial(t, "the explanation has \"%s\"", expect->never_says);

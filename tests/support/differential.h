@@ -36,6 +36,7 @@ typedef struct expectation {
     const char *never_says;                  /* no part of it */
     const char *gpu_schedule, *cpu_schedule; /* likewise, on devices with those schedules */
     const char *host_schedule;               /* and on those that run host C, which has masks */
+    const char *fpga_schedule;               /* and on FPGAs, in place of all those */
 
     bool is_silent; /* nothing is said, as nothing is analysed */
 
