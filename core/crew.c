@@ -1,6 +1,7 @@
 /* Steps run in waves. A wave has the steps that depend on none that is still to run. */
 #include "core/crew.h"
 
+#include "core/environment.h"
 #include "core/error.h"
 #include "core/footprint.h"
 #include "core/workers.h"
@@ -72,6 +73,13 @@ tornado_status crew_run(tornado_plan *plan, const plan_graph *graph, step **next
     if (first_failure == TORNADO_OK)
         *next = steps + count;
     return first_failure;
+}
+
+tornado_status crew_read_environment(tornado_plan *plan)
+{
+    bool is_on;
+    TRY(environment_switch("TORNADO_CONCURRENT_DEVICES", &is_on));
+    return is_on ? tornado_plan_with_concurrent_devices(plan) : TORNADO_OK;
 }
 
 tornado_status tornado_plan_with_concurrent_devices(tornado_plan *plan)

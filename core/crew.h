@@ -16,4 +16,7 @@ static inline bool crew_takes(const tornado_plan *plan, const step *s)
  */
 tornado_status crew_run(tornado_plan *plan, const plan_graph *graph, step **next);
 
+/* For a new plan. */
+tornado_status crew_read_environment(tornado_plan *plan);
+
 #endif

@@ -67,35 +67,32 @@ static bool is_private(const struct stat *status, mode_t forbidden)
     return status->st_uid == geteuid() && !(status->st_mode & forbidden);
 }
 
-/* Under sudo, the home is often another user's, who could not use what we made there. */
-static bool is_foreign(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_uid != geteuid();
-}
-
 static bool join(char path[PATH_MAX], excerpt base, excerpt rest)
 {
     return snprintf(path, PATH_MAX, "%.*s%.*s", (int)base.length, base.start, (int)rest.length, rest.start) <
            PATH_MAX;
 }
 
-static bool below_own(char path[PATH_MAX], excerpt base, const char *rest)
+/* Under sudo, `base` is often another user's, who could not use what we made there. */
+static bool below(char path[PATH_MAX], excerpt base, bool must_exist, const char *rest)
 {
-    return *base.start == '/' && join(path, base, trim("", 0)) && !is_foreign(path) &&
+    struct stat status;
+    return *base.start == '/' && join(path, base, trim("", 0)) &&
+           (stat(path, &status) == 0 ? status.st_uid == geteuid() : !must_exist) &&
            join(path, base, trim(rest, strlen(rest)));
 }
 
 static bool find_directory(char path[PATH_MAX])
 {
-    excerpt named = environment("TORNADO_CACHE_DIR"), base = environment("XDG_CACHE_HOME");
+    excerpt named = environment("TORNADO_CACHE_DIR"), base = environment("XDG_CACHE_HOME"),
+            home = environment("HOME");
     /* Only a shell expands the tilde, and settings come from elsewhere too. */
     if (is_word(named, "~") || strncmp(named.start, "~/", 2) == 0)
-        return below_own(path, environment("HOME"), named.start + 1);
+        return below(path, home, true, named.start + 1);
     if (named.length)
         return join(path, named, trim("", 0));
-    return *base.start == '/' ? below_own(path, base, "/tornado")
-                              : below_own(path, environment("HOME"), "/.cache/tornado");
+    return *base.start == '/' ? below(path, base, false, "/tornado")
+                              : below(path, home, true, "/.cache/tornado");
 }
 
 static void make_directories(char *path)

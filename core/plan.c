@@ -5,6 +5,7 @@
 
 #include "core/backend.h"
 #include "core/choice.h"
+#include "core/crew.h"
 #include "core/error.h"
 #include "core/foreign/stand_in.h"
 #include "core/split.h"
@@ -98,6 +99,7 @@ tornado_plan *tornado_plan_new_(const tornado_snapshot *const *snapshots, size_t
     tornado_plan *plan = plan_new(snapshots, count, NULL, where);
     if (plan && history_init(plan) == TORNADO_OK) {
         plan->id = ++plans_made;
+        first_error_keep(&plan->error, crew_read_environment(plan), NULL);
         return plan;
     }
     tornado_plan_free(plan);

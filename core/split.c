@@ -112,9 +112,10 @@ static tornado_status count_scratch(splitter *p, int index)
 {
     step *share = &p->shares[index];
     TRY(jit_check(bind_share(p, share, p->sweep.all), &p->error, TORNADO_OK));
-    for (int i = 0; i < share->binding->slot_count; i++)
-        if (!share->binding->slots[i].array.handle)
-            p->step->split->scratch_bytes[index] += share->binding->slots[i].array.bytes + JIT_ALIGNMENT;
+    const jit_binding *binding = jit_call_binding(share->call);
+    for (int i = 0; i < binding->slot_count; i++)
+        if (!binding->slots[i].array.handle)
+            p->step->split->scratch_bytes[index] += binding->slots[i].array.bytes + JIT_ALIGNMENT;
     return TORNADO_OK;
 }
 

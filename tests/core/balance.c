@@ -15,9 +15,9 @@ static void run(balance *b, const uint64_t ns_each[])
 TEST(shares_follow_the_speeds_of_warm_runs)
 {
     balance b = balance_new(3);
-    run(&b, (uint64_t[]){1000, 1, 1});
+    run(&b, (uint64_t[MAX_WORKERS]){1000, 1, 1});
     ck_assert_double_eq_tol(b.fractions[0], 1.0 / 3, 1e-9);
-    run(&b, (uint64_t[]){10, 20, 60});
+    run(&b, (uint64_t[MAX_WORKERS]){10, 20, 60});
     ck_assert_double_eq_tol(b.fractions[0], 0.6, 1e-3);
     ck_assert_double_eq_tol(b.fractions[2], 0.1, 1e-3);
 }
@@ -26,12 +26,12 @@ TEST(only_a_clear_and_lasting_change_moves_them)
 {
     balance b = balance_new(2);
     for (int i = 0; i < 5; i++)
-        run(&b, (uint64_t[]){100, 110});
-    run(&b, (uint64_t[]){100, 900});
-    run(&b, (uint64_t[]){100, 100});
-    run(&b, (uint64_t[]){100, 300});
+        run(&b, (uint64_t[MAX_WORKERS]){100, 110});
+    run(&b, (uint64_t[MAX_WORKERS]){100, 900});
+    run(&b, (uint64_t[MAX_WORKERS]){100, 100});
+    run(&b, (uint64_t[MAX_WORKERS]){100, 300});
     ck_assert_double_eq(b.fractions[0], 0.5);
-    run(&b, (uint64_t[]){100, 300});
+    run(&b, (uint64_t[MAX_WORKERS]){100, 300});
     ck_assert_double_eq_tol(b.fractions[0], 0.75, 1e-3);
 }
 

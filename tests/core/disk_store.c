@@ -107,6 +107,10 @@ TEST(finds_the_directory)
     setenv("XDG_CACHE_HOME", "relative", 1);
     put(1, "x");
     ck_assert_uint_eq(count_files(".cache/tornado/*/test-*"), 1);
+    snprintf(base, sizeof base, "%s/missing", getenv("HOME"));
+    setenv("HOME", base, 1);
+    put(1, "x");
+    ck_assert_uint_eq(count_files("missing"), 0);
     unsetenv("HOME");
     put(1, "x");
     ck_assert(!holds(1, "x"));

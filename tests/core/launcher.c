@@ -53,6 +53,15 @@ TEST(takes_all_the_flags_at_once)
     free(folder);
 }
 
+TEST(turns_on_concurrent_devices)
+{
+    char *path = temporary_path("workers.json");
+    assert_contains(launch(0, "--enableConcurrentDevices", "--dumpTrace", path, LAUNCHED), "x[9] = 3\n");
+    /* The plan's queue, a worker's, and that of tornado_run. */
+    ck_assert_int_eq(occurrences(file_text(path), "thread_name"), 3);
+    free(path);
+}
+
 TEST(passes_on_precompiled_binaries)
 {
     assert_contains(launch(0, "-Dtornado.precompiled.binary=a.xclbin,s0.typo.device=0:1", LAUNCHED),

@@ -22,6 +22,7 @@ static const char usage[] =
     "                              TORNADO_PRECOMPILED_BINARY  a binary in place of a task\n"
     "  -Dtornado.fpga.conf.file=FILE\n"
     "                              TORNADO_FPGA_CONF_FILE   settings for v++\n"
+    "  --enableConcurrentDevices   TORNADO_CONCURRENT_DEVICES  overlap independent tasks\n"
     "  --printKernel, -pk          TORNADO_PRINT_KERNEL     print generated sources\n"
     "  --threadInfo                TORNADO_THREAD_INFO      print the work-items of each launch\n"
     "  --printBytecodes, -pbc      TORNADO_PRINT_BYTECODES  print each step of a plan\n"
@@ -118,6 +119,7 @@ static void set_property(char *key, default_device *device)
     static const char *const switches[][2] = {
         {"tornado.printKernel", "TORNADO_PRINT_KERNEL"},
         {"tornado.threadInfo", "TORNADO_THREAD_INFO"},
+        {"tornado.concurrent.devices", "TORNADO_CONCURRENT_DEVICES"},
         {"tornado.print.bytecodes", "TORNADO_PRINT_BYTECODES"},
         {"tornado.profiler", "TORNADO_PROFILER"},
     };
@@ -204,6 +206,7 @@ int main(int argc, char **argv)
         {"threadInfo", no_argument, NULL, 't'},
         {"printBytecodes", no_argument, NULL, 'b'},
         {"pbc", no_argument, NULL, 'b'},
+        {"enableConcurrentDevices", no_argument, NULL, 'C'},
         {"explain", no_argument, NULL, 'x'},
         {"enableProfiler", required_argument, NULL, 'p'},
         {"dumpProfiler", required_argument, NULL, 'j'},
@@ -232,6 +235,9 @@ int main(int argc, char **argv)
             break;
         case 'b':
             set("TORNADO_PRINT_BYTECODES", "1");
+            break;
+        case 'C':
+            set("TORNADO_CONCURRENT_DEVICES", "1");
             break;
         case 'x':
             set("TORNADO_EXPLAIN", "1");
