@@ -5,6 +5,7 @@
 
 #include "core/checkpoint.h"
 #include "core/error.h"
+#include "core/footprint.h"
 #include "core/race.h"
 #include "core/split.h"
 #include "core/winners.h"
@@ -37,11 +38,6 @@ static bool sizes_may_have_changed(const tornado_plan *plan)
     return false;
 }
 
-static uint64_t bytes_of(jit_range range)
-{
-    return range_is_empty(range) ? 0 : range.end - range.begin;
-}
-
 /* Adds up the footprints that are known before anything runs. */
 static tornado_status measure(tornado_plan *plan, uint64_t *bytes)
 {
@@ -51,9 +47,7 @@ static tornado_status measure(tornado_plan *plan, uint64_t *bytes)
     TRY(status);
     *bytes = 0;
     for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        for (int i = 0; !s->late && i < s->binding->slot_count; i++)
-            if (s->binding->slots[i].array.handle)
-                *bytes += bytes_of(s->binding->slots[i].read) + bytes_of(s->binding->slots[i].written);
+        *bytes += s->late ? 0 : footprint_bytes(s->binding);
     return TORNADO_OK;
 }
 

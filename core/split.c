@@ -7,6 +7,11 @@
 #include "core/footprint.h"
 #include "core/workers.h"
 
+enum {
+    /* Under a time loop, smaller sweeps would spend their time in waiting for each other. */
+    LEAST_STEP_BYTES = 256 << 10
+};
+
 /* Goes through the sweeps of one step. The first share's call keeps the place. */
 typedef struct splitter {
     step *step, *shares;
@@ -66,17 +71,21 @@ static jit_status deal(splitter *p)
     const char *obstacle = jit_call_merge_obstacle(p->shares->call);
     if (obstacle || jit_part_length(p->sweep.loop) < 2)
         return decline(p, obstacle ?: "the loop has fewer than two iterations", "");
+    uint64_t bytes = 0;
     balance_deal(&p->step->split->balance, p->sweep.loop, p->parts);
     for (int i = 0; i < p->count && jit_part_length(p->parts[i]); i++) {
         jit_status status = bind_share(p, &p->shares[i], p->parts[i]);
         if (status)
             return status;
+        bytes += footprint_bytes(p->shares[i].binding);
         for (int earlier = 0; earlier < i; earlier++) {
             const jit_slot *slot = find_conflict(p->shares[i].binding, p->shares[earlier].binding, false);
             if (slot)
                 return decline(p, "one device may write what another uses, through ", slot->accesses);
         }
     }
+    if (p->step->split->cut == JIT_CUT_UNDER_TIME_LOOPS && bytes < LEAST_STEP_BYTES)
+        return decline(p, "each time step has too little data", "");
     return JIT_OK;
 }
 

@@ -144,7 +144,7 @@ TEST(resident_stencils_exchange_only_their_halos)
 
 TEST(the_sweeps_of_a_time_loop_are_shared)
 {
-    int n = 40, *a = varied(n * n), *b = ints(n * n, 0), *expected = varied(n * n), *other = ints(n * n, 0);
+    int n = 200, *a = varied(n * n), *b = ints(n * n, 0), *expected = varied(n * n), *other = ints(n * n, 0);
     tornado_plan *plan = split(TASK_PLAN(heat, a, b, n, 20));
     tornado_plan_with_profiler(plan, TORNADO_PROFILER_SILENT);
     assert_ok(tornado_plan_with_pre_compilation(plan));
@@ -155,6 +155,9 @@ TEST(the_sweeps_of_a_time_loop_are_shared)
     assert_metric(plan, TORNADO_COMPILES, 0);
     assert_metric(plan, TORNADO_LAUNCHES, 20 * 2 * 2);
     ck_assert_uint_gt(metric_of(plan, TORNADO_KERNEL_NS), 0);
+    tornado_plan_set_arg(plan, "g.t", 2, 20);
+    assert_ok(tornado_plan_with_pre_compilation(plan));
+    ck_assert(!is_shared(plan, "g.t"));
     tornado_plan_free(plan);
 }
 
