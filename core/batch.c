@@ -161,6 +161,8 @@ static tornado_status take_sweep(batcher *b, batch_taker *take)
 {
     const jit_part loop = b->sweep.loop;
     b->part = (jit_part){0};
+    /* Two sweeps may have the same source, and yet read different arrays. */
+    b->resident_code = NULL;
     for (b->rest = b->sweep.all;; b->rest.begin = b->part.end) {
         bool is_in_loop = loop.begin <= b->rest.begin && b->rest.begin < loop.end;
         if (b->graph && is_in_loop && jit_call_skips_loop(b->step->parts, &b->carried))
@@ -293,11 +295,6 @@ static bool keeps_shared_windows(const batcher *b)
     return keeps;
 }
 
-static tornado_status fill_scratch(batcher *b, const jit_slot *slot, place start)
-{
-    return slot->zeroed ? lane_zero(b->step->lane, start, slot->array.bytes) : TORNADO_OK;
-}
-
 static tornado_status fill_windows(batcher *b)
 {
     step *s = b->step;
@@ -313,10 +310,11 @@ static tornado_status fill_windows(batcher *b)
         /* The array's start may lie before the buffer's: offsets wrap, and kernels take them as signed. */
         state->start = (place){b->buffer.handle, state->window.offset - state->window.range.begin};
         TRY(journal_turn_to(s->lane->workspace, s->graph, s, r));
-        tornado_status status =
-            r ? coherence_lend(r, s->lane, slot, &state->start) : fill_scratch(b, slot, state->start);
+        if (!r && slot->zeroed)
+            TRY(lane_zero(s->lane, state->start, slot->array.bytes));
+        tornado_status status = r ? coherence_lend(r, s->lane, slot, &state->start) : TORNADO_OK;
         if (status != TORNADO_OK)
-            return r ? step_blame_array(s, r, status) : status;
+            return step_blame_array(s, r, status);
     }
     b->resident_code = b->binding->code;
     for (int i = 0; i < b->binding->slot_count; i++)
