@@ -7,7 +7,7 @@
 typedef struct perfect_nest {
     ir_list loops;
     ir_list body;
-    bool is_heavy; /* with further loops, whose schedule it is named for */
+    bool is_heavy; /* it holds further loops, so the others join it */
 } perfect_nest;
 typedef IR_VECTOR(perfect_nest) perfect_nests;
 
