@@ -81,7 +81,7 @@ static void hint(emitter *e, const ir_stmt *loop, int depth)
     if (emit_stays_scalar(e->target, loop))
         line(e, depth, "#pragma clang loop vectorize(disable)");
     const char *template = e->dialect->hints[loop->hint];
-    if (!template)
+    if (!template || loop->kind != IR_FOR)
         return;
     if (loop->hint == IR_VECTORISE)
         emit_directive(e, e->dialect->hint_macros);
