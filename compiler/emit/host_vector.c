@@ -6,6 +6,7 @@
 
 #define AVX2 "defined(__AVX2__)"
 #define AVX512 "defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)"
+#define ROLLED "#pragma GCC unroll 1\n"
 #define EACH_LANE "for (int i = 0; i < $n; i++)\n    "
 
 /* The bodies of one function, as templates; NULL where there is none. */
@@ -82,7 +83,7 @@ fragment emit_across_lanes(emitter *e, ir_expr *a)
 static versions masked_load(emitter *e, ir_type type)
 {
     char size = size_letter(type);
-    versions v = {.portable = "$T v = {0};\n" EACH_LANE
+    versions v = {.portable = "$T v = {0};\n" ROLLED EACH_LANE
                               "if (m[i]) v[i] = ((const __typeof__(v[0]) *)p)[i];\nreturn v;"};
     v.avx512 = emit_format(e,
                            "$T v;\n__asm__(\"vpmov%c2m %%2, %%%%k1; vmovdqu%d %%1, %%0%%{%%%%k1%%}%%{z%%}\"\n"
@@ -123,7 +124,7 @@ static versions masked_store(emitter *e, ir_type type)
                                         "__asm__(\"vpmaskmov%c %%1, %%2, %%0\"\n"
                                         "        : \"+m\"(*(char(*)[$b])p) : \"x\"(v), \"x\"(m));",
                                         size),
-                      EACH_LANE "if (m[i]) ((__typeof__(v[0]) *)p)[i] = v[i];"};
+                      ROLLED EACH_LANE "if (m[i]) ((__typeof__(v[0]) *)p)[i] = v[i];"};
 }
 
 static versions gather(emitter *e, ir_type type, ir_type offsets)
@@ -277,8 +278,8 @@ static const char *through_sleef(emitter *e, ir_expr *a)
     ir_expr *bound = ir_splat(emit_verbatim(e, ir_element(a->type), limit), ir_lanes(a->type));
     const char *is_large =
         emit_expr(e, ir_unary(IR_ANY, ir_lt(bound, ir_unary(IR_FABS, emit_formal(e, a->type, 0)))));
-    const char *body = emit_format(e, "if (!%s)\n    return %s(a);\n#pragma GCC unroll 1\n" BY_LIBM, is_large,
-                                   name, function);
+    const char *body =
+        emit_format(e, "if (!%s)\n    return %s(a);\n" ROLLED BY_LIBM, is_large, name, function);
     emit_define_for(e, a->type, helper, a->operands, 1, emit_fill(e, body, a->type, NULL));
     return helper;
 }

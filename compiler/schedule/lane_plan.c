@@ -165,6 +165,10 @@ static double best_cost(scheduler *s, ir_list list, const partials *outer)
 static int choose_vectors(const scheduler *s, const lane_loop *l, const survey *v, int lanes, ir_exprs state,
                           bool has_edges)
 {
+    if (l->streams.count && !v->most_live) {
+        int vectors = LINE_BYTES / (lanes * ir_bytes(l->streams.items[0]->value->type));
+        return vectors < 1 ? 1 : vectors < 4 ? vectors : 4;
+    }
     /* A call saves every register, and iterations that are short overlap by themselves. */
     bool has_chain = state.count || v->most_live;
     if (v->calls_maths || !has_chain)

@@ -85,7 +85,7 @@ static bool may_repeat(const vector_loop *v)
     IR_EACH_NESTED (stmt, body)
         if (stmt->kind == IR_LOAD && !ir_is_steady_load(stmt, &written))
             return false;
-    return !v->partials.state.count && !v->loop->stream.entries.count;
+    return !v->partials.state.count && !v->loop->streams.count;
 }
 
 static void emit_bundles(const vector_loop *v, ir_list *list, ir_expr *start, ir_expr *stop, bool overlaps)
@@ -95,9 +95,10 @@ static void emit_bundles(const vector_loop *v, ir_list *list, ir_expr *start, ir
     loop->step = ir_like(start, plan->lanes * plan->vectors);
     ir_expr *first =
         overlaps ? ir_let(&loop->body, "at", ir_min(loop->var, ir_sub(stop, loop->step))) : loop->var;
+    ir_map streamed = ir_written_arrays(v->loop->streams);
     divergence d = find_divergence(v->scheduler, plan->interior.body, v->loop->loop->var, v->partials.state);
     widen(v->scheduler, &loop->body, plan->interior.body, &d,
-          &(bundle){plan->lanes, plan->vectors, first, NULL, v->state, &v->loop->stream});
+          &(bundle){plan->lanes, plan->vectors, first, NULL, v->state, &streamed});
 }
 
 static void emit_masked(const vector_loop *v, ir_list *list, ir_expr *start, ir_expr *stop)
@@ -110,22 +111,20 @@ static void emit_masked(const vector_loop *v, ir_list *list, ir_expr *start, ir_
         &(bundle){v->plan->lanes, 1, loop->var, ir_min(ir_sub(stop, loop->var), loop->step), v->state, NULL});
 }
 
-/* The first iteration from `start` whose streamed store begins a cache line. */
+/* A vector as long as a cache line would otherwise always straddle two. */
 static ir_expr *aligned_start(const vector_loop *v, ir_expr *start)
 {
-    enum {
-        LINE_BYTES = 64
-    };
-    IR_EACH (stmt, v->plan->interior.body) {
-        if (stmt->kind != IR_STORE || !ir_get(&v->loop->stream, stmt->array))
-            continue;
-        ir_map first = {0};
-        bind_counter(&first, v->loop->loop->var, start);
-        const array_facts *facts = ir_get(&v->scheduler->facts->arrays, stmt->array);
-        ir_expr *address = ir_add(facts->address, ir_substitute(stmt->offset, &first));
-        ir_expr *gap = ir_and(ir_unary(IR_NEG, address), ir_like(address, LINE_BYTES - 1));
-        return ir_add(start, ir_div(gap, ir_like(gap, ir_bytes(stmt->value->type))));
-    }
+    const scheduler *s = v->scheduler;
+    const lane_loop *l = v->loop;
+    if (l->streams.count)
+        return start_of_line(s, l->streams.items[0], l->loop->var, start);
+    ir_list body = v->plan->interior.body;
+    if (s->target->vector_bytes < LINE_BYTES || v->partials.state.count || l->trips < 12 * v->plan->lanes ||
+        !is_plain_body(body))
+        return start;
+    IR_EACH (stmt, body)
+        if (is_alignable(s, body, stmt, l->loop->var))
+            return start_of_line(s, stmt, l->loop->var, start);
     return start;
 }
 
@@ -167,7 +166,7 @@ static const char *describe(const vector_loop *v)
                      plan->is_uneven ? ", masked as they finish" : "",
                      plan->interior.has_edges ? ", with no edge tests in the interior" : "",
                      v->partials.state.count ? ", each with its own partial result" : "",
-                     v->loop->stream.entries.count ? ", streaming its stores" : "");
+                     v->loop->streams.count ? ", streaming its stores" : "");
 }
 
 const char *emit_lanes(scheduler *s, ir_list *list, const lane_loop *l, const lane_plan *plan)

@@ -6,13 +6,17 @@
 #include "compiler/schedule/partials.h"
 #include "compiler/schedule/widen.h"
 
+enum {
+    LINE_BYTES = 64
+};
+
 /* A parallel FOR with a step of 1, and what its scheduler knows of it. */
 typedef struct lane_loop {
     ir_stmt *loop;
     double trips;             /* as they usually are */
     const partials *partials; /* its reductions, whose whole state its body keeps; or NULL */
     const nest *nest;         /* whose last axis it runs along, or NULL */
-    ir_map stream;            /* the arrays whose stores should bypass the caches */
+    ir_list streams;          /* the stores that should bypass the caches */
 } lane_loop;
 
 typedef struct lane_plan {
@@ -36,6 +40,15 @@ lane_plan plan_lanes(scheduler *s, const lane_loop *l);
 lane_plan plan_inner_lanes(scheduler *s, ir_stmt *loop, const partials *outer);
 /* Whether a C compiler can be told to vectorise a parallel loop with this body. */
 bool is_plain_body(ir_list body);
+
+/* streams.c */
+
+/* Whether it is a store whose address is known ahead of the body, and consecutive along the counter. */
+bool is_alignable(const scheduler *s, ir_list body, const ir_stmt *stmt, ir_expr *counter);
+/* The first i64 value of the counter, from `from` on, at which such a store starts a cache line. */
+ir_expr *start_of_line(const scheduler *s, const ir_stmt *store, ir_expr *counter, ir_expr *from);
+/* Such stores along the nest's last axis, to arrays that it only writes, and that no cache can hold. */
+ir_list find_streams(scheduler *s, const nest *n);
 
 /* lanes.c */
 

@@ -1,90 +1,9 @@
 /* Any nest, on a CPU: each group takes one run of consecutive points, row by row. */
 #include "compiler/schedule/map_cores.h"
 
-#include "compiler/analysis/polynomial.h"
-
 enum {
-    WORK_PER_GROUP = 5000,  /* instructions: enough to pay for waking a thread */
-    WORK_PER_COPY = 400000, /* of bins, which a group clears and merges */
-
-    /* Enough groups for uneven iterations to even out. */
-    GROUPS_PER_CORE = 8,
-    UNEVEN_GROUPS_PER_CORE = 32,
-
-    LINE_POINTS = 16,
-    LEAST_STREAM_BYTES = 32 << 20,
-    LEAST_STREAM_POINTS = 256
+    LINE_POINTS = 16
 };
-
-ir_expr *count_groups(scheduler *s, const nest *n, double gain, int per_core)
-{
-    ir_expr *points = count_points(s, n->axes, n->axis_count),
-            *cores = ir_like(points, s->target->compute_units);
-    if (ir_equals(cores, 1))
-        return cores;
-    double share = n->bins.count ? WORK_PER_COPY : WORK_PER_GROUP * gain;
-    ir_expr *work = estimate_work(s, n->body);
-    ir_expr *groups = ir_mul(ir_cast(IR_F64, points), ir_div(work, ir_float(s->module, IR_F64, share)));
-    return ir_max(ir_cast(IR_I64, ir_binary(IR_FMIN, groups, ir_cast(IR_F64, ir_times(cores, per_core)))),
-                  ir_like(points, 1));
-}
-
-ir_stmt *launch_runs(scheduler *s, ir_list *host, ir_expr *wanted, ir_expr *most)
-{
-    ir_expr *groups = ir_let(host, "groups", ir_min(wanted, most)),
-            *cores = ir_like(groups, s->target->compute_units);
-    groups = ir_let(host, "groups",
-                    ir_select(ir_lt(groups, cores), groups, ir_sub(groups, ir_rem(groups, cores))));
-    new_kernel(s, host, groups, 1);
-    return host->items[host->count - 1];
-}
-
-void find_run(ir_list *list, ir_expr *count, ir_expr *bounds[2])
-{
-    ir_expr *group = ir_position(count->module, IR_GROUP_ID, 0),
-            *groups = ir_position(count->module, IR_GROUP_COUNT, 0);
-    ir_expr *each = ir_let(list, "each", ir_div(count, groups));
-    ir_expr *more = ir_let(list, "more", ir_sub(count, ir_mul(each, groups)));
-    for (int i = 0; i < 2; i++)
-        bounds[i] = ir_let(list, i ? "end" : "begin",
-                           ir_add(ir_mul(ir_plus(group, i), each), ir_min(ir_plus(group, i), more)));
-}
-
-static bool only_stores(const nest *n, const ir_stmt *store)
-{
-    IR_EACH_NESTED (stmt, n->body)
-        if (stmt->array == store->array && stmt != store)
-            return false;
-    return !store->array->may_overlap;
-}
-
-ir_map find_streams(scheduler *s, const nest *n)
-{
-    const axis *inner = &n->axes[n->axis_count - 1];
-    int64_t least = 2 * (int64_t)(s->target->cache_bytes * s->target->compute_units);
-    least = least > LEAST_STREAM_BYTES ? least : LEAST_STREAM_BYTES;
-    least = least;
-    ir_map streams = {0};
-    /* Where a loop's ends fall would then depend on addresses, and with that the order of a reduction. */
-    if (!has_masks(s) || n->reductions.count)
-        return streams;
-    ir_map assigned = ir_assigned_vars(n->body);
-    IR_EACH (stmt, n->body) {
-        const array_facts *facts = stmt->kind == IR_STORE ? ir_get(&s->facts->arrays, stmt->array) : NULL;
-        if (!facts || !facts->address || facts->row_pitch || !only_stores(n, stmt) ||
-            ir_uses_any(stmt->offset, &assigned) || ir_may_trap(stmt->offset))
-            continue;
-        ir_expr *stride = poly_stride(stmt->offset, inner->counter),
-                *points = count_points(s, n->axes, n->axis_count);
-        int bytes = ir_bytes(stmt->value->type);
-        ir_expr *is_large = ir_and(ir_le(ir_like(points, least / bytes), points),
-                                   ir_le(ir_like(points, LEAST_STREAM_POINTS), inner->count));
-        if (stride && ir_equals(stride, bytes) &&
-            guess(s->known, ir_substitute(is_large, &s->typical), false))
-            ir_insert(s->module, &streams, stmt->array);
-    }
-    return streams;
-}
 
 ir_stmt *new_row(scheduler *s, ir_list *list, const nest *n, ir_list body, ir_expr *lower, ir_expr *upper)
 {
@@ -97,9 +16,9 @@ ir_stmt *new_row(scheduler *s, ir_list *list, const nest *n, ir_list body, ir_ex
 }
 
 const char *emit_row(scheduler *s, ir_list *list, const nest *n, ir_list body, ir_expr *lower, ir_expr *upper,
-                     double trips, ir_map stream)
+                     double trips, ir_list streams)
 {
-    lane_loop l = {new_row(s, list, n, body, lower, upper), trips, NULL, n, stream};
+    lane_loop l = {new_row(s, list, n, body, lower, upper), trips, NULL, n, streams};
     lane_plan plan = plan_lanes(s, &l);
     return emit_lanes(s, list, &l, &plan);
 }
@@ -148,8 +67,6 @@ static double usual_row(scheduler *s, const nest *n)
 
 void map_to_cores(scheduler *s, nest *n, ir_list *host)
 {
-    if (turn_tiles(s, n, host))
-        return;
     partials p = begin_partials(n, host);
     ir_list body = {0}, after = {0};
     clear_state(&p, &body, p.state);
@@ -169,15 +86,13 @@ void map_to_cores(scheduler *s, nest *n, ir_list *host)
     }
     ir_extend(&body, after);
 
-    int per_core = plan.is_uneven ? UNEVEN_GROUPS_PER_CORE : GROUPS_PER_CORE;
     ir_expr *points = count_points(s, n->axes, n->axis_count);
     setting->value = ir_like(points, plan.lanes ? plan.lanes * plan.vectors : 1);
     ir_stmt *launch =
-        launch_runs(s, host, count_groups(s, n, plan.gain, per_core), divide_up(points, setting->value));
+        launch_runs(s, host, ir_min(count_groups(s, host, n, plan.gain), divide_up(points, setting->value)));
     launch->callee->body = body;
     if (p.state.count)
-        end_partials(s, &p, &launch->callee->body, host, launch->groups[0],
-                     (int64_t)s->target->compute_units * per_core);
+        end_partials(s, &p, &launch->callee->body, host, launch->groups[0], most_groups(s));
 
     for (int i = 0; i < n->axis_count - 1; i++)
         note_axis(s, &n->axes[i], "shared among cores");

@@ -4,24 +4,26 @@
 
 #include "compiler/schedule/lanes.h"
 
-/* map_cores.c */
+/* runs.c */
 
-/* How many groups the nest's work pays for: at least one, and at most `per_core` for each core. Vectors
- * divide that work by `gain`. */
-ir_expr *count_groups(scheduler *s, const nest *n, double gain, int per_core);
+bool is_within_line(ir_expr *stride);
+/* How many groups the nest's work pays for, from 1 to most_groups. Vectors divide that work by `gain`. */
+ir_expr *count_groups(scheduler *s, ir_list *host, const nest *n, double gain);
+int most_groups(const scheduler *s);
 /* Appends a launch of about so many groups, in whole rounds of the cores. */
-ir_stmt *launch_runs(scheduler *s, ir_list *host, ir_expr *wanted, ir_expr *most);
+ir_stmt *launch_runs(scheduler *s, ir_list *host, ir_expr *groups);
 /* Sets `bounds` to this group's share of `count` things. */
 void find_run(ir_list *list, ir_expr *count, ir_expr *bounds[2]);
-/* The arrays that the nest only writes, along its last axis, and that are too large to stay in any cache. */
-ir_map find_streams(scheduler *s, const nest *n);
+
+/* map_cores.c */
+
 /* A loop along the nest's last axis, which stands nowhere yet. The guards that its ends decide go to `list`.
  */
 ir_stmt *new_row(scheduler *s, ir_list *list, const nest *n, ir_list body, ir_expr *lower, ir_expr *upper);
 /* Appends a loop along the nest's last axis that runs `body`, in vectors if that pays. Returns words for how.
  */
 const char *emit_row(scheduler *s, ir_list *list, const nest *n, ir_list body, ir_expr *lower, ir_expr *upper,
-                     double trips, ir_map stream);
+                     double trips, ir_list streams);
 
 /* stage_updates.c */
 
@@ -31,6 +33,11 @@ int find_first_update(const scheduler *s, const nest *n);
  * nothing appended, if that would gain nothing. */
 const char *stage_updates(scheduler *s, ir_list *list, const nest *n, int first_update, ir_expr *lower,
                           ir_expr *upper);
+
+/* jam_rows.c */
+
+/* Appends nothing, and returns false, unless neighbouring rows share loads in an inner loop. */
+bool jam_rows(scheduler *s, nest *n, ir_list *host);
 
 /* turn_tiles.c */
 

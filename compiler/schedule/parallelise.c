@@ -1,6 +1,6 @@
 /* Replaces each outermost loop that is safe and worth it by launches, and picks its schedule. */
 #include "compiler/schedule/contraction.h"
-#include "compiler/schedule/lanes.h"
+#include "compiler/schedule/map_cores.h"
 #include "compiler/schedule/spread.h"
 
 /* Operations that take about as long in order as a launch does. A GPU's single work-item is slow. */
@@ -56,7 +56,12 @@ static void launch_on_gpu(scheduler *s, nest *n, ir_list *host)
 static void launch_on_cores(scheduler *s, nest *n, ir_list *host)
 {
     contraction c;
-    if (!(find_contraction(s, n, &c) && tile_for_cores(s, &c, host)) && !walk_in_strips(s, n, host))
+    bool is_contraction = find_contraction(s, n, &c);
+    if (is_contraction && is_worth_packing(s, &c) && tile_for_cores(s, &c, host))
+        return;
+    if (jam_rows(s, n, host) || (is_contraction && tile_for_cores(s, &c, host)))
+        return;
+    if (!walk_in_strips(s, n, host) && !turn_tiles(s, n, host))
         map_to_cores(s, n, host);
 }
 

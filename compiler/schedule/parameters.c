@@ -155,6 +155,7 @@ void finish_kernels(scheduler *s)
             ir_extend(in_first_item(launch->callee, &launch->callee->body), stores);
         lower_guards(s, launch->callee);
         batch_gathers(s, launch);
+        order_offsets(s, launch->callee);
         pass_variables(&c, launch);
         pass_arrays(launch, &launch->callee->body, &(ir_map){0});
     }

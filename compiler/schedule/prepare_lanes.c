@@ -12,7 +12,7 @@ static void unroll(ir_list *list)
         unroll(&stmt->body);
         unroll(&stmt->otherwise);
         bool is_fixed = stmt->kind == IR_FOR && stmt->lower->op == IR_CONST && stmt->upper->op == IR_CONST &&
-                        ir_equals(stmt->step, 1);
+                        ir_equals(stmt->step, 1) && stmt->hint != IR_NO_UNROLL;
         uint64_t trips = is_fixed ? stmt->upper->value.u - stmt->lower->value.u : UINT64_MAX;
         if (trips > SHORT_TRIPS || trips * ir_flatten(stmt->body).count > MOST_STATEMENTS ||
             ir_contains(stmt->body, IR_FOR) || ir_contains(stmt->body, IR_DECLARE)) {

@@ -64,6 +64,7 @@ void lower_guards(scheduler *s, ir_function *kernel);
 
 /* Once its guards are lowered. */
 void batch_gathers(scheduler *s, const ir_stmt *launch);
+void order_offsets(const scheduler *s, ir_function *kernel);
 
 /* About how many simple operations one pass through `list` takes, as an f64 expression of inputs. */
 ir_expr *estimate_work(scheduler *s, ir_list list);

@@ -2,12 +2,12 @@
  * slab, it packs the operands so that they stream from cache, and steps a block of points in vector
  * registers. */
 #include "compiler/schedule/contraction.h"
-#include "compiler/schedule/vectorise.h"
+#include "compiler/schedule/map_cores.h"
 
 /* A panel of columns stays in the first-level cache while the rows pass it. */
 enum {
     PANEL_BYTES = 16 << 10,
-    LINE_BYTES = 64,
+    SMALL_BYTES = 32 << 10, /* so do columns of this size, and as they are */
     SPARE_REGISTERS = 4
 };
 
@@ -358,6 +358,19 @@ static void emit_tile(const tiling *t, ir_list *list)
     each = for_each_point(list, t->extents, at);
     each->body = epilogue_from(c, t->kept, point_at(t, at[ROWS], at[COLUMNS]));
     bind_point(t, each->body, at);
+}
+
+bool is_worth_packing(scheduler *s, const contraction *c)
+{
+    int bytes = 0;
+    IR_EACH (load, c->operands[COLUMNS]) {
+        if (!has_masks(s) || runs_deep(c, COLUMNS, load))
+            return true;
+        bytes += ir_bytes(load->var->type);
+    }
+    ir_expr *all = ir_times(ir_mul(c->sides[COLUMNS].count, c->depth.count), bytes);
+    ir_expr *is_small = ir_le(all, ir_like(all, SMALL_BYTES));
+    return !(is_small->op == IR_CONST && is_small->value.u);
 }
 
 bool tile_for_cores(scheduler *s, const contraction *c, ir_list *host)

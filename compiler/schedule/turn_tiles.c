@@ -5,14 +5,11 @@
 #include "compiler/schedule/map_cores.h"
 
 enum {
-    TILE_ROWS = 64,
-    TILE_COLUMNS = 128,
-    LINE_BYTES = 64,
+    TILE_SIDE = 128,
     MOST_LANES = 16,
     MOST_TURNED = 4,
     SHORTEST_SIDE = 16,
-    VECTOR_GAIN = 2, /* that is left, after the turning */
-    GROUPS_PER_CORE = 8
+    VECTOR_GAIN = 2
 };
 
 enum {
@@ -25,6 +22,7 @@ typedef struct tiling {
     const axis *sides[2];
     ir_list loads;
     int size[2];
+    int margin; /* across: with it, each row of a tile can begin and end where a cache line does */
     ir_expr *origins[2], *extents[2]; /* i64: the counters at a tile's first point, and its lengths */
 } tiling;
 
@@ -33,7 +31,7 @@ static bool runs_down(const tiling *t, const ir_stmt *load)
     ir_expr *down = poly_stride(load->offset, t->sides[DOWN]->counter),
             *across = poly_stride(load->offset, t->sides[ACROSS]->counter);
     return down && across && ir_equals(down, ir_bytes(load->var->type)) && load->var->type != IR_BOOL &&
-           (across->op != IR_CONST || across->value.i >= LINE_BYTES || across->value.i <= -LINE_BYTES);
+           !is_within_line(across);
 }
 
 static bool find_loads(tiling *t, const nest *n)
@@ -54,7 +52,8 @@ static bool find_loads(tiling *t, const nest *n)
 /* Padded, so that the rows of a block fall in different cache sets. */
 static int pitch_of(const tiling *t, const ir_stmt *load)
 {
-    return t->size[ACROSS] + LINE_BYTES / ir_bytes(load->var->type);
+    int line = LINE_BYTES / ir_bytes(load->var->type);
+    return ((t->size[ACROSS] + t->margin + line - 1) / line | 1) * line;
 }
 
 /* These take places within the tile. */
@@ -145,9 +144,15 @@ static ir_list *launch_tiles_of(tiling *t, const nest *n, ir_list *host)
         tiles[count++] = (axis){.counter = ir_var(s->module, IR_I64, "tile"),
                                 .lower = ir_i64(s->module, 0),
                                 .count = divide_up(t->sides[side]->count, ir_i64(s->module, t->size[side]))};
+    /* By then, the turned loads come from the buffers. */
+    nest inside = *n;
+    inside.body = (ir_list){0};
+    IR_EACH (stmt, n->body)
+        if (stmt->kind != IR_LOAD)
+            ir_append(&inside.body, stmt);
     ir_expr *all = count_points(s, tiles, count), *run[2];
     ir_list *list =
-        &launch_runs(s, host, count_groups(s, n, VECTOR_GAIN, GROUPS_PER_CORE), all)->callee->body;
+        &launch_runs(s, host, ir_min(count_groups(s, host, &inside, VECTOR_GAIN), all))->callee->body;
     find_run(list, all, run);
     ir_stmt *loop = ir_for(list, ir_var(s->module, IR_I64, "number"), run[0], run[1]);
     list = &loop->body;
@@ -155,8 +160,9 @@ static ir_list *launch_tiles_of(tiling *t, const nest *n, ir_list *host)
     for (int side = 0; side < 2; side++) {
         ir_expr *start = ir_times(tiles[count - 2 + side].counter, t->size[side]);
         t->origins[side] = ir_let(list, "origin", ir_add(t->sides[side]->lower, start));
-        t->extents[side] = ir_let(
-            list, "extent", ir_min(ir_sub(t->sides[side]->count, start), ir_like(start, t->size[side])));
+        t->extents[side] = ir_let(list, "extent",
+                                  ir_min(ir_sub(t->sides[side]->count, start),
+                                         ir_like(start, t->size[side] + (side == ACROSS ? t->margin : 0))));
     }
     return list;
 }
@@ -166,8 +172,7 @@ bool turn_tiles(scheduler *s, nest *n, ir_list *host)
     if (!has_masks(s) || n->reductions.count || n->bins.count || has_guards(s, n->body) ||
         !can_widen_body(s, n->body))
         return false;
-    tiling t = {
-        .scheduler = s, .sides[ACROSS] = &n->axes[n->axis_count - 1], .size = {TILE_ROWS, TILE_COLUMNS}};
+    tiling t = {.scheduler = s, .sides[ACROSS] = &n->axes[n->axis_count - 1], .size = {TILE_SIDE, TILE_SIDE}};
     for (int i = n->axis_count - 2; i >= 0 && !t.loads.count; i--) {
         t.sides[DOWN] = &n->axes[i];
         if (!find_loads(&t, n))
@@ -176,14 +181,21 @@ bool turn_tiles(scheduler *s, nest *n, ir_list *host)
     if (!t.loads.count)
         return false;
 
-    ir_map stream = find_streams(s, n);
+    ir_list streams = find_streams(s, n);
+    t.margin = streams.count ? LINE_BYTES / ir_bytes(streams.items[0]->value->type) : 0;
     ir_list *list = launch_tiles_of(&t, n, host);
     IR_EACH (load, t.loads)
         stage(&t, list, load);
     ir_stmt *rows =
         ir_for(list, t.sides[DOWN]->counter, t.origins[DOWN], ir_add(t.origins[DOWN], t.extents[DOWN]));
-    const char *how = emit_row(s, &rows->body, n, n->body, t.origins[ACROSS],
-                               ir_add(t.origins[ACROSS], t.extents[ACROSS]), t.size[ACROSS], stream);
+    ir_expr *lower = t.origins[ACROSS], *upper = ir_add(lower, t.extents[ACROSS]);
+    if (streams.count) {
+        ir_expr *line =
+            ir_let(&rows->body, "line", start_of_line(s, streams.items[0], t.sides[ACROSS]->counter, lower));
+        upper = ir_min(ir_plus(line, t.size[ACROSS]), upper);
+        lower = ir_select(ir_eq(lower, t.sides[ACROSS]->lower), lower, ir_min(line, upper));
+    }
+    const char *how = emit_row(s, &rows->body, n, n->body, lower, upper, t.size[ACROSS], streams);
     for (int i = 0; i < n->axis_count - 1; i++)
         note_axis(s, &n->axes[i], "shared among cores, in tiles");
     note_axis(s, t.sides[ACROSS],

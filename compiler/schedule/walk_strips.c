@@ -97,7 +97,7 @@ static void emit_run(const striping *t, ir_list run, ir_list *out)
                     element_offset(place, t->kept.items[i]->type));
     ir_extend(&point, body);
     emit_row(t->scheduler, out, t->nest, point, t->first, ir_add(t->first, t->width), WIDEST_STRIP,
-             (ir_map){0});
+             (ir_list){0});
 }
 
 /* The points' variables stay in registers for a few rows. */
@@ -133,10 +133,11 @@ static ir_list sink_columns(const striping *t, ir_list list)
 }
 
 /* As wide as leaves a strip for each core. */
-static ir_expr *choose_width(scheduler *s, const nest *n)
+static ir_expr *choose_width(scheduler *s, ir_list *host, const nest *n)
 {
     ir_expr *one = ir_i64(s->module, 1), *columns = ir_max(n->axes[n->axis_count - 1].count, one);
-    ir_expr *cores = divide_up(count_groups(s, n, s->target->vector_bytes / 4.0, 1),
+    ir_expr *cores = divide_up(ir_min(count_groups(s, host, n, s->target->vector_bytes / 4.0),
+                                      ir_like(one, s->target->compute_units)),
                                ir_max(count_points(s, n->axes, n->axis_count - 1), one));
     ir_expr *strips = ir_mul(divide_up(columns, ir_times(cores, WIDEST_STRIP)), cores);
     return ir_times(divide_up(columns, ir_times(strips, WHOLE_LINES)), WHOLE_LINES);
@@ -160,7 +161,7 @@ bool walk_in_strips(scheduler *s, const nest *n, ir_list *host)
     IR_EACH (entry, kept.entries)
         IR_PUSH(s->module, &t.kept, entry.key);
 
-    ir_expr *width = ir_let(host, "width", choose_width(s, n));
+    ir_expr *width = ir_let(host, "width", choose_width(s, host, n));
     nest strips = *n;
     strips.axes[last] = (axis){.counter = ir_var(s->module, IR_I64, "strip"),
                                .lower = ir_like(width, 0),

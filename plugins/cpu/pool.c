@@ -70,9 +70,9 @@ static void run_groups(const cpu_job *job, uint64_t first, uint64_t end, void *l
     }
 }
 
-static void run_shares(cpu_pool *pool, unsigned own, void *local_memory)
+static void run_shares(cpu_pool *pool, unsigned own, unsigned shares, void *local_memory)
 {
-    for (unsigned i = 0; i < pool->seats_in_use; i++) {
+    for (unsigned i = 0; i < shares; i++) {
         pool_seat *share = &pool->seats[(own + i) % pool->seats_in_use];
         uint64_t end = share->end_group;
         while (atomic_load_explicit(&share->next_group, memory_order_relaxed) < end) {
@@ -130,7 +130,10 @@ static void *work(void *argument)
     while (atomic_load(&own->state) != STOPPED) {
         if (change_state(own, OFFERED, RUNNING)) {
             fesetmode(&pool->rounding);
-            run_shares(pool, (unsigned)(own - pool->seats), own->local_memory.memory);
+            /* With a group for each, the others' are as good as taken, and looking would only delay the end.
+             */
+            unsigned shares = pool->job.group_count > pool->seats_in_use ? pool->seats_in_use : 1;
+            run_shares(pool, (unsigned)(own - pool->seats), shares, own->local_memory.memory);
             set_state(own, IDLE);
         }
         wait_while(own, IDLE, ASLEEP);
@@ -188,18 +191,32 @@ static void share_out(cpu_pool *pool, const cpu_job *job, uint64_t first)
     }
 }
 
+/* An atomic operation waits for its cache line alone. This fetches those of all seats at once. */
+static void fetch_states(const cpu_pool *pool)
+{
+    for (unsigned i = 0; i < pool->seats_in_use; i++) {
+#ifdef __x86_64__
+        __asm__("prefetchw %0" : : "m"(pool->seats[i].state));
+#else
+        __builtin_prefetch(&pool->seats[i].state, 1);
+#endif
+    }
+}
+
 static void run_together(cpu_pool *pool, void *local_memory)
 {
     unsigned own = callers_seat(pool);
+    fetch_states(pool);
     for (unsigned i = 0; i < pool->seats_in_use; i++) {
         pool_seat *seat = &pool->seats[i];
         if (i != own && pl_scratch_reserve(&seat->local_memory, pool->job.local_bytes) &&
             (seat->started || start_worker(pool, i)))
             set_state(seat, OFFERED);
     }
-    run_shares(pool, own, local_memory);
+    run_shares(pool, own, pool->seats_in_use, local_memory);
     for (unsigned i = 0; i < pool->seats_in_use; i++)
-        if (i != own && !change_state(&pool->seats[i], OFFERED, IDLE))
+        if (i != own && atomic_load(&pool->seats[i].state) != IDLE &&
+            !change_state(&pool->seats[i], OFFERED, IDLE))
             wait_while(&pool->seats[i], RUNNING, AWAITED);
 }
 

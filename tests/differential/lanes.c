@@ -1,6 +1,7 @@
 /* Loops whose iterations a core runs side by side, in the lanes of vectors. */
 #include <math.h>
 
+#include "core/device.h"
 #include "tests/support/differential.h"
 
 /* Lanes that part ways */
@@ -243,6 +244,83 @@ TEST(turned_tiles)
     double *b = random_array(double, m *n);
     float *c = random_array(float, m *n), *out = random_array(float, 2 * m * n);
     assert_task(turn_and_add, (a, b, c, out, 2, m, n), .host_schedule = "turned in registers");
+}
+
+TORNADO_TASK static void shift_and_turn(const float *x, float *shifted, float *turned, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        for (TORNADO_PARALLEL int j = 1; j < n; j++)
+            shifted[i * n + j] = x[i * n + j - 1];
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        for (TORNADO_PARALLEL int j = 0; j < n; j++)
+            turned[j * n + i] = x[i * n + j];
+}
+
+TEST(large_outputs_stream)
+{
+    int n = test_size(2903, 50);
+    float *x = random_array(float, n *n), *out = filled_array(float, 2 * n * n + 3, 9);
+    /* Caches that are larger together would keep the outputs. */
+    const jit_target *first = &test_devices()->items[0]->target;
+    bool is_large = n > 50 && first->cache_bytes * first->compute_units <= 32 << 20;
+    assert_task(shift_and_turn, (x, out + 1, out + n * n + 2, n),
+                .host_schedule = is_large ? "streaming" : NULL);
+}
+
+TORNADO_TASK static void strengths(const float *pairs, const short *triples, float *out, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        out[i] = exp2f(floorf(pairs[2 * i + 1])) * triples[3 * i + 2] + (float)(i / (triples[3 * i] + 17));
+}
+
+TEST(fields_of_records)
+{
+    float *pairs = random_array(float, 2 * 256), *out = random_array(float, 256);
+    short *triples = random_array(short, 3 * 256);
+    assert_task(strengths, (pairs, triples, out, 256), .tolerance = 1e-5, .host_schedule = "lanes");
+}
+
+/* Rows that share loads */
+
+TORNADO_TASK static void filter(const float *x, const float *weights, float *y, int rows, int n, int width)
+{
+    for (TORNADO_PARALLEL int i = 0; i < rows; i++)
+        for (TORNADO_PARALLEL int j = 0; j < n; j++) {
+            float sum = 0, last = 0;
+            for (int u = 0; u < width; u++)
+                for (int v = 0; v < 2; v++)
+                    if (i + u - 1 >= 0 && i + u - 1 < rows) {
+                        sum += (x[(i + u - 1) * (n + 1) + j + v] - last) * weights[u * 2 + v];
+                        last = x[(i + u - 1) * (n + 1) + j + v];
+                    }
+            y[i * n + j] = sum + (float)i;
+        }
+}
+
+TEST(rows_run_a_step_apart)
+{
+    static const int shapes[][3] = {{23, 75, 7}, {4, 64, 3}, {3, 40, 4}, {9, 5, 1}};
+    for (int i = 0; i < COUNT_OF(shapes); i++) {
+        int rows = shapes[i][0], n = shapes[i][1], width = shapes[i][2];
+        float *x = random_array(float, rows *(n + 1)), *weights = random_array(float, 2 * width);
+        float *y = random_array(float, rows *n);
+        assert_task(filter, (x, weights, y, rows, n, width), .host_schedule = i ? NULL : "share their loads");
+    }
+}
+
+TORNADO_TASK static void add_product(const int *a, const int *b, int *c, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        for (TORNADO_PARALLEL int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++)
+                c[i * n + j] += a[i * n + k] * b[k * n + j];
+}
+
+TEST(small_products_are_not_packed)
+{
+    int *a = random_array(int, 36 * 36), *b = random_array(int, 36 * 36), *c = random_array(int, 36 * 36);
+    assert_task(add_product, (a, b, c, 36), .host_schedule = "share their loads");
+    assert_task(add_product, (a, b, c, 35), .parallel = "i j");
 }
 
 /* Maths */
