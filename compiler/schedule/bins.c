@@ -8,7 +8,9 @@
 #include "compiler/analysis/polynomial.h"
 
 enum {
-    LARGEST_COPY = 256 << 10
+    LARGEST_COPY = 256 << 10,
+    LARGEST_REPLICA = 4 << 10,
+    REPLICA_PITCH = LARGEST_REPLICA + 320 /* so that one bin's addresses differ in their low bits */
 };
 
 ir_expr *neutral_update(const bins *b)
@@ -148,22 +150,43 @@ bool can_copy_bins(scheduler *s, ir_list body, bins_list all)
     return can;
 }
 
-static void work_on_copy(scheduler *s, nest *n, const bins *b, ir_list *before, ir_list *after)
+static bool are_few(scheduler *s, bins_list all)
+{
+    IR_EACH (b, all) {
+        span written = ((const array_facts *)ir_get(&s->facts->arrays, b.array))->written;
+        if (!guess(s->known, ir_le(ir_sub(written.end, written.begin), ir_i64(s->module, LARGEST_REPLICA)),
+                   false))
+            return false;
+    }
+    return BIN_REPLICAS * REPLICA_PITCH <= copy_bytes(s, all);
+}
+
+static void work_on_copy(scheduler *s, nest *n, const bins *b, ir_expr *replica, ir_list *before,
+                         ir_list *after)
 {
     ir_expr *neutral = neutral_update(b), *value = ir_var(s->module, neutral->type, "bin");
-    int bytes = ir_bytes(neutral->type);
+    int replicas = replica ? BIN_REPLICAS : 1;
     ir_expr *first, *count;
     locate_bins(s, b, &first, &count);
-    first = ir_let(before, "first", first);
-    ir_array *copy = ir_array_new(s->module, IR_LOCAL, b->array->name, copy_bytes(s, n->bins), bytes);
+    first = guess(s->known, ir_eq(first, ir_like(first, 0)), false) ? ir_like(first, 0)
+                                                                    : ir_let(before, "first", first);
+    ir_array *copy =
+        ir_array_new(s->module, IR_LOCAL, b->array->name, copy_bytes(s, n->bins), ir_bytes(neutral->type));
     ir_declare(s->module, before, copy);
     ir_stmt *each = counted_loop(before, "bin", count, IR_VECTORISE);
-    ir_store(&each->body, copy, element_offset(each->var, value->type), neutral);
+    for (int64_t i = 0; i < replicas; i++)
+        ir_store(&each->body, copy, ir_plus(element_offset(each->var, value->type), i * REPLICA_PITCH),
+                 neutral);
 
-    redirect(s, &n->body, b, copy, first);
+    redirect(s, &n->body, b, copy, replica ? ir_sub(first, ir_times(replica, REPLICA_PITCH)) : first);
 
     each = counted_loop(after, "bin", count, IR_NO_HINT);
     ir_load(&each->body, value, copy, element_offset(each->var, value->type));
+    for (int64_t i = 1; i < replicas; i++) {
+        ir_expr *other = ir_var(s->module, value->type, "bin");
+        ir_load(&each->body, other, copy, ir_plus(element_offset(each->var, value->type), i * REPLICA_PITCH));
+        ir_assign(&each->body, value, merge_values(&b->update, value, other));
+    }
     ir_expr *offset = ir_add(first, element_offset(each->var, value->type)),
             *old = ir_var(s->module, value->type, "old");
     ir_stmt *is_alone = ir_if(&ir_if(&each->body, is_changed_bin(b, value))->body,
@@ -179,12 +202,14 @@ void update_bins_atomically(scheduler *s, nest *n)
         redirect(s, &n->body, &b, NULL, NULL);
 }
 
-void share_bins(scheduler *s, nest *n, ir_list *before, ir_list *after)
+ir_expr *share_bins(scheduler *s, nest *n, bool may_replicate, ir_list *before, ir_list *after)
 {
-    if (!can_copy_bins(s, n->body, n->bins)) {
+    if (!n->bins.count || !can_copy_bins(s, n->body, n->bins)) {
         update_bins_atomically(s, n);
-        return;
+        return NULL;
     }
+    ir_expr *replica = may_replicate && are_few(s, n->bins) ? ir_var(s->module, IR_I64, "replica") : NULL;
     IR_EACH (b, n->bins)
-        work_on_copy(s, n, &b, before, after);
+        work_on_copy(s, n, &b, replica, before, after);
+    return replica;
 }

@@ -72,11 +72,10 @@ void map_to_cores(scheduler *s, nest *n, ir_list *host)
     clear_state(&p, &body, p.state);
     ir_expr *width = ir_var(s->module, IR_I64, "width"), *bounds[2];
     ir_stmt *setting = ir_assign(&body, width, width); /* once the plan is known */
-    int first_update = find_first_update(s, n);
-    share_bins(s, n, &body, &after);
+    binning updates = begin_updates(s, n, &body, &after);
     ir_list *row = for_each_row(s, &body, n, width, bounds);
 
-    const char *how = first_update ? stage_updates(s, row, n, first_update, bounds[0], bounds[1]) : NULL;
+    const char *how = emit_updates(s, row, n, &updates, bounds[0], bounds[1]);
     lane_plan plan = {.gain = 1};
     if (!how) {
         lane_loop l = {new_row(s, row, n, n->body, bounds[0], bounds[1]), usual_row(s, n), &p, n,

@@ -27,12 +27,17 @@ const char *emit_row(scheduler *s, ir_list *list, const nest *n, ir_list body, i
 
 /* stage_updates.c */
 
-/* How many of the body's statements could run ahead of its updates of bins. Ask before share_bins. */
-int find_first_update(const scheduler *s, const nest *n);
+typedef struct binning {
+    int first_update; /* how many of the body's statements could run ahead of it */
+    ir_expr *replica; /* see share_bins */
+} binning;
+
+/* Like share_bins. */
+binning begin_updates(scheduler *s, nest *n, ir_list *before, ir_list *after);
 /* Appends the points from `lower` up to `upper` on the last axis, and returns words for how; or NULL, with
- * nothing appended, if that would gain nothing. */
-const char *stage_updates(scheduler *s, ir_list *list, const nest *n, int first_update, ir_expr *lower,
-                          ir_expr *upper);
+ * nothing appended, if a plain loop will do. */
+const char *emit_updates(scheduler *s, ir_list *list, const nest *n, const binning *b, ir_expr *lower,
+                         ir_expr *upper);
 
 /* jam_rows.c */
 

@@ -5,7 +5,8 @@
 #include "compiler/schedule/scheduler.h"
 
 enum {
-    MAX_AXES = 8
+    MAX_AXES = 8,
+    BIN_REPLICAS = 4
 };
 
 typedef struct axis {
@@ -49,8 +50,10 @@ void note_axes(scheduler *s, const nest *n, const char *outer, const char *last)
 
 /* Whether each core can afford its own copy of the bins. */
 bool can_copy_bins(scheduler *s, ir_list body, bins_list all);
-/* Makes the nest's updates safe. The lists go around all that a core does. */
-void share_bins(scheduler *s, nest *n, ir_list *before, ir_list *after);
+/* Makes the nest's updates safe. The lists go around all that a core does. An update waits for the one before
+ * it in the same bin, so a few bins may be replicated: then it returns an i64 variable of the body's, in
+ * which the caller must choose one of BIN_REPLICAS. */
+ir_expr *share_bins(scheduler *s, nest *n, bool may_replicate, ir_list *before, ir_list *after);
 
 /* The schedules. Each appends the launches that run the nest to `host`. */
 void map_to_work_items(scheduler *s, nest *n, ir_list *host);

@@ -379,3 +379,23 @@ TEST(updates_follow_their_lanes)
     float *x = random_array(float, 1003), *y = random_array(float, 1003), *bins = random_array(float, 20);
     assert_task(weigh_distances, (x, y, bins, 1003), .host_schedule = "up to the first update");
 }
+
+TORNADO_TASK static int count_bytes(const signed char *x, short *counts, double *least, int n)
+{
+    int total = 0;
+    for (TORNADO_PARALLEL int i = 0; i < n; i++) {
+        counts[x[i]]++;
+        least[x[i] & 3] = fmin(least[x[i] & 3], i % 77 - x[i]);
+        total += x[i];
+    }
+    return total;
+}
+
+TEST(few_bins_are_replicated)
+{
+    signed char *x = random_array(signed char, 1003);
+    short *counts = random_array(short, 33);
+    double *least = random_array(double, 4);
+    assert_task(count_bytes, (x, counts + 16, least, 1003), .host_schedule = "replicas");
+    assert_task(count_bytes, (x, counts + 16, least, 2));
+}
