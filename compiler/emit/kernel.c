@@ -22,8 +22,7 @@ static void add_item(ir_text *list, int depth, const char *item)
 
 static void add_pointer(emitter *e, head *h, const array_view *view, const char *address)
 {
-    const char *type = emit_pointer_type(e, view),
-               *promise = view->array->may_overlap ? "" : e->dialect->no_alias;
+    const char *type = emit_pointer_type(e, view), *promise = view->is_exclusive ? e->dialect->no_alias : "";
     add_item(&h->parameters, 1, emit_format(e, "%s%s%s", type, promise, view->name));
     add_item(&h->arguments, 2, emit_format(e, "(%s)(%s)", type, address));
 }
@@ -47,8 +46,7 @@ static void add_buffer(emitter *e, head *h, const array_view *view, int position
     const char *name = view->name, *type = emit_pointer_type(e, view);
     add_item(&h->parameters, 1,
              emit_format(e, "%s%s%s_buffer, %s %s_offset", emit_pointer_type(e, &bytes),
-                         view->array->may_overlap ? "" : e->dialect->no_alias, name, emit_type(e, IR_I64),
-                         name));
+                         view->is_exclusive ? e->dialect->no_alias : "", name, emit_type(e, IR_I64), name));
     ir_text_line(&h->declarations, 1,
                  emit_format(e, "%s%s = (%s)(%s_buffer + %s_offset);", type, name, type, name, name));
 }

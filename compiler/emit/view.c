@@ -74,6 +74,7 @@ static void note_access(array_view *view, const ir_stmt *access)
     view->mixed |= view->type && ir_element(view->type) != ir_element(type);
     view->type = !view->type || view->type == wanted ? wanted : ir_element(type);
     view->align = view->align > ir_bytes(type) ? view->align : ir_bytes(type);
+    view->read |= access->kind == IR_LOAD;
     view->written |= ir_writes_memory(access);
 }
 
@@ -120,10 +121,12 @@ array_views emit_view_arrays(const ir_function *kernel, uint64_t *local_bytes)
             note_access(view_of(module, &found, stmt->array), stmt);
 
     array_views views = {0};
+    bool has_barrier = ir_contains(kernel->body, IR_BARRIER);
     *local_bytes = 0;
     IR_EACH (entry, found.entries) {
         array_view *view = entry.value;
         settle(view);
+        view->is_exclusive = !view->array->may_overlap && !(has_barrier && view->read && view->written);
         if (view->array->space == IR_LOCAL) {
             view->place = *local_bytes;
             *local_bytes += (view->array->bytes + LOCAL_ALIGNMENT - 1) & -LOCAL_ALIGNMENT;

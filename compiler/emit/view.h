@@ -12,7 +12,10 @@ typedef struct array_view {
     ir_type type; /* of the declared elements */
     int align;
     bool mixed; /* its bytes may be reached as several types */
-    bool written;
+    bool read, written;
+    /* No other array reaches its bytes, and no other work-item hands this one anything through it. Compilers
+     * take `restrict` to mean both, and would keep a loaded value across a barrier. */
+    bool is_exclusive;
     uint64_t place; /* of an IR_LOCAL array in the host's `local_memory` */
 } array_view;
 typedef IR_VECTOR(array_view *) array_views;

@@ -50,11 +50,13 @@ static ir_expr *emit_side_by_side(scheduler *s, ir_list *list, const block *b)
         if (b->point_vars)
             points[i].own = ir_map_copy(s->module, &b->point_vars[i]);
     }
-    if (!jam(&in, list, b->body, points, count) || ir_flatten(*list).count > MAX_BLOCK_STATEMENTS)
+    if (!jam(&in, list, b->body, points, count))
         return NULL;
+    /* Rows of an odd length are each aligned in their own way, but alike in all blocks. */
     ir_map multiples = {0};
-    ir_put(s->module, &multiples, b->lanes.first,
-           ir_add(b->lanes.origin, ir_times(b->lanes.first, b->lanes.extent)));
+    for (const block_side *side = b->rows.axis ? &b->rows : &b->lanes; side;
+         side = side == &b->rows ? &b->lanes : NULL)
+        ir_put(s->module, &multiples, side->first, ir_add(side->origin, ir_times(side->first, side->extent)));
     widen_accesses(s, list, &multiples);
     return is_interior(&in);
 }
@@ -98,18 +100,26 @@ double block_cost(scheduler *s, const block *b)
     return cost_of_accesses(list, &b->lanes) / (rows_of(b) * b->lanes.extent);
 }
 
+static bool is_at_boundary(const block_side *side, ir_expr *position)
+{
+    return ir_equals(
+        ir_and(poly_simplify(ir_sub(position, side->origin)), ir_like(position, side->extent - 1)), 0);
+}
+
+/* Whether each block is all within the axis, or all outside. */
+static bool is_even(const block_side *side)
+{
+    return !side->axis ||
+           (is_at_boundary(side, side->axis->lower) && is_at_boundary(side, axis_upper(side->axis)));
+}
+
 /* Whether the points from `first` to `last` are within the axis, given what the block vouches for. */
 static ir_expr *is_within(const block *b, const block_side *side, ir_expr *first, ir_expr *last)
 {
     const axis *a = side->axis;
-    ir_expr *mask = ir_like(first, side->extent - 1), *within = ir_bool(first->module, true);
-    bool starts_evenly =
-        side->origin == a->lower || ir_equals(ir_and(ir_sub(a->lower, side->origin), mask), 0);
-    if (!starts_evenly)
-        within = ir_le(a->lower, first);
-    if (!b->meets_nest || !ir_equals(ir_and(poly_simplify(ir_sub(axis_upper(a), side->origin)), mask), 0))
-        within = ir_and(within, ir_lt(last, axis_upper(a)));
-    return within;
+    ir_expr *within = is_at_boundary(side, a->lower) ? ir_bool(first->module, true) : ir_le(a->lower, first);
+    return b->meets_nest && is_at_boundary(side, axis_upper(a)) ? within
+                                                                : ir_and(within, ir_lt(last, axis_upper(a)));
 }
 
 static ir_expr *is_whole(const block *b, const block_side *side)
@@ -136,10 +146,11 @@ void emit_block(scheduler *s, ir_list *list, const block *b)
     ir_list together = {0};
     ir_expr *is_right = emit_side_by_side(s, &together, b);
     if (is_right) {
+        bool is_always_right = ir_equals(is_right, 1) && is_even(&b->lanes) && is_even(&b->rows);
         is_right = ir_and(is_right, is_whole(b, &b->lanes));
         is_right = b->rows.axis ? ir_and(is_right, is_whole(b, &b->rows)) : is_right;
-        if (ir_equals(is_right, 1)) {
-            ir_extend(list, together);
+        if (is_always_right) {
+            ir_extend(only_if(list, is_right), together);
             return;
         }
         ir_stmt *choice = ir_if(list, is_right);

@@ -5,6 +5,7 @@
 #include "compiler/analysis/polynomial.h"
 
 enum {
+    LIGHT_WORK = 24,
     MAX_POINTS = 16,
     MAX_REDUCING_POINTS = 8, /* unless they are all lanes */
     ROW_AXES = 2             /* how many are tried, from the last but one */
@@ -85,11 +86,14 @@ static bool try_shape(search *q, item_shape shape)
     double cost = cost_of_shape(q, shape);
     if (!(cost < q->least * worthwhile))
         return false;
-    if (shape.rows > 1 || has_loops(q->nest->body)) {
-        ir_expr *is_enough = ir_le(q->wanted, cut_into_items(s, q->nest, shape).count);
-        if (!guess(s->known, ir_substitute(is_enough, &s->typical), shape.rows <= 4))
-            return false;
-    }
+    /* With few points, the time is that of one work-item, which had better have little to do. */
+    ir_expr *is_enough = ir_le(q->wanted, cut_into_items(s, q->nest, shape).count);
+    bool is_light =
+        shape.rows == 1 &&
+        ir_equals(ir_lt(estimate_work(s, q->nest->body), ir_float(s->module, IR_F64, LIGHT_WORK)), 1) &&
+        q->nest->axis_count == 1;
+    if (!is_light && !guess(s->known, ir_substitute(is_enough, &s->typical), shape.rows <= 4))
+        return false;
     q->best = shape;
     q->least = cost;
     return true;
@@ -99,15 +103,16 @@ static bool try_shape(search *q, item_shape shape)
 static search search_rows(search q, int lanes)
 {
     int most = q.nest->reductions.count ? MAX_REDUCING_POINTS : MAX_POINTS, last = q.nest->axis_count - 1;
-    if (lanes > 1 && !try_shape(&q, (item_shape){lanes, 1, 0}))
-        return q;
+    /* Lanes may only pay together with rows, which can be aligned where a single one isn't. */
+    if (lanes > 1)
+        try_shape(&q, (item_shape){lanes, 1, 0});
     /* A follower needs each work-item to take its points in the task's order. */
     if (has_followers(q.nest->reductions))
         return q;
     search best = q;
     for (int across = last - 1; across >= 0 && across >= last - ROW_AXES; across--) {
         search along = q;
-        /* Two rows alone seldom save enough. */
+        /* Two rows seldom save enough. */
         for (int rows = 2; rows * lanes <= most; rows *= 2)
             if (!try_shape(&along, (item_shape){lanes, rows, across}) && rows > 2)
                 break;

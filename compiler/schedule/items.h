@@ -21,7 +21,7 @@ typedef struct items {
     ir_map *point_vars; /* likewise */
 } items;
 
-/* The block whose accesses cost least. One that has rows, or loops, must leave at least `wanted` items. */
+/* The block whose accesses cost least. Unless it is trivial, it leaves at least `wanted` items. */
 item_shape choose_item_shape(scheduler *s, const nest *n, ir_expr *wanted);
 items cut_into_items(scheduler *s, const nest *n, item_shape shape);
 /* Sets the counters of the grid. `item` is an i64. */

@@ -61,6 +61,7 @@ jit_sources += files(
   'transposed_tiles.c',
   'triangles.c',
   'turn_tiles.c',
+  'unroll_arrays.c',
   'vectorise.c',
   'walk_strips.c',
   'wide_accesses.c',

@@ -77,10 +77,28 @@ static void launch_loop(scheduler *s, ir_stmt *loop, ir_list *host)
     }
 }
 
+/* A loop that would take a launch for each of its steps, or a second one to merge its results. */
+static bool share_one_group(scheduler *s, ir_stmt *stmt, ir_list *host)
+{
+    const loop_facts *facts = stmt->kind == IR_FOR ? ir_get(&s->facts->loops, stmt) : NULL;
+    if (!s->target->gpu_schedules || !facts ||
+        (facts->is_parallel && (!facts->reductions.count || facts->bins.count)))
+        return false;
+    ir_stmt *once = counted_loop(&(ir_list){0}, "once", ir_i64(s->module, 1), IR_NO_HINT);
+    nest alone = {.axes = {axis_of(once)}, .axis_count = 1, .body = ir_only(stmt)};
+    spread_plan plan;
+    if (!plan_one_group(s, &alone, &plan) || (facts->is_parallel && !ir_get(&plan.loops, stmt)))
+        return false;
+    spread_over_one_group(s, &alone, &plan, host);
+    return true;
+}
+
 static void launch_within(scheduler *s, ir_list *list, bool is_repeated)
 {
     ir_list host = {0};
     IR_EACH (stmt, *list) {
+        if (share_one_group(s, stmt, &host))
+            continue;
         if (stmt->kind == IR_FOR && is_worth_launching(s, stmt, is_repeated)) {
             launch_loop(s, stmt, &host);
             continue;

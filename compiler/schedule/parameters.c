@@ -88,11 +88,10 @@ static void pass_variables(const closure *c, ir_stmt *launch)
     kernel->body = body;
 }
 
-/* A local array that a kernel uses without declaring it is shared among kernels. */
-static void share_local_arrays(scheduler *s, const ir_function *kernel)
+void share_undeclared_arrays(scheduler *s, ir_list body)
 {
     ir_map declared = {0};
-    IR_EACH_NESTED (stmt, kernel->body) {
+    IR_EACH_NESTED (stmt, body) {
         ir_array *array = stmt->array;
         if (stmt->kind == IR_DECLARE) {
             ir_insert(s->module, &declared, array);
@@ -143,7 +142,7 @@ void finish_kernels(scheduler *s)
         ir_append(&launches, stmt);
         stmt->callee->name = kernel_name(p->host, p->kernels.count);
         IR_PUSH(s->module, &p->kernels, stmt->callee);
-        share_local_arrays(s, stmt->callee);
+        share_undeclared_arrays(s, stmt->callee->body);
     }
     lay_out_frame(&c);
     fetch_for_host(&c, &p->host->body);

@@ -74,6 +74,8 @@ static void run_passes(model *m, const task_facts *facts, void *context)
 task_facts restructure(normal_task *task, precondition *known, const restructure_options *options)
 {
     ir_function *function = task->function;
+    if (!task->context && unroll_small_arrays(&function->body))
+        normalise_again(task);
     if (!task->context && privatise_arrays(function->body, known))
         normalise_again(task);
     round_state now = {.restructurer = {.module = function->module, .options = options, .known = known},

@@ -34,5 +34,7 @@ bool drop_unread_arrays(ir_list body);
 
 /* Replaces the loads of tables' entries whose values are known. Returns whether there were any. */
 bool compute_entries(ir_list list, const task_facts *facts);
+/* Needs none either. Unrolls the short loops that keep a small local array from becoming variables. */
+bool unroll_small_arrays(ir_list *body);
 
 #endif

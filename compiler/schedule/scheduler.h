@@ -42,6 +42,10 @@ ir_array *new_scratch(scheduler *s, const char *name, ir_expr *bytes);
 /* Appends a launch of a new kernel, with an empty body, to `host`. The body may use any variable or array of
  * the host's: finish_kernels makes parameters of them. */
 ir_function *new_kernel(scheduler *s, ir_list *host, ir_expr *groups, int group_items);
+/* Appends one to `host`, and returns its body. */
+ir_list *new_prelude(scheduler *s, ir_list *host, int group_items);
+/* A local array that a kernel uses without declaring it is shared among kernels. */
+void share_undeclared_arrays(scheduler *s, ir_list body);
 /* Where to append what only the first work-item of a group runs. */
 ir_list *in_first_item(const ir_function *kernel, ir_list *list);
 /* The exits that leave `list`, failed guards aside. */

@@ -2,9 +2,19 @@
  * on values that it has; each run of other statements becomes a kernel of one work-item. */
 #include "compiler/schedule/scheduler.h"
 
-static bool launches(ir_stmt *stmt)
+ir_list *new_prelude(scheduler *s, ir_list *host, int group_items)
 {
-    return ir_contains(ir_only(stmt), IR_LAUNCH);
+    ir_stmt *prelude = ir_emit(s->module, host, IR_BLOCK);
+    ir_put(s->module, &s->preludes, prelude, ir_i64(s->module, group_items));
+    return &prelude->body;
+}
+
+static bool launches(const scheduler *s, ir_stmt *stmt)
+{
+    IR_EACH_NESTED (inner, ir_only(stmt))
+        if (inner->kind == IR_LAUNCH || (inner != stmt && ir_get(&s->preludes, inner)))
+            return true;
+    return false;
 }
 
 static bool meets(const ir_map *a, const ir_map *b)
@@ -31,7 +41,7 @@ static bool find_device_vars(scheduler *s, ir_list list)
 {
     bool found = false;
     IR_EACH (stmt, list) {
-        if (launches(stmt)) {
+        if (launches(s, stmt)) {
             found |= find_device_vars(s, stmt->body);
             found |= find_device_vars(s, stmt->otherwise);
         } else if (needs_device(s, stmt)) {
@@ -92,6 +102,15 @@ static bool may_overtake(const scheduler *s, ir_stmt *stmt, ir_list run)
            !escapes_of(s, run).count;
 }
 
+/* Then all of a group may run it. */
+static bool only_loads(ir_list run, const ir_map *written)
+{
+    IR_EACH (stmt, run)
+        if (stmt->kind != IR_ASSIGN && !ir_is_steady_load(stmt, written))
+            return false;
+    return true;
+}
+
 /* Loads that a launch neither needs nor affects save a kernel by joining the code after it. */
 static bool may_wait(ir_stmt *launch, ir_list run)
 {
@@ -99,17 +118,19 @@ static bool may_wait(ir_stmt *launch, ir_list run)
         return false;
     ir_map written = ir_written_arrays(launch->callee->body), assigned = ir_assigned_vars(run);
     ir_map in_kernel = ir_exposed_vars(launch->callee->body), on_host = ir_read_vars(ir_only(launch));
-    IR_EACH (stmt, run)
-        if (stmt->kind != IR_ASSIGN && !ir_is_steady_load(stmt, &written))
-            return false;
-    return !meets(&assigned, &in_kernel) && !meets(&assigned, &on_host);
+    return only_loads(run, &written) && !meets(&assigned, &in_kernel) && !meets(&assigned, &on_host);
 }
 
 static void outline(scheduler *s, ir_list *list)
 {
     ir_list host = {0}, run = {0};
     IR_EACH (stmt, *list) {
-        bool is_control = launches(stmt);
+        bool is_control = launches(s, stmt);
+        if (ir_get(&s->preludes, stmt)) {
+            ir_map written = ir_written_arrays(stmt->body);
+            if (!only_loads(run, &written))
+                flush(s, &run, &host);
+        }
         if (!is_control && needs_device(s, stmt)) {
             ir_append(&run, stmt);
             continue;
@@ -129,7 +150,7 @@ static void outline(scheduler *s, ir_list *list)
 void launch_serial_code(scheduler *s)
 {
     ir_list *body = &s->program.host->body;
-    if (!ir_contains(*body, IR_LAUNCH) && body->count) {
+    if (!ir_contains(*body, IR_LAUNCH) && !s->preludes.entries.count && body->count) {
         /* With nothing to launch in between, there is no reason to come back to the host. */
         ir_list whole = {0};
         ir_emit(s->module, &whole, IR_BLOCK)->body = *body;

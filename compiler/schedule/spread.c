@@ -122,6 +122,7 @@ static void spread_loop(spreader *w, ir_list *list, ir_stmt *loop, ir_expr *runs
     ir_map assigned = ir_assigned_vars(w->nest->body);
     bool has_plain_bounds = !ir_uses_any(ir_sub(loop->upper, loop->lower), &assigned);
     nest inner = form_nest(s, loop);
+    bool has_bins = inner.bins.count;
     inner.bins = own_bins(w, inner.bins);
     update_bins_atomically(s, &inner);
     partials p = begin_partials(&inner, list);
@@ -149,7 +150,9 @@ static void spread_loop(spreader *w, ir_list *list, ir_stmt *loop, ir_expr *runs
     const char *how = ir_format(s->module, "spread over the team%s%s%s%s", describe_items(s, &all),
                                 row ? "; the row stays in registers" : "",
                                 is_staged ? "; shared operands pass through local memory" : "",
-                                p.state.count ? "; a reduction in partial results" : "");
+                                has_bins        ? "; a reduction into bins"
+                                : p.state.count ? "; a reduction in partial results"
+                                                : "");
     note_axes(s, &inner, how, how);
 }
 
@@ -288,11 +291,31 @@ static void emit_point(spreader *w, ir_list *list, ir_expr *round, ir_expr *team
     lower_list(w, list, w->nest->body, runs);
 }
 
+static spreader new_spreader(scheduler *s, const nest *n, const spread_plan *plan)
+{
+    share_undeclared_arrays(s, n->body);
+    ir_expr *is_alive =
+        has_guards(s, n->body) ? ir_var(s->module, IR_BOOL, "is_alive") : ir_bool(s->module, true);
+    return (spreader){s, n, plan, .is_alive = is_alive};
+}
+
+void spread_over_one_group(scheduler *s, nest *n, const spread_plan *plan, ir_list *host)
+{
+    spreader w = new_spreader(s, n, plan);
+    ir_list *body = new_prelude(s, host, plan->group_items);
+    w.team = form_one_team(s, body, plan->group_items);
+    prepare_list(&w, &n->body);
+    emit_point(&w, body, ir_i64(s->module, 0), ir_i64(s->module, 1));
+    emit_barrier(&w, body);
+    IR_EACH (entry, plan->loops.entries)
+        ir_put(s->module, &s->program.loop_notes, entry.key,
+               ir_format(s->module, "narrow, so one group of %d runs it and the code around it; %s",
+                         plan->group_items, (const char *)ir_get(&s->program.loop_notes, entry.key)));
+}
+
 void spread_over_teams(scheduler *s, nest *n, const spread_plan *plan, ir_list *host)
 {
-    spreader w = {s, n, plan, .is_alive = ir_bool(s->module, true)};
-    if (has_guards(s, n->body))
-        w.is_alive = ir_var(s->module, IR_BOOL, "is_alive");
+    spreader w = new_spreader(s, n, plan);
     IR_EACH (entry, plan->loops.entries)
         if (has_shared_operands(s, n, plan, entry.key))
             ir_insert(s->module, &w.staged, entry.key);

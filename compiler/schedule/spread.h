@@ -22,6 +22,10 @@ bool plan_spread(scheduler *s, const nest *n, spread_plan *plan);
 bool holds_spread_loop(const spread_plan *plan, ir_stmt *stmt);
 void spread_over_teams(scheduler *s, nest *n, const spread_plan *plan, ir_list *host);
 
+/* Steps that are each too narrow to be worth a launch can share one group, as a nest of a single point. */
+bool plan_one_group(scheduler *s, const nest *n, spread_plan *plan);
+void spread_over_one_group(scheduler *s, nest *n, const spread_plan *plan, ir_list *host);
+
 /* Splitting */
 
 bool can_split(scheduler *s, const nest *n, const ir_stmt *loop);
@@ -42,7 +46,7 @@ void keep_rows(scheduler *s, const spread_plan *plan, ir_list *list, ir_map *kep
 
 /* Operands that all work-items share */
 
-/* Whether every team walks the same long stretch of memory in this loop, and loads nothing else. */
+/* Whether every team walks the same long stretch of memory in this loop, and no other. */
 bool has_shared_operands(scheduler *s, const nest *n, const spread_plan *plan, const ir_stmt *loop);
 int64_t staging_bytes(const ir_stmt *loop);
 /* Appends a loop that brings the operands of `inner` into local memory, a chunk at a time, and returns its

@@ -9,6 +9,9 @@ enum {
     LEAST_WORK = 16,
     LEAST_INTERLEAVED_WORK = 64,
     INTERLEAVED_GROUP_ITEMS = 512,
+    BUSY_SHARE = 16, /* a compute unit holds this many work-items for each of its cores */
+    LONG_TRIPS = 256,
+    RAGGED_STEPS = 6,
     STEPS_OF_A_LONG_ROW = 64,
     STEPS_IN_REGISTERS = 32,
     FEWEST_PIECES = 4
@@ -21,6 +24,7 @@ typedef struct survey {
     spread_plan *plan;
     ir_expr *points;
     ir_expr *trips, *loop_work; /* of the longest spread loop */
+    ir_expr *widest_work;       /* the same, with no allowance for its bounds */
     ir_expr *all_work, *serial_work;
     double member_traffic, point_traffic;
     int64_t array_bytes, exchange_bytes, staging_bytes;
@@ -92,7 +96,11 @@ static bool add_spread_loop(survey *v, ir_stmt *loop, ir_expr *repeats)
         return false;
     ir_insert(s->module, &v->plan->loops, loop);
     v->trips = most(v->trips, trips);
-    v->loop_work = most(v->loop_work, work);
+    /* A walk whose bounds are data takes long to set up and to check, and keeps only some members busy. */
+    bool is_ragged = !is_known(s->known, ir_substitute(ir_sub(loop->upper, loop->lower), &s->typical));
+    v->loop_work =
+        most(v->loop_work, is_ragged ? ir_mul(trips, number(v, (double)LEAST_WORK / RAGGED_STEPS)) : work);
+    v->widest_work = most(v->widest_work, work);
     v->all_work = ir_add(v->all_work, ir_mul(repeats, work));
     v->member_traffic += nearest;
     /* Bounds that differ among the points put their walks far apart. */
@@ -182,6 +190,9 @@ static ir_expr *members_to_fill_device(const survey *v)
 static ir_expr *wanted_members(const survey *v)
 {
     ir_expr *members = members_to_fill_device(v);
+    /* Where the points alone take all the cores, only a long loop gains from hiding more of its waits. */
+    ir_expr *is_busy = ir_and(ir_lt(members, number(v, BUSY_SHARE)), ir_lt(v->trips, number(v, LONG_TRIPS)));
+    members = ir_select(is_busy, number(v, 1), members);
     if (v->member_traffic * 2 < v->point_traffic) {
         bool has_passes = v->plan->loops.entries.count > 1;
         ir_expr *for_row =
@@ -236,7 +247,7 @@ static int count_pieces(const survey *v)
     return pieces->op == IR_CONST && pieces->value.i >= FEWEST_PIECES ? (int)pieces->value.i : 1;
 }
 
-bool plan_spread(scheduler *s, const nest *n, spread_plan *plan)
+static bool survey_nest(scheduler *s, const nest *n, spread_plan *plan, survey *v)
 {
     /* After a failed guard, a team goes on with values of no meaning, on which a loop might never end. */
     if (escapes_of(s, n->body).count || (s->program.status && ir_contains(n->body, IR_LOOP)))
@@ -244,10 +255,33 @@ bool plan_spread(scheduler *s, const nest *n, spread_plan *plan)
     *plan = (spread_plan){.varying = ir_assigned_vars(n->body)};
     for (int i = 0; i < n->axis_count; i++)
         ir_insert(s->module, &plan->varying, n->axes[i].counter);
-    survey v = {.scheduler = s, .nest = n, .plan = plan};
-    v.trips = v.loop_work = v.all_work = v.serial_work = number(&v, 0);
-    v.points = estimate_points(s, n);
-    if (!survey_list(&v, n->body, number(&v, 1), false))
+    *v = (survey){.scheduler = s, .nest = n, .plan = plan};
+    v->trips = v->loop_work = v->widest_work = v->all_work = v->serial_work = number(v, 0);
+    v->points = estimate_points(s, n);
+    return survey_list(v, n->body, number(v, 1), false);
+}
+
+bool plan_one_group(scheduler *s, const nest *n, spread_plan *plan)
+{
+    survey v;
+    if (!survey_nest(s, n, plan, &v))
+        return false;
+    ir_expr *is_narrow =
+        ir_and(ir_le(v.widest_work, ir_mul(ir_cast(IR_F64, resident_items(s)), number(&v, 0.5))),
+               ir_le(v.serial_work, v.all_work));
+    if (!guess(s->known, is_narrow, false))
+        return false;
+    v.needs_whole_group = true;
+    v.staging_bytes = 0;
+    ir_expr *members = ir_div(v.trips, number(&v, 2));
+    members = least(most(members, number(&v, 2 * WARP_ITEMS)), number(&v, LARGEST_GROUP_ITEMS));
+    return size_group(&v, prefer_constant(s->known, power_of_two_in(&v, members)));
+}
+
+bool plan_spread(scheduler *s, const nest *n, spread_plan *plan)
+{
+    survey v;
+    if (!survey_nest(s, n, plan, &v))
         return false;
     plan->is_interleaved = v.point_traffic < v.member_traffic && !v.needs_whole_group;
     ir_expr *size = prefer_constant(s->known, wanted_members(&v));

@@ -37,15 +37,14 @@ static void gather_results(scheduler *s, const sweep *w, ir_arrays results)
 {
     const partials *p = &w->partials;
     int group_items = fit_group(s, GROUP_ITEMS, exchange_bytes(p->reductions));
-    ir_stmt *prelude = ir_emit(s->module, w->host, IR_BLOCK);
-    ir_put(s->module, &s->preludes, prelude, ir_i64(s->module, group_items));
-    team all = form_one_team(s, &prelude->body, group_items);
-    clear_state(p, &prelude->body, p->state);
-    ir_stmt *each = ir_for(&prelude->body, ir_var(s->module, IR_I32, "group"), all.item, w->groups);
+    ir_list *list = new_prelude(s, w->host, group_items);
+    team all = form_one_team(s, list, group_items);
+    clear_state(p, list, p->state);
+    ir_stmt *each = ir_for(list, ir_var(s->module, IR_I32, "group"), all.item, w->groups);
     each->step = ir_like(each->var, group_items);
     merge_stored(p, &each->body, results, each->var);
-    merge_in_team(s, &all, p, &prelude->body);
-    finish_state(p, &prelude->body);
+    merge_in_team(s, &all, p, list);
+    finish_state(p, list);
 }
 
 void end_sweep(scheduler *s, sweep *w)

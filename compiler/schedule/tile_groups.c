@@ -36,6 +36,9 @@ typedef struct tiling {
     shape shape;
     int group_items;
     int run[2]; /* a block is made of runs of neighbouring points, spread evenly over the tile */
+    /* Where a run of columns can't be stored as one, it is made of columns a work-item apart, so that a warp
+     * stores neighbours. They still lie together in a slab. */
+    bool interleaves_columns;
     IR_VECTOR(operand) operands;
     ir_arrays kept;
     ir_expr *item;       /* i32 */
@@ -88,7 +91,7 @@ static ir_expr *i32(const tiling *t, int value)
     return ir_like(t->item, value);
 }
 
-/* Where, in the tile, point `index` of the work-item's block lies. */
+/* Where, in a line of a slab, point `index` of the work-item's block lies. */
 static ir_expr *place_of(const tiling *t, int side, ir_expr *index)
 {
     ir_expr *run = i32(t, t->run[side]);
@@ -98,7 +101,22 @@ static ir_expr *place_of(const tiling *t, int side, ir_expr *index)
 
 static ir_expr *position_of(const tiling *t, int side, ir_expr *index)
 {
-    return ir_add(t->origins[side], ir_cast(IR_I64, place_of(t, side, index)));
+    ir_expr *place = place_of(t, side, index);
+    if (side == COLUMNS && t->interleaves_columns)
+        place = ir_add(ir_div(t->places[side], i32(t, t->run[side])),
+                       ir_times(index, items_along(&t->shape, side)));
+    return ir_add(t->origins[side], ir_cast(IR_I64, place));
+}
+
+/* Where, in a line of a slab, the operand of the tile's point number `across` lies. */
+static ir_expr *place_in_slab(const tiling *t, int side, ir_expr *across)
+{
+    if (side == ROWS || !t->interleaves_columns)
+        return across;
+    ir_expr *point = ir_cast(IR_U32, across), *items = ir_like(point, items_along(&t->shape, side));
+    ir_expr *index = ir_div(point, items), *run = ir_like(point, t->run[side]);
+    ir_expr *start = ir_add(ir_mul(ir_div(index, run), items), ir_rem(point, items));
+    return ir_cast(IR_I32, ir_add(ir_mul(start, run), ir_rem(index, run)));
 }
 
 /* A warp covers 4 by 8 work-items, which keeps its reads of either slab within one transaction. */
@@ -135,6 +153,8 @@ static int choose_fetch_lanes(const tiling *t, const operand *o, bool is_deep)
     int share = t->shape.tile[o->side] * t->shape.depth / t->group_items;
     int lanes = WIDE_BYTES / ir_bytes(o->load->var->type);
     lanes = lanes < share ? lanes : share;
+    if (!is_deep && o->side == COLUMNS && t->interleaves_columns)
+        return 1;
     precondition *known = t->scheduler->known;
     bool ends_evenly =
         is_deep ||
@@ -163,7 +183,8 @@ static void stage_operand(const tiling *t, const operand *o, bool is_partial, ir
         ir_expr *value = ir_var(item->module, ir_vector_of(o->load->var->type, lanes), o->load->array->name);
         ir_load(&stage->fetch, value, o->load->array, operand_offset(c, o->side, o->load, counter, step));
         for (int lane = 0; lane < (is_deep ? lanes : 1); lane++)
-            ir_store(&stage->deposit, o->slabs, slab_offset(t, o, stage->slab, ir_plus(deep, lane), across),
+            ir_store(&stage->deposit, o->slabs,
+                     slab_offset(t, o, stage->slab, ir_plus(deep, lane), place_in_slab(t, o->side, across)),
                      is_deep ? ir_lane(value, lane) : value);
     }
 }
@@ -293,7 +314,8 @@ static void emit_depth(const tiling *t, ir_list *list)
 static void emit_epilogue(const tiling *t, ir_list *list)
 {
     const axis *columns = &t->c->sides[COLUMNS];
-    point_loops each = for_each_point(t, list, t->run[COLUMNS]);
+    int lanes = t->interleaves_columns ? 1 : t->run[COLUMNS];
+    point_loops each = for_each_point(t, list, lanes);
     each.body = &ir_if(each.body, is_inside(t, &each, ROWS))->body;
     set_counter(t, &each, ROWS);
     ir_expr *lane = ir_var(t->item->module, IR_I32, "lane");
@@ -301,7 +323,7 @@ static void emit_epilogue(const tiling *t, ir_list *list)
         ir_let(each.body, "first", ir_add(columns->lower, position_of(t, COLUMNS, each.indices[COLUMNS])));
     ir_list epilogue = epilogue_from(t->c, t->kept, ir_add(each.point, lane));
     emit_block(t->scheduler, each.body,
-               &(block){epilogue, .lanes = {columns, t->run[COLUMNS], columns->lower, first}, .lane = lane});
+               &(block){epilogue, .lanes = {columns, lanes, columns->lower, first}, .lane = lane});
 }
 
 static void add_operands(tiling *t, ir_list *list, int side)
@@ -325,6 +347,16 @@ static void add_operands(tiling *t, ir_list *list, int side)
     }
 }
 
+static bool has_no_wide_store(const tiling *t)
+{
+    const axis *columns = &t->c->sides[COLUMNS];
+    IR_EACH_NESTED (stmt, t->c->epilogue)
+        if (stmt->kind == IR_STORE &&
+            can_widen(t->scheduler, stmt, columns->counter, columns->lower, t->run[COLUMNS]))
+            return false;
+    return t->run[COLUMNS] > 1;
+}
+
 static const char *emit_tiling(scheduler *s, const contraction *c, const shape *h, ir_list *host)
 {
     tiling t = {
@@ -336,6 +368,7 @@ static const char *emit_tiling(scheduler *s, const contraction *c, const shape *
     t.item = ir_let(list, "item", ir_cast(IR_I32, ir_position(s->module, IR_LOCAL_ID, 0)));
     add_operands(&t, list, ROWS);
     add_operands(&t, list, COLUMNS);
+    t.interleaves_columns = has_no_wide_store(&t);
     place_work_item(&t, list);
     t.kept = new_arrays_for(c->kept, list, IR_PRIVATE, h->block[ROWS] * h->block[COLUMNS]);
 

@@ -239,3 +239,44 @@ TEST(operands_of_all_points_pass_through_local_memory)
     double *mass = random_array(double, 700);
     assert_task(pull, (x, mass, force, 50, 700), .gpu_schedule = "shared operands pass through local memory");
 }
+
+TORNADO_TASK static void attract(const float *places, float *forces, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++) {
+        float force[3] = {0};
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < 3; k++)
+                force[k] += places[3 * j + k] - places[3 * i + k];
+        for (int k = 0; k < 3; k++)
+            forces[3 * i + k] = force[k];
+    }
+}
+
+TEST(the_elements_of_a_small_array_are_reductions)
+{
+    float *places = random_array(float, 3 * 150), *forces = random_array(float, 3 * 150);
+    assert_task(attract, (places, forces, 150), SPREAD);
+}
+
+TORNADO_TASK static unsigned substitute(const unsigned *lower, const int *order, unsigned *x, int n)
+{
+    unsigned sums[2] = {1, 2};
+    for (int i = 0; i < n; i++) {
+        unsigned sum = x[order[i]];
+        for (int j = 0; j < i; j++)
+            sum -= lower[i * n + j] * x[j];
+        x[i] = sum + sums[i & 1];
+        sums[i & 1] += sum;
+    }
+    return sums[n & 1];
+}
+
+TEST(narrow_steps_share_one_group)
+{
+    unsigned *lower = random_array(unsigned, 100 * 100), *x = random_array(unsigned, 100);
+    int *order = random_permutation(100);
+    assert_task(substitute, (lower, order, x, 100), .gpu_schedule = "one group of");
+    order[50] = 100;
+    assert_task_fails(substitute, (lower, order, x, 100), .status = TORNADO_ERROR_BOUNDS,
+                      .error = "x[order[i]]");
+}

@@ -29,7 +29,7 @@ static void add_buffer(spirv_writer *w, const array_view *view)
 {
     SpvId buffer = add_parameter(w, spirv_buffer_type(w), view->name, "buffer");
     SpvId offset = add_parameter(w, spirv_type(w, IR_I64), view->name, "offset");
-    if (!view->array->may_overlap)
+    if (view->is_exclusive)
         spirv_add(w, DECORATIONS, SpvOpDecorate,
                   WORDS(buffer, SpvDecorationFuncParamAttr, SpvFunctionParameterAttributeNoAlias));
     if (!view->written)
