@@ -267,7 +267,8 @@ typedef struct tornado_plugin {
      * device's info: the compiler's version, and settings of the plugin's. It should be quick. */
     tornado_pl_status (*compiler_identity)(tornado_pl_device *device, const tornado_pl_source *source,
                                            const tornado_pl_sink *to, tornado_pl_error *error);
-    /* Puts, in one piece, what program_create takes back as TORNADO_PL_BINARY. */
+    /* Puts, in one piece, what program_create takes back as TORNADO_PL_BINARY; or gives
+     * TORNADO_PL_UNAVAILABLE. */
     tornado_pl_status (*program_save)(tornado_pl_program *program, const tornado_pl_sink *to,
                                       tornado_pl_error *error);
 } tornado_plugin;

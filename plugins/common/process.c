@@ -79,6 +79,7 @@ static int read_regular_file(int file, pl_bytes *content)
         got = TEMP_FAILURE_RETRY(read(file, content->start + content->count, about.st_size - content->count));
         if (got < 0) {
             free(content->start);
+            *content = (pl_bytes){0};
             return EIO;
         }
     }

@@ -49,30 +49,43 @@ static void add_vector_maths(pl_words *command)
     pl_words_add(command, sleef.dli_fname);
 }
 
-static tornado_pl_status compile(const tornado_pl_source *source, const pl_path *directory,
-                                 const pl_path *object, tornado_pl_error *error)
+static pl_words command_for(const tornado_pl_source *source, const char *text, const char *object)
 {
-    pl_path text = pl_path_in(directory, "kernel.c");
     pl_words command = {0};
     add_compiler(&command);
     pl_words_split(&command, options);
     pl_words_add(&command, source->strict_math ? "-ffp-contract=off" : "-ffp-contract=fast");
-    pl_words_add(&command, text.text);
+    pl_words_add(&command, text);
     pl_words_split(&command, source->flags);
     add_vector_maths(&command);
     pl_words_split(&command, "-lm -o");
-    pl_words_add(&command, object->text);
+    pl_words_add(&command, object);
+    return command;
+}
 
+tornado_pl_status cpu_identify_compiler(const tornado_pl_source *source, const tornado_pl_sink *to,
+                                        tornado_pl_error *error)
+{
+    pl_words command = command_for(source, "-", "-");
+    tornado_pl_status status = pl_words_check(&command, error);
+    if (status == TORNADO_PL_OK)
+        status = pl_identify_command(command.items, to, error);
+    pl_words_free(&command);
+    return status;
+}
+
+static tornado_pl_status compile(const tornado_pl_source *source, const pl_path *directory,
+                                 const pl_path *object, tornado_pl_error *error)
+{
+    pl_path text = pl_path_in(directory, "kernel.c");
+    pl_words command = command_for(source, text.text, object->text);
     tornado_pl_status status = pl_words_check(&command, error);
     if (status == TORNADO_PL_OK)
         status = pl_file_write(&text, source->bytes, source->byte_count, error);
     if (status == TORNADO_PL_OK)
         status = pl_run_compiler(command.items, directory, object, error);
-    if (status == TORNADO_PL_UNAVAILABLE && error->capacity) {
-        size_t length = strlen(error->message);
-        snprintf(error->message + length, error->capacity - length,
-                 ". The cpu back end needs a C compiler: install one, or name it in TORNADO_CC");
-    }
+    if (status == TORNADO_PL_UNAVAILABLE)
+        pl_describe_more(error, ". The cpu back end needs a C compiler: install one, or name it in TORNADO_CC");
     pl_words_free(&command);
     return status;
 }
@@ -127,7 +140,7 @@ static tornado_pl_status check_object(const tornado_pl_source *source, tornado_p
     return pl_elf_check(source, error);
 }
 
-tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, tornado_pl_error *error)
+tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, pl_bytes *compiled, tornado_pl_error *error)
 {
     if (source->format != TORNADO_PL_HOST_C && source->format != TORNADO_PL_BINARY)
         return pl_fail(error, TORNADO_PL_FAILED, "the cpu back end takes only host C and shared objects");
@@ -148,8 +161,16 @@ tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, t
     status = source->format == TORNADO_PL_HOST_C
                  ? compile(source, &directory, &object, error)
                  : pl_file_write(&object, source->bytes, source->byte_count, error);
+    /* Failing to read it only means that it isn't saved. */
+    pl_bytes bytes = {0};
+    if (status == TORNADO_PL_OK && source->format == TORNADO_PL_HOST_C)
+        pl_file_read(object.text, &bytes, error);
     if (status == TORNADO_PL_OK)
         status = load(&object, library, error);
+    if (status == TORNADO_PL_OK)
+        *compiled = bytes;
+    else
+        free(bytes.start);
     pl_directory_remove(&directory);
     return status;
 }

@@ -5,7 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 /* The processors' worth of time that one cgroup allows, rounded up. Its cpu.max is "QUOTA PERIOD", or
  * "max PERIOD" for no limit. */
@@ -136,4 +140,20 @@ void cpu_machine_describe(const cpu_machine *machine, tornado_pl_device_info *in
     info->compute_units = machine->thread_count;
     info->cache_bytes = private_cache_bytes(machine->processors[0]);
     describe_vectors(info);
+}
+
+void cpu_machine_identify(const tornado_pl_sink *to)
+{
+    unsigned long capabilities[] = {getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
+    to->put(to->context, capabilities, sizeof capabilities);
+#ifdef __x86_64__
+    static const unsigned leaves[][2] = {{1, 0}, {7, 0}, {7, 1}, {0xd, 0}, {0x80000001, 0}};
+    for (size_t i = 0; i < PL_COUNT(leaves); i++) {
+        unsigned words[4] = {0};
+        __get_cpuid_count(leaves[i][0], leaves[i][1], &words[0], &words[1], &words[2], &words[3]);
+        if (leaves[i][0] == 1)
+            words[1] = 0; /* it numbers the core that asks */
+        to->put(to->context, words, sizeof words);
+    }
+#endif
 }

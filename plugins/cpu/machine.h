@@ -18,5 +18,7 @@ typedef struct cpu_machine {
 tornado_pl_status cpu_machine_open(cpu_machine *machine, tornado_pl_error *error);
 void cpu_machine_close(cpu_machine *machine);
 void cpu_machine_describe(const cpu_machine *machine, tornado_pl_device_info *info);
+/* Puts which instructions it has. The model's name doesn't say: a virtual machine may hide some. */
+void cpu_machine_identify(const tornado_pl_sink *to);
 
 #endif

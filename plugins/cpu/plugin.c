@@ -1,4 +1,4 @@
-/* The host's own cores. A device is its pool, a program is its dlopen handle, a kernel is its function, and
+/* The host's own cores. A device is its pool, a kernel is its function, and
  * every command has ended when it returns. */
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -15,6 +15,11 @@ struct tornado_pl_backend {
 struct tornado_pl_buffer {
     char *memory;
     bool owned;
+};
+
+struct tornado_pl_program {
+    void *library;
+    pl_bytes object; /* if we compiled it */
 };
 
 struct tornado_pl_queue {
@@ -120,24 +125,48 @@ static void buffer_free(tornado_pl_device *device, tornado_pl_buffer *buffer)
 /* Programs */
 
 static tornado_pl_status program_create(tornado_pl_device *device, const tornado_pl_source *source,
-                                        tornado_pl_program **program, tornado_pl_error *error)
+                                        tornado_pl_program **out, tornado_pl_error *error)
 {
     (void)device;
-    void *library = NULL;
-    tornado_pl_status status = cpu_compile(source, &library, error);
-    *program = library;
+    tornado_pl_program *program = calloc(1, sizeof *program);
+    if (!program)
+        return pl_out_of_memory(error);
+    tornado_pl_status status = cpu_compile(source, &program->library, &program->object, error);
+    if (status == TORNADO_PL_OK)
+        *out = program;
+    else
+        free(program);
     return status;
 }
 
 static void program_destroy(tornado_pl_program *program)
 {
-    dlclose(program);
+    dlclose(program->library);
+    free(program->object.start);
+    free(program);
+}
+
+static tornado_pl_status compiler_identity(tornado_pl_device *device, const tornado_pl_source *source,
+                                           const tornado_pl_sink *to, tornado_pl_error *error)
+{
+    (void)device;
+    cpu_machine_identify(to);
+    return cpu_identify_compiler(source, to, error);
+}
+
+static tornado_pl_status program_save(tornado_pl_program *program, const tornado_pl_sink *to,
+                                      tornado_pl_error *error)
+{
+    if (!program->object.start)
+        return pl_fail(error, TORNADO_PL_UNAVAILABLE, "the program's object wasn't kept");
+    to->put(to->context, program->object.start, program->object.count);
+    return TORNADO_PL_OK;
 }
 
 static tornado_pl_status kernel_get(tornado_pl_program *program, const char *name, tornado_pl_kernel **kernel,
                                     tornado_pl_error *error)
 {
-    *kernel = dlsym(program, name);
+    *kernel = dlsym(program->library, name);
     return *kernel ? TORNADO_PL_OK
                    : pl_fail(error, TORNADO_PL_FAILED, "the program has no kernel \"%s\"", name);
 }
@@ -275,6 +304,8 @@ const tornado_plugin *tornado_plugin_entry(void)
         .fill = queue_fill,
         .buffer_import = buffer_import,
         .call_native = call_native,
+        .compiler_identity = compiler_identity,
+        .program_save = program_save,
     };
     return &plugin;
 }

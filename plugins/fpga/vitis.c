@@ -54,7 +54,7 @@ tornado_pl_status vitis_identify(const tornado_pl_source *source, xclbin_target 
 
 __attribute__((format(printf, 2, 3))) static void tell(const build *b, const char *format, ...)
 {
-    if (!b->source->progress)
+    if (!PL_FIELD(b->source, progress))
         return;
     char line[PATH_MAX + 256];
     va_list arguments;
@@ -166,7 +166,7 @@ static tornado_pl_status create_directory(build *b)
 tornado_pl_status vitis_build(const tornado_pl_source *source, xclbin_target target, pl_bytes *built,
                               tornado_pl_error *error)
 {
-    if (source->size <= offsetof(tornado_pl_source, progress) || source->kernel_count == 0)
+    if (PL_FIELD(source, kernel_count) == 0)
         return pl_fail(error, TORNADO_PL_FAILED, "HLS C needs the names of its kernels");
     build b = {.source = source, .target = target, .error = error};
     tornado_pl_status status = fpga_settings_read(&b.settings, error);

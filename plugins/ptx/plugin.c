@@ -38,6 +38,7 @@ struct tornado_pl_buffer {
 struct tornado_pl_program {
     tornado_pl_device *device;
     cuda_module module;
+    ptx_image image; /* if we compiled it */
 };
 
 struct tornado_pl_queue {
@@ -297,7 +298,10 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
         status = ptx_binary_check(source, error);
     if (status == TORNADO_PL_OK)
         status = load_module(program, image.bytes ? image.bytes : source->bytes, error);
-    free(image.bytes);
+    if (status == TORNADO_PL_OK)
+        program->image = image;
+    else
+        free(image.bytes);
     *out = keep_if_ok(program, status);
     return status;
 }
@@ -305,7 +309,26 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
 static void program_destroy(tornado_pl_program *program)
 {
     CALL_IN_CONTEXT(program->device, NULL, cuModuleUnload, program->module);
+    free(program->image.bytes);
     free(program);
+}
+
+static tornado_pl_status compiler_identity(tornado_pl_device *device, const tornado_pl_source *source,
+                                           const tornado_pl_sink *to, tornado_pl_error *error)
+{
+    (void)source, (void)error;
+    int identity[] = {ptx_compiler_version(device->compiler), device->architecture};
+    to->put(to->context, identity, sizeof identity);
+    return TORNADO_PL_OK;
+}
+
+static tornado_pl_status program_save(tornado_pl_program *program, const tornado_pl_sink *to,
+                                      tornado_pl_error *error)
+{
+    if (!program->image.bytes || program->image.is_ptx)
+        return pl_fail(error, TORNADO_PL_UNAVAILABLE, "NVRTC made no cubin of the program");
+    to->put(to->context, program->image.bytes, program->image.byte_count);
+    return TORNADO_PL_OK;
 }
 
 static tornado_pl_status find_function(tornado_pl_program *program, const char *name, cuda_function *function,
@@ -537,6 +560,8 @@ const tornado_plugin *tornado_plugin_entry(void)
         .kernel_info = kernel_info,
         .kernel_parameter = kernel_parameter,
         .call_native = call_native,
+        .compiler_identity = compiler_identity,
+        .program_save = program_save,
     };
     return &plugin;
 }

@@ -53,6 +53,9 @@ fixture_dep = declare_dependency(
   dependencies: [suite_dep, tornado_dep, libdl, threads],
 )
 subdir('foreign')
+suites += {
+  'core-program-store': {'sources': files('program_store.c'), 'dependencies': [fixture_dep, rig_dep], 'depends': plugins},
+}
 task_module = shared_module('task_module', tornado_gen.process('task_module.c'), dependencies: tornado_dep)
 launched = executable('launched', tornado_gen.process('launched.c'), dependencies: tornado_dep)
 built_paths = []

@@ -160,8 +160,13 @@ CHECK(takes_back_a_program_that_it_saved)
     char *bytes;
     FILE *stream = open_memstream(&bytes, &saved.byte_count);
     REQUIRE(stream, "out of memory");
-    MUST(s, program_save, original, &(tornado_pl_sink){note_bytes, stream});
+    tornado_pl_status status = CALL(s, program_save, original, &(tornado_pl_sink){note_bytes, stream});
     REQUIRE(fclose(stream) == 0, "out of memory");
+    if (status == TORNADO_PL_UNAVAILABLE) {
+        free(bytes);
+        skip("%s", said());
+    }
+    require_status(status, TORNADO_PL_OK, "program_save");
     saved.bytes = bytes;
     tornado_pl_program *program = build_program(s, &saved);
     free(bytes);
