@@ -85,7 +85,8 @@ static tornado_pl_status compile(const tornado_pl_source *source, const pl_path 
     if (status == TORNADO_PL_OK)
         status = pl_run_compiler(command.items, directory, object, error);
     if (status == TORNADO_PL_UNAVAILABLE)
-        pl_describe_more(error, ". The cpu back end needs a C compiler: install one, or name it in TORNADO_CC");
+        pl_describe_more(error,
+                         ". The cpu back end needs a C compiler: install one, or name it in TORNADO_CC");
     pl_words_free(&command);
     return status;
 }
@@ -140,7 +141,8 @@ static tornado_pl_status check_object(const tornado_pl_source *source, tornado_p
     return pl_elf_check(source, error);
 }
 
-tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, pl_bytes *compiled, tornado_pl_error *error)
+tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, pl_bytes *compiled,
+                              tornado_pl_error *error)
 {
     if (source->format != TORNADO_PL_HOST_C && source->format != TORNADO_PL_BINARY)
         return pl_fail(error, TORNADO_PL_FAILED, "the cpu back end takes only host C and shared objects");

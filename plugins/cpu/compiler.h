@@ -6,8 +6,10 @@
 
 /* Takes host C, or a shared object's bytes. `library` is a handle from dlopen. No file is left behind, but
  * `compiled` may get the bytes of the object that host C gave, for the caller to free. */
-tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, pl_bytes *compiled, tornado_pl_error *error);
+tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, pl_bytes *compiled,
+                              tornado_pl_error *error);
 /* As compiler_identity in the ABI, but for what -march=native means. */
-tornado_pl_status cpu_identify_compiler(const tornado_pl_source *source, const tornado_pl_sink *to, tornado_pl_error *error);
+tornado_pl_status cpu_identify_compiler(const tornado_pl_source *source, const tornado_pl_sink *to,
+                                        tornado_pl_error *error);
 
 #endif

@@ -27,18 +27,18 @@ typedef struct table {
 
 typedef struct table_layout {
     enum axlf_section_kind kind;
+    uint32_t max_count;
     const char *name;
     size_t count_bytes, first_row, row_bytes;
-    uint32_t max_count;
 } table_layout;
 
 #define LAYOUT(kind, type, rows, max_count)                                                                  \
     {kind,                                                                                                   \
+     max_count,                                                                                              \
      #kind,                                                                                                  \
      sizeof((struct type){0}.m_count),                                                                       \
      offsetof(struct type, rows),                                                                            \
-     sizeof((struct type){0}.rows[0]),                                                                       \
-     max_count}
+     sizeof((struct type){0}.rows[0])}
 
 enum {
     IPS,

@@ -21,7 +21,7 @@ bitstream_parts = {
       '--connectivity.sp=halves_1.high:DDR[1]',
     ],
   },
-  'conformance': {'source': files('conformance_kernels.c'), 'kernels': ['scale', 'address']},
+  'conformance': {'source': files('conformance_kernels.hls'), 'kernels': ['scale', 'address']},
   'example': {'source': hls_example, 'kernels': ['saxpy']},
 }
 vxx = [stand_in_vxx, '--platform', 'stand_in_card', '@INPUT@', '-o', '@OUTPUT@']

@@ -79,7 +79,9 @@ static void throw_if(bool fails, void *device)
 
 static bool take_one(int *count)
 {
-    return *count > 0 && (*count)--;
+    bool has_one = *count > 0;
+    *count -= has_one;
+    return has_one;
 }
 
 /* These three need the lock. */
@@ -298,7 +300,8 @@ static kernel_start *logic_for(const card *c, uint32_t unit_mask, const char *re
 {
     /* Of the units that it may choose from, a card takes any. */
     int unit = 31 - __builtin_clz(unit_mask);
-    const struct ip_layout *units = section(c->xclbin, IP_LAYOUT, NULL);
+    const struct ip_layout *units = c->xclbin ? section(c->xclbin, IP_LAYOUT, NULL) : NULL;
+    REQUIRE(units, "a kernel is started, but no bitstream is loaded");
     const char *name = (const char *)units->m_ip_data[unit].m_name;
     check_pointers(c, unit, part_of_kernel(c, name, "offsets"), registers);
     return part_of_kernel(c, name, "start");
