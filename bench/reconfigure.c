@@ -97,12 +97,10 @@ static double median_ns(tornado_plan *plan)
         if (tornado_plan_execute(plan) != TORNADO_OK)
             return INFINITY;
         samples[count] = (double)tornado_result_metric(tornado_plan_result(plan), TORNADO_TOTAL_NS);
-        if (getenv("SAMPLES") && run < 12)
-            if (run >= SETTLING_RUNS)
-                spent += samples[count++];
+        if (run >= SETTLING_RUNS)
+            spent += samples[count++];
     }
-    if (getenv("SAMPLES"))
-        qsort(samples, count, sizeof *samples, compare);
+    qsort(samples, count, sizeof *samples, compare);
     return samples[count / 2];
 }
 
