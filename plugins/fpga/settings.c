@@ -110,6 +110,9 @@ tornado_pl_status fpga_settings_read(fpga_settings *settings, tornado_pl_error *
                        settings->file.text);
     if (strncmp(rest, byte_order_mark, strlen(byte_order_mark)) == 0)
         rest += strlen(byte_order_mark);
+    /* Text that is pasted from a web page brings no-break spaces. */
+    for (char *space = rest; (space = strstr(space, "\xc2\xa0"));)
+        memset(space, ' ', 2);
     const char *line_end = strchr(rest, '\n') ? "\n" : "\r";
     for (int number = 1; rest; number++)
         PL_TRY(read_line(settings, strsep(&rest, line_end), number, error));

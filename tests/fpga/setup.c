@@ -145,7 +145,7 @@ static const char *const settings_as_saved[] = {
     "[device]\nDEVICE_NAME = " BOARD_PLATFORM "\n[options]\nCOMPILER=v++\n"
     "FLAGS = -O3 -j12 # It's where flags go (e.g. --config conf.cfg).\n# On AWS\nAWS_ENV = no\nOTHER = 1\n",
     "\xef\xbb\xbf"
-    "DEVICE_NAME = " BOARD_PLATFORM "\r\n\r\nFLAGS = -O3 -j12\r\n",
+    "DEVICE_NAME = " BOARD_PLATFORM "\r\n\r\nFLAGS\u00a0= -O3 -j12\r\n",
     "\t device_name\t=\t\"" BOARD_PLATFORM "\"  \r; a comment\rFlags = '-O3' '-j12'\rCOMPILER =",
 };
 
