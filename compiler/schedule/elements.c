@@ -37,6 +37,15 @@ ir_stmt *counted_loop(ir_list *list, const char *name, ir_expr *count, ir_hint h
     return loop;
 }
 
+portion for_each_portion(ir_list *list, ir_expr *lower, ir_expr *upper, int size)
+{
+    ir_expr *length = ir_let(list, "length", ir_sub(ir_max(upper, lower), lower));
+    ir_stmt *loop = ir_for(list, ir_var(lower->module, IR_I64, "done"), ir_like(length, 0), length);
+    loop->step = ir_like(length, size);
+    ir_expr *first = ir_let(&loop->body, "first", ir_add(lower, loop->var));
+    return (portion){&loop->body, first, ir_min(ir_sub(length, loop->var), loop->step)};
+}
+
 ir_arrays new_arrays_for(ir_exprs vars, ir_list *list, ir_space space, int64_t count)
 {
     ir_arrays arrays = {0};

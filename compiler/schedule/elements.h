@@ -17,6 +17,15 @@ ir_list *only_if(ir_list *list, ir_expr *condition);
 /* Appends a loop from 0 to `count` with a new i32 counter. */
 ir_stmt *counted_loop(ir_list *list, const char *name, ir_expr *count, ir_hint hint);
 
+/* A stretch of i64 values. */
+typedef struct portion {
+    ir_list *body;
+    ir_expr *first, *count;
+} portion;
+/* Appends a loop over portions of at most `size`, from `lower` up to `upper`, in which no counter overflows.
+ */
+portion for_each_portion(ir_list *list, ir_expr *lower, ir_expr *upper, int size);
+
 /* Declares an array of `count` elements for each variable. */
 ir_arrays new_arrays_for(ir_exprs vars, ir_list *list, ir_space space, int64_t count);
 /* Between each variable and element `index` of its array. */

@@ -91,40 +91,38 @@ static bool may_repeat(const vector_loop *v)
 static void emit_bundles(const vector_loop *v, ir_list *list, ir_expr *start, ir_expr *stop, bool overlaps)
 {
     const lane_plan *plan = v->plan;
-    ir_stmt *loop = ir_for(list, ir_var(start->module, IR_I64, "first"), start, stop);
-    loop->step = ir_like(start, plan->lanes * plan->vectors);
+    int width = plan->lanes * plan->vectors;
+    portion each = for_each_portion(list, start, stop, width);
     ir_expr *first =
-        overlaps ? ir_let(&loop->body, "at", ir_min(loop->var, ir_sub(stop, loop->step))) : loop->var;
+        overlaps ? ir_let(each.body, "at", ir_min(each.first, ir_plus(stop, -width))) : each.first;
     ir_map streamed = ir_written_arrays(v->loop->streams);
     divergence d = find_divergence(v->scheduler, plan->interior.body, v->loop->loop->var, v->partials.state);
-    widen(v->scheduler, &loop->body, plan->interior.body, &d,
+    widen(v->scheduler, each.body, plan->interior.body, &d,
           &(bundle){plan->lanes, plan->vectors, first, NULL, v->state, &streamed});
 }
 
 static void emit_masked(const vector_loop *v, ir_list *list, ir_expr *start, ir_expr *stop)
 {
-    ir_stmt *loop = ir_for(list, ir_var(start->module, IR_I64, "first"), start, stop);
-    loop->step = ir_like(start, v->plan->lanes);
+    portion each = for_each_portion(list, start, stop, v->plan->lanes);
     divergence d = find_divergence(v->scheduler, v->plan->body, v->loop->loop->var, v->partials.state);
-    widen(
-        v->scheduler, &loop->body, v->plan->body, &d,
-        &(bundle){v->plan->lanes, 1, loop->var, ir_min(ir_sub(stop, loop->var), loop->step), v->state, NULL});
+    widen(v->scheduler, each.body, v->plan->body, &d,
+          &(bundle){v->plan->lanes, 1, each.first, each.count, v->state, NULL});
 }
 
 /* A vector as long as a cache line would otherwise always straddle two. */
-static ir_expr *aligned_start(const vector_loop *v, ir_expr *start)
+static ir_expr *aligned_start(const vector_loop *v, ir_expr *start, ir_expr *upper)
 {
     const scheduler *s = v->scheduler;
     const lane_loop *l = v->loop;
     if (l->streams.count)
-        return start_of_line(s, l->streams.items[0], l->loop->var, start);
+        return start_of_line(s, l->streams.items[0], l->loop->var, start, upper);
     ir_list body = v->plan->interior.body;
     if (s->target->vector_bytes < LINE_BYTES || v->partials.state.count || l->trips < 12 * v->plan->lanes ||
         !is_plain_body(body))
         return start;
     IR_EACH (stmt, body)
         if (is_alignable(s, body, stmt, l->loop->var))
-            return start_of_line(s, stmt, l->loop->var, start);
+            return start_of_line(s, stmt, l->loop->var, start, upper);
     return start;
 }
 
@@ -134,9 +132,11 @@ static void emit_iterations(const vector_loop *v, ir_list *list)
     const ir_stmt *loop = v->loop->loop;
     ir_expr *lower = ir_let(list, "lower", ir_cast(IR_I64, loop->lower));
     ir_expr *upper = ir_let(list, "upper", ir_max(ir_cast(IR_I64, loop->upper), lower));
-    ir_expr *start = aligned_start(v, inside->lower ? ir_max(lower, inside->lower) : lower);
+    ir_expr *start =
+        inside->lower ? ir_let(list, "start", ir_min(ir_max(lower, inside->lower), upper)) : lower;
+    start = aligned_start(v, start, upper);
     bool has_head = start != lower;
-    start = has_head ? ir_let(list, "start", ir_min(start, upper)) : lower;
+    start = ir_let(list, "start", start);
     ir_expr *end = inside->upper ? ir_max(ir_min(upper, inside->upper), start) : upper;
     ir_expr *length = ir_let(list, "length", ir_sub(end, start)),
             *width = ir_like(end, v->plan->lanes * v->plan->vectors);
@@ -146,8 +146,7 @@ static void emit_iterations(const vector_loop *v, ir_list *list)
     ir_expr *stop = ir_let(list, "stop", ir_add(start, covered));
     if (!has_head) {
         emit_bundles(v, list, start, stop, overlaps);
-        if (stop != upper)
-            emit_masked(v, list, stop, upper);
+        emit_masked(v, list, stop, upper);
         return;
     }
     /* Both ends share their code. */

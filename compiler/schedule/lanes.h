@@ -45,8 +45,10 @@ bool is_plain_body(ir_list body);
 
 /* Whether it is a store whose address is known ahead of the body, and consecutive along the counter. */
 bool is_alignable(const scheduler *s, ir_list body, const ir_stmt *stmt, ir_expr *counter);
-/* The first i64 value of the counter, from `from` on, at which such a store starts a cache line. */
-ir_expr *start_of_line(const scheduler *s, const ir_stmt *store, ir_expr *counter, ir_expr *from);
+/* The first i64 value of the counter, from `from` on, at which such a store starts a cache line; or
+ * `limit`, if that comes first. */
+ir_expr *start_of_line(const scheduler *s, const ir_stmt *store, ir_expr *counter, ir_expr *from,
+                       ir_expr *limit);
 /* Such stores along the nest's last axis, to arrays that it only writes, and that no cache can hold. */
 ir_list find_streams(scheduler *s, const nest *n);
 

@@ -80,24 +80,23 @@ static const char *stage(scheduler *s, ir_list *list, const nest *n, const binni
 
     ir_list staged = {0};
     ir_arrays arrays = new_arrays_for(results, &staged, IR_PRIVATE, CHUNK);
-    ir_stmt *chunks = ir_for(&staged, ir_var(s->module, IR_I64, "chunk"), lower, upper);
-    chunks->step = ir_like(lower, CHUNK);
+    portion chunk = for_each_portion(&staged, lower, upper, CHUNK);
     ir_expr *counter = n->axes[n->axis_count - 1].counter,
-            *place = ir_sub(ir_cast(IR_I64, counter), chunks->var);
-    ir_expr *end = ir_let(&chunks->body, "end", ir_min(ir_add(chunks->var, chunks->step), upper));
+            *place = ir_sub(ir_cast(IR_I64, counter), chunk.first);
+    ir_expr *end = ir_let(chunk.body, "end", ir_add(chunk.first, chunk.count));
     store_elements(&lead, results, arrays, place);
     nest without_bins = *n;
     without_bins.bins.count = 0;
-    lane_loop l = {new_row(s, &chunks->body, n, lead, chunks->var, end), CHUNK, .nest = &without_bins};
+    lane_loop l = {new_row(s, chunk.body, n, lead, chunk.first, end), CHUNK, .nest = &without_bins};
     lane_plan plan = plan_lanes(s, &l);
     if (!plan.lanes || results.count > MOST_RESULTS)
         return NULL;
-    const char *how = emit_lanes(s, &chunks->body, &l, &plan);
+    const char *how = emit_lanes(s, chunk.body, &l, &plan);
 
     ir_list point = {0};
     load_elements(&point, results, arrays, place);
     ir_extend(&point, updates);
-    emit_in_turn(&chunks->body, point, counter, b->replica, chunks->var, end);
+    emit_in_turn(chunk.body, point, counter, b->replica, chunk.first, end);
     ir_extend(list, staged);
     return ir_format(s->module, "%s up to the first update", how);
 }

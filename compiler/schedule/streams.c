@@ -19,14 +19,15 @@ bool is_alignable(const scheduler *s, ir_list body, const ir_stmt *stmt, ir_expr
     return stride && ir_equals(stride, ir_bytes(stmt->value->type));
 }
 
-ir_expr *start_of_line(const scheduler *s, const ir_stmt *store, ir_expr *counter, ir_expr *from)
+ir_expr *start_of_line(const scheduler *s, const ir_stmt *store, ir_expr *counter, ir_expr *from,
+                       ir_expr *limit)
 {
     ir_map first = {0};
     bind_counter(&first, counter, from);
     const array_facts *facts = ir_get(&s->facts->arrays, store->array);
     ir_expr *address = ir_add(facts->address, ir_substitute(store->offset, &first));
     ir_expr *gap = ir_and(ir_unary(IR_NEG, address), ir_like(address, LINE_BYTES - 1));
-    return ir_add(from, ir_div(gap, ir_like(gap, ir_bytes(store->value->type))));
+    return ir_add(from, ir_min(ir_div(gap, ir_like(gap, ir_bytes(store->value->type))), ir_sub(limit, from)));
 }
 
 static bool is_only_access(const nest *n, const ir_stmt *store)

@@ -190,10 +190,10 @@ bool turn_tiles(scheduler *s, nest *n, ir_list *host)
         ir_for(list, t.sides[DOWN]->counter, t.origins[DOWN], ir_add(t.origins[DOWN], t.extents[DOWN]));
     ir_expr *lower = t.origins[ACROSS], *upper = ir_add(lower, t.extents[ACROSS]);
     if (streams.count) {
-        ir_expr *line =
-            ir_let(&rows->body, "line", start_of_line(s, streams.items[0], t.sides[ACROSS]->counter, lower));
-        upper = ir_min(ir_plus(line, t.size[ACROSS]), upper);
-        lower = ir_select(ir_eq(lower, t.sides[ACROSS]->lower), lower, ir_min(line, upper));
+        ir_expr *line = ir_let(&rows->body, "line",
+                               start_of_line(s, streams.items[0], t.sides[ACROSS]->counter, lower, upper));
+        upper = ir_add(line, ir_min(ir_sub(upper, line), ir_like(line, t.size[ACROSS])));
+        lower = ir_select(ir_eq(lower, t.sides[ACROSS]->lower), lower, line);
     }
     const char *how = emit_row(s, &rows->body, n, n->body, lower, upper, t.size[ACROSS], streams);
     for (int i = 0; i < n->axis_count - 1; i++)

@@ -103,12 +103,11 @@ static void emit_run(const striping *t, ir_list run, ir_list *out)
 /* The points' variables stay in registers for a few rows. */
 static void emit_slabs(const striping *t, const ir_stmt *loop, ir_list *out)
 {
-    ir_stmt *slabs = ir_for(out, ir_var(loop->module, IR_I64, "top"), loop->lower, loop->upper);
-    slabs->step = ir_like(slabs->var, ROWS_AT_ONCE);
+    portion slab =
+        for_each_portion(out, ir_cast(IR_I64, loop->lower), ir_cast(IR_I64, loop->upper), ROWS_AT_ONCE);
     ir_list run = {0};
-    ir_for(&run, loop->var, slabs->var, ir_min(ir_add(slabs->var, slabs->step), slabs->upper))->body =
-        loop->body;
-    emit_run(t, run, &slabs->body);
+    ir_for(&run, loop->var, slab.first, ir_add(slab.first, slab.count))->body = loop->body;
+    emit_run(t, run, slab.body);
 }
 
 static ir_list sink_columns(const striping *t, ir_list list)

@@ -81,6 +81,20 @@ TEST(each_lane_has_its_own_array)
     assert_task(sort_windows, (x, medians, 500), .host_schedule = "lanes");
 }
 
+TORNADO_TASK static void up_to_the_limit(long first, long end, int *out)
+{
+    for (TORNADO_PARALLEL long i = first; i < end; i++)
+        out[i - first] = (int)(i >> 1);
+}
+
+TEST(counters_do_not_overflow)
+{
+    int *out = random_array(int, 301);
+    assert_task(up_to_the_limit, (INT64_MAX - 301, INT64_MAX, out), .host_schedule = "lanes");
+    assert_task(up_to_the_limit, (INT64_MAX - 3, INT64_MAX, out + 1));
+    assert_task(up_to_the_limit, (INT64_MIN, INT64_MIN + 5, out));
+}
+
 /* Irregular accesses */
 
 #define LOOK_UP(name, T)                                                                                     \
