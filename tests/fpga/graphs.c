@@ -395,7 +395,7 @@ TEST(without_a_bitstream_it_drops_out_of_trials)
 /* XRT would crash in its destructors. */
 TEST(a_plan_may_be_left_open_at_exit)
 {
-    static tornado_plan *plan;
+    static tornado_plan *volatile plan; /* so that it is no leak */
     plan = doubling_on_the_card(ints(N, 1), N);
     assert_ok(tornado_plan_execute(plan));
 }
