@@ -6,9 +6,8 @@
 
 typedef enum jit_knob {
     JIT_KNOB_TILE,  /* the points of a group, where it has a tile */
-    JIT_KNOB_WIDTH, /* any turn takes wide accesses where they weren't chosen, and drops them where they were
-                     */
-    JIT_KNOB_BLOCK, /* the rows of a work-item's block */
+    JIT_KNOB_WIDTH, /* any turn reverses the choice of wide accesses; on a core, of streaming stores */
+    JIT_KNOB_BLOCK, /* the rows of a work-item's block, or the vectors of a core's bundle */
     JIT_KNOB_TEAM,  /* the work-items that share a point */
     JIT_KNOB_GROUP, /* the work-items of a group */
     JIT_KNOB_COUNT,

@@ -8,8 +8,8 @@
 enum {
     LONG_TRIPS = 1024,  /* where only the arguments tell */
     UNKNOWN_TRIPS = 32, /* where only the data does */
-    MATH_COST = 20,
-    DIVISION_COST = 4,
+    MATH_COST = 40,
+    DIVISION_COST = 8,
     GATHER_COST = 3, /* for each lane */
     SCATTER_COST = 5,
     COMPILERS_GAIN = 4, /* from vectorising a loop that is left to it */
@@ -112,6 +112,16 @@ static void survey_stmt(survey *v, ir_stmt *stmt)
     }
 }
 
+static void survey_list(survey *v, ir_list list)
+{
+    IR_EACH (stmt, list) {
+        survey_stmt(v, stmt);
+        if (!stmt->is_rare)
+            survey_list(v, stmt->body);
+        survey_list(v, stmt->otherwise);
+    }
+}
+
 /* Costs */
 
 /* Without `d`, of scalar code. */
@@ -120,7 +130,7 @@ static double expr_cost(const divergence *d, int lanes, ir_expr *a)
     bool divides = a->op == IR_DIV || a->op == IR_REM || a->op == IR_SQRT;
     double cost = is_call(a) ? MATH_COST : divides ? DIVISION_COST : a->count > 1;
     if (d && divides && ir_is_integer(a->type) && a->operands[1]->op != IR_CONST && varies(d, a))
-        cost *= ir_bytes(a->type) == 4 ? 4 : 1.5 * lanes;
+        cost *= ir_bytes(a->type) == 4 ? 3 : 1.5 * lanes;
     for (int i = 0; i < a->count; i++)
         cost += expr_cost(d, lanes, a->operands[i]);
     return cost;
@@ -208,15 +218,18 @@ static lane_plan choose(scheduler *s, const lane_loop *l, reductions all, ir_exp
         return scalar;
     loop = prepare_for_lanes(loop);
     lane_plan plan = {.body = loop->body, .interior = find_interior(s, loop, l->nest)};
+    screen_guards(s, &plan.body);
+    screen_guards(s, &plan.interior.body);
     ir_list body = plan.interior.body;
     divergence d = find_divergence(s, body, loop->var, state);
     survey v = {.scheduler = s, .divergence = &d, .widest = 4};
-    IR_EACH_NESTED (stmt, body)
-        survey_stmt(&v, stmt);
+    survey_list(&v, body);
     if (suits_compiler(s, &v, &plan, all))
         return (lane_plan){.cost = scalar.cost / COMPILERS_GAIN + ENTRY_COST};
     plan.lanes = (int)s->target->vector_bytes / v.widest;
     plan.vectors = choose_vectors(s, l, &v, plan.lanes, state, plan.interior.has_edges);
+    plan.vectors = turned(s, JIT_KNOB_BLOCK, plan.vectors);
+    plan.vectors = plan.vectors < MAX_VECTORS ? plan.vectors : MAX_VECTORS;
     plan.is_uneven = v.is_uneven;
     plan.cost = ceil(l->trips / plan.lanes) * (1 + vector_cost(s, &d, plan.lanes, body)) + ENTRY_COST +
                 MERGE_COST * state.count;
@@ -228,7 +241,10 @@ lane_plan plan_lanes(scheduler *s, const lane_loop *l)
     partials p = l->partials ? *l->partials : (partials){0};
     lane_plan plan = l->nest && l->nest->bins.count ? scalar_plan(s, l->loop, l->trips, &p)
                                                     : choose(s, l, p.reductions, p.state, &p);
-    plan.gain = l->trips * (1 + vector_cost(s, &(divergence){0}, 1, l->loop->body)) / plan.cost;
+    ir_expr *work = estimate_work(s, l->loop->body);
+    double usual_work =
+        work->op == IR_CONST ? work->value.f : vector_cost(s, &(divergence){0}, 1, l->loop->body);
+    plan.gain = l->trips * (1 + usual_work) / plan.cost;
     return plan;
 }
 

@@ -25,7 +25,7 @@ typedef struct lane_plan {
     interior interior;
     bool is_uneven; /* lanes may leave an inner loop at different times */
     double cost;    /* of all its iterations, in simple instructions */
-    double gain;    /* the cost without any vectors, over that */
+    double gain;    /* their estimate_work, over that */
 } lane_plan;
 
 /* lane_plan.c */
@@ -40,6 +40,11 @@ lane_plan plan_lanes(scheduler *s, const lane_loop *l);
 lane_plan plan_inner_lanes(scheduler *s, ir_stmt *loop, const partials *outer);
 /* Whether a C compiler can be told to vectorise a parallel loop with this body. */
 bool is_plain_body(ir_list body);
+
+/* screen_guards.c */
+
+/* Puts wide guards inside a rare IF with a narrow condition. */
+void screen_guards(scheduler *s, ir_list *list);
 
 /* streams.c */
 

@@ -42,6 +42,7 @@ jit_sources += files(
   'rows.c',
   'runs.c',
   'schedule.c',
+  'screen_guards.c',
   'serial.c',
   'settle.c',
   'shared_operands.c',

@@ -4,7 +4,8 @@
 
 /* Work is in instructions. */
 enum {
-    WORK_PER_GROUP = 6000,  /* enough to pay for waking a thread */
+    LEAST_GROUPS = 5, /* work for fewer doesn't pay for waking any thread */
+    WORK_PER_GROUP = 3000,
     WORK_PER_COPY = 400000, /* of bins, which a group clears and merges */
     WORK_PER_LINE = 50,     /* that comes from another core's cache */
 
@@ -66,9 +67,10 @@ ir_expr *count_groups(scheduler *s, ir_list *host, const nest *n, double gain)
     ir_expr *groups = ir_let(
         host, "groups",
         ir_cast(IR_I64, ir_binary(IR_FMIN, ir_mul(ir_cast(IR_F64, points), share), ir_cast(IR_F64, most))));
+    ir_expr *is_small = ir_lt(groups, ir_like(groups, n->bins.count ? 1 : LEAST_GROUPS));
     if (is_even)
         groups = ir_max(ir_min(groups, cores), ir_div(groups, ir_like(groups, WORK_TO_SPARE)));
-    return ir_max(groups, ir_like(groups, 1));
+    return ir_select(is_small, ir_like(groups, 1), groups);
 }
 
 ir_stmt *launch_runs(scheduler *s, ir_list *host, ir_expr *groups)

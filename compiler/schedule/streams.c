@@ -55,7 +55,8 @@ ir_list find_streams(scheduler *s, const nest *n)
         ir_expr *is_large =
             ir_and(ir_le(ir_like(points, least / bytes), points),
                    ir_le(ir_like(points, LEAST_STREAM_LINES * LINE_BYTES / bytes), inner->count));
-        if (guess(s->known, ir_substitute(is_large, &s->typical), false))
+        bool is_chosen = guess(s->known, ir_substitute(is_large, &s->typical), false);
+        if (is_chosen != (turn_of(s, JIT_KNOB_WIDTH) != 0))
             ir_append(&streams, stmt);
     }
     return streams;

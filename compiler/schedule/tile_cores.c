@@ -31,6 +31,12 @@ static int row_pitch(const tiling *t, const ir_stmt *load)
     return t->depth + LINE_BYTES / ir_bytes(load->var->type);
 }
 
+/* Likewise, for the panels that one row of an operand is packed into. */
+static int panel_pitch(const tiling *t, const ir_stmt *load)
+{
+    return t->depth * t->block[COLUMNS] + LINE_BYTES / ir_bytes(load->var->type);
+}
+
 static int kept_pitch(const tiling *t)
 {
     return t->most[COLUMNS] + t->lanes;
@@ -38,8 +44,9 @@ static int kept_pitch(const tiling *t)
 
 static int64_t packed_bytes(const tiling *t, int side, const ir_stmt *load)
 {
-    return (int64_t)t->most[side] * (side == ROWS ? row_pitch(t, load) : t->depth) *
-           ir_bytes(load->var->type);
+    int64_t elements = side == ROWS ? (int64_t)t->most[ROWS] * row_pitch(t, load)
+                                    : (int64_t)t->most[COLUMNS] / t->block[COLUMNS] * panel_pitch(t, load);
+    return elements * ir_bytes(load->var->type);
 }
 
 static int64_t local_bytes(const tiling *t)
@@ -81,6 +88,7 @@ static bool choose_shape(tiling *t)
     t->block[COLUMNS] = across * t->lanes;
     t->depth = PANEL_BYTES / (t->block[COLUMNS] * column_bytes);
     t->depth = t->depth < 128 ? 128 : t->depth > 256 ? 256 : t->depth;
+    t->depth = t->depth;
     int most[2] = {256, 512};
     for (; most[ROWS] >= 32; most[ROWS] /= 2, most[COLUMNS] /= 2) {
         for (int side = 0; side < 2; side++)
@@ -107,7 +115,7 @@ static void choose_extents(const tiling *t, ir_list *host, ir_expr *extents[2])
     }
     ir_expr *steps =
         ir_mul(ir_mul(counts[ROWS], counts[COLUMNS]), ir_substitute(c->depth.count, &s->typical));
-    ir_expr *cores = divide_up(ir_like(one, s->target->compute_units),
+    ir_expr *cores = divide_up(ir_like(one, s->target->compute_units * 1),
                                ir_max(count_points(s, c->batch, c->batch_count), one));
     if (is_known(s->known, steps))
         cores = ir_min(cores, divide_up(ir_max(steps, one), ir_like(one, STEPS_PER_CORE)));
@@ -157,35 +165,48 @@ static ir_expr *packed_offset(const tiling *t, int side, const ir_stmt *load, ir
     ir_expr *index =
         side == ROWS
             ? ir_add(ir_times(ir_add(ir_times(block, t->block[ROWS]), inside), row_pitch(t, load)), deep)
-            : ir_add(ir_times(ir_add(ir_times(block, t->depth), deep), t->block[COLUMNS]), inside);
+            : ir_add(ir_add(ir_times(block, panel_pitch(t, load)), ir_times(deep, t->block[COLUMNS])),
+                     inside);
     return element_offset(index, load->var->type);
 }
 
-static void pack_block(const tiling *t, ir_list *list, int side, const ir_stmt *load, const slab *part,
-                       ir_expr *block, bool is_at_edge)
+static void pack_element(const tiling *t, ir_list *list, int side, const ir_stmt *load, const slab *part,
+                         ir_expr *const at[3], bool is_at_edge)
 {
-    ir_expr *width = ir_like(block, t->block[side]);
-    bool is_deep = side == ROWS && runs_deep(t->c, side, load);
-    ir_stmt *outer = counted_loop(list, "p", is_deep ? width : part->steps, IR_NO_HINT);
-    ir_stmt *inner = counted_loop(&outer->body, "q", is_deep ? part->steps : width, IR_VECTORISE);
-    ir_expr *inside = (is_deep ? outer : inner)->var, *deep = (is_deep ? inner : outer)->var;
-    ir_expr *place = ir_add(ir_mul(block, width), inside),
+    ir_expr *block = at[0], *inside = at[1], *deep = at[2];
+    ir_expr *place = ir_add(ir_times(block, t->block[side]), inside),
             *value = ir_var(load->module, load->var->type, "value");
     ir_expr *counter = (is_at_edge ? clamped_at : counter_at)(t, side, place);
-    ir_load(&inner->body, value, load->array,
+    ir_load(list, value, load->array,
             operand_offset(t->c, side, load, counter, ir_add(part->first, ir_cast(IR_I64, deep))));
-    ir_store(&inner->body, ir_get(&t->packed, load), packed_offset(t, side, load, block, inside, deep),
-             value);
+    ir_store(list, ir_get(&t->packed, load), packed_offset(t, side, load, block, inside, deep), value);
+}
+
+/* The blocks from `first` up to `end`. Where it can, it reads the operand in the order of memory. */
+static void pack_blocks(const tiling *t, ir_list *list, int side, const ir_stmt *load, const slab *part,
+                        ir_expr *first, ir_expr *end, bool is_at_edge)
+{
+    static const int by_rows[] = {0, 1, 2}, by_blocks[] = {0, 2, 1}, by_steps[] = {2, 0, 1};
+    const int *order = !runs_deep(t->c, side, load) && !0            ? by_steps
+                       : side == ROWS && runs_deep(t->c, side, load) ? by_rows
+                                                                     : by_blocks;
+    ir_expr *zero = ir_like(first, 0), *lowers[] = {first, zero, zero};
+    ir_expr *uppers[] = {end, ir_like(end, t->block[side]), part->steps}, *at[3];
+    for (int i = 0; i < 3; i++) {
+        ir_stmt *loop = ir_for(list, ir_var(load->module, IR_I32, "p"), lowers[order[i]], uppers[order[i]]);
+        loop->hint = i == 2 ? IR_VECTORISE : IR_NO_HINT;
+        at[order[i]] = loop->var;
+        list = &loop->body;
+    }
+    pack_element(t, list, side, load, part, at, is_at_edge);
 }
 
 static void pack(const tiling *t, ir_list *list, int side, const slab *part)
 {
+    ir_expr *whole = ir_div(t->extents[side], ir_like(t->extents[side], t->block[side]));
     IR_EACH (load, t->c->operands[side]) {
-        ir_stmt *blocks = counted_loop(list, "block", t->blocks[side], IR_NO_HINT);
-        ir_stmt *is_whole =
-            ir_if(&blocks->body, ir_le(ir_times(ir_plus(blocks->var, 1), t->block[side]), t->extents[side]));
-        pack_block(t, &is_whole->body, side, load, part, blocks->var, false);
-        pack_block(t, &is_whole->otherwise, side, load, part, blocks->var, true);
+        pack_blocks(t, list, side, load, part, ir_like(whole, 0), whole, false);
+        pack_blocks(t, list, side, load, part, whole, t->blocks[side], true);
     }
 }
 

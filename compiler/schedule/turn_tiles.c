@@ -181,6 +181,7 @@ bool turn_tiles(scheduler *s, nest *n, ir_list *host)
     if (!t.loads.count)
         return false;
 
+    t.size[ACROSS] = turn_of(s, JIT_KNOB_TILE) < 0 ? TILE_SIDE / 2 : turned(s, JIT_KNOB_TILE, t.size[ACROSS]);
     ir_list streams = find_streams(s, n);
     t.margin = streams.count ? LINE_BYTES / ir_bytes(streams.items[0]->value->type) : 0;
     ir_list *list = launch_tiles_of(&t, n, host);

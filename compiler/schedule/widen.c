@@ -190,13 +190,17 @@ static bool is_harmless(const widener *w, ir_list arm)
     return nodes <= FEW_NODES;
 }
 
-static void widen_arm(widener *w, ir_list *list, ir_list arm, region *r)
+static void widen_arm(widener *w, ir_list *list, ir_list arm, region *r, bool is_rare)
 {
     if (!arm.count)
         return;
     set_region(w, r);
-    r->end = ir_emit(w->scheduler->module, is_harmless(w, arm) ? list : &ir_if(list, has_lanes(w))->body,
-                     IR_BLOCK);
+    if (!is_harmless(w, arm)) {
+        ir_stmt *test = ir_if(list, has_lanes(w));
+        test->is_rare = is_rare;
+        list = &test->body;
+    }
+    r->end = ir_emit(w->scheduler->module, list, IR_BLOCK);
     widen_list(w, &r->end->body, arm);
     set_region(w, r->outer);
 }
@@ -211,8 +215,8 @@ static void widen_branch(widener *w, ir_list *list, const ir_stmt *branch)
         if (branch->otherwise.count)
             others.masks[v - w->slices] = ir_let(list, "others", masked(v, ir_not(mask)));
     }
-    widen_arm(w, list, branch->body, &taken);
-    widen_arm(w, list, branch->otherwise, &others);
+    widen_arm(w, list, branch->body, &taken, branch->is_rare);
+    widen_arm(w, list, branch->otherwise, &others, false);
 }
 
 /* It goes on while any lane does. */

@@ -3,7 +3,11 @@
  *
  * The caller's affinity is not ours to change, so it takes the seat of the processor that it's on, and that
  * worker sits the launch out. A launch is only offered to workers, and withdrawn from those that haven't
- * started: one that is slow to wake, or gone after a fork, delays nobody. */
+ * started: one that is slow to wake, or gone after a fork, delays nobody.
+ *
+ * A short launch costs what its cache misses in a row do. So all workers watch one word, and the caller
+ * writes to no seat: a worker says that it runs and then looks at the offer again, while the caller withdraws
+ * the offer and then looks at the seats. */
 #include "plugins/cpu/pool.h"
 
 #include <fenv.h>
@@ -13,6 +17,7 @@
 #include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -29,33 +34,45 @@ enum {
 typedef enum worker_state {
     IDLE,
     ASLEEP,
-    OFFERED,
     RUNNING,
     AWAITED, /* running, and the caller sleeps until it ends */
-    STOPPED,
 } worker_state;
+
+typedef struct pool_offer {
+    alignas(uint64_t) uint32_t number; /* of the launch, modulo 2^32 */
+    uint16_t seats;                    /* 0 while none is offered */
+    uint16_t callers_seat;
+} pool_offer;
 
 typedef struct pool_seat {
     alignas(CACHE_LINE) _Atomic uint32_t state;
-    cpu_pool *pool;
+    /* CHUNKS_PER_SHARE times the number of a launch, plus the chunks of its share that are taken. */
+    _Atomic uint64_t taken;
+
+    alignas(CACHE_LINE) cpu_pool *pool;
     bool started;
     pthread_t thread;
     pl_scratch local_memory;
-
-    alignas(CACHE_LINE) _Atomic uint64_t next_group;
-    uint64_t end_group;
 } pool_seat;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each line has its own writers and readers */
 struct cpu_pool {
     const cpu_machine *machine;
     bool binds; /* not under a quota: containers that share a machine would all pick its first cores */
     pool_seat *seats;
+    atomic_bool is_stopping;
 
-    pthread_mutex_t lock; /* held by the caller whose launch this is */
-    cpu_job job;
+    alignas(CACHE_LINE) _Atomic pool_offer offer;
+
+    alignas(CACHE_LINE) cpu_job job;
+    uint64_t number;
+    uint64_t first_group;
     unsigned seats_in_use;
-    uint64_t chunk;
-    femode_t rounding; /* the caller's, so that a result doesn't depend on who computed it */
+
+    alignas(
+        CACHE_LINE) femode_t rounding; /* the caller's, so that a result doesn't depend on who computed it */
+
+    alignas(CACHE_LINE) pthread_mutex_t lock; /* held by the caller whose launch this is */
 };
 
 static void run_groups(const cpu_job *job, uint64_t first, uint64_t end, void *local_memory)
@@ -70,18 +87,34 @@ static void run_groups(const cpu_job *job, uint64_t first, uint64_t end, void *l
     }
 }
 
+static void run_share(cpu_pool *pool, unsigned index, void *local_memory)
+{
+    uint64_t count = pool->job.group_count - pool->first_group;
+    uint64_t length = count / pool->seats_in_use, longer = count % pool->seats_in_use;
+    uint64_t start = pool->first_group + index * length + (index < longer ? index : longer);
+    length += index < longer;
+    uint64_t chunk = (length + CHUNKS_PER_SHARE - 1) / CHUNKS_PER_SHARE,
+             none = pool->number * CHUNKS_PER_SHARE;
+    _Atomic uint64_t *taken = &pool->seats[index].taken;
+    for (uint64_t seen = atomic_load_explicit(taken, memory_order_relaxed);;) {
+        uint64_t next = seen > none ? seen : none, done = (next - none) * chunk;
+        if (done >= length)
+            return;
+        if (!atomic_compare_exchange_weak(taken, &seen, next + 1))
+            continue;
+        run_groups(&pool->job, start + done, start + (length - done < chunk ? length : done + chunk),
+                   local_memory);
+        seen = next + 1;
+    }
+}
+
 static void run_shares(cpu_pool *pool, unsigned own, unsigned shares, void *local_memory)
 {
-    for (unsigned i = 0; i < shares; i++) {
-        pool_seat *share = &pool->seats[(own + i) % pool->seats_in_use];
-        uint64_t end = share->end_group;
-        while (atomic_load_explicit(&share->next_group, memory_order_relaxed) < end) {
-            uint64_t first = atomic_fetch_add_explicit(&share->next_group, pool->chunk, memory_order_relaxed);
-            if (first < end)
-                run_groups(&pool->job, first, end - first < pool->chunk ? end : first + pool->chunk,
-                           local_memory);
-        }
-    }
+    run_share(pool, own, local_memory);
+    for (unsigned i = 0; i < pool->seats_in_use && shares > 1; i++)
+        __builtin_prefetch(&pool->seats[i].taken);
+    for (unsigned i = 1; i < shares; i++)
+        run_share(pool, (own + i) % pool->seats_in_use, local_memory);
 }
 
 static int64_t now(void)
@@ -96,57 +129,91 @@ static bool change_state(pool_seat *seat, uint32_t from, worker_state to)
     return atomic_compare_exchange_strong(&seat->state, &from, to);
 }
 
-/* Spins briefly, then sleeps in the state `sleeping`, which tells set_state to wake us. */
-static void wait_while(pool_seat *seat, worker_state spinning, worker_state sleeping)
+typedef struct patience {
+    unsigned spins;
+    int64_t deadline;
+} patience;
+
+/* Spins once. False when it is time to sleep. */
+static bool spin(patience *p)
 {
-    int64_t deadline = 0;
-    for (unsigned spins = 1; atomic_load(&seat->state) == spinning; spins++) {
 #ifdef __x86_64__
-        __builtin_ia32_pause();
+    __builtin_ia32_pause();
 #endif
-        if (spins % 64 != 0)
-            continue;
-        if (!deadline)
-            deadline = now() + SPIN_NANOSECONDS;
-        else if (now() > deadline)
-            change_state(seat, spinning, sleeping);
-    }
-    while (atomic_load(&seat->state) == sleeping)
-        syscall(SYS_futex, &seat->state, FUTEX_WAIT_PRIVATE, sleeping, NULL, NULL, 0);
+    if (++p->spins % 64 != 0)
+        return true;
+    p->deadline = p->deadline ? p->deadline : now() + SPIN_NANOSECONDS;
+    return now() <= p->deadline;
 }
 
-static void set_state(pool_seat *seat, worker_state state)
+static void sleep_while(pool_seat *seat, worker_state state)
 {
-    uint32_t old = atomic_exchange(&seat->state, state);
-    /* All: a worker that has moved on may be asleep on this word before the caller has been woken. */
-    if (old == ASLEEP || old == AWAITED)
-        syscall(SYS_futex, &seat->state, FUTEX_WAKE_PRIVATE, INT32_MAX, NULL, NULL, 0);
+    while (atomic_load(&seat->state) == state)
+        syscall(SYS_futex, &seat->state, FUTEX_WAIT_PRIVATE, state, NULL, NULL, 0);
+}
+
+/* All: a worker that has moved on may be asleep on this word before the caller has been woken. */
+static void wake(pool_seat *seat)
+{
+    syscall(SYS_futex, &seat->state, FUTEX_WAKE_PRIVATE, INT32_MAX, NULL, NULL, 0);
+}
+
+static void rouse(pool_seat *seat)
+{
+    if (atomic_load(&seat->state) == ASLEEP && change_state(seat, ASLEEP, IDLE))
+        wake(seat);
+}
+
+static bool is_new_for(const pool_seat *seat, pool_offer offer, uint32_t last_number)
+{
+    ptrdiff_t index = seat - seat->pool->seats;
+    return index < offer.seats && index != offer.callers_seat && offer.number != last_number;
+}
+
+static void join_launch(pool_seat *own, pool_offer offer)
+{
+    cpu_pool *pool = own->pool;
+    __builtin_prefetch(&pool->job);
+    atomic_store(&own->state, RUNNING);
+    pool_offer again = atomic_load(&pool->offer);
+    if (again.seats && again.number == offer.number && own->local_memory.bytes >= pool->job.local_bytes) {
+        fesetmode(&pool->rounding);
+        /* With a group for each, the others' are as good as taken, and looking would only delay the end. */
+        unsigned shares = pool->job.group_count > pool->seats_in_use ? pool->seats_in_use : 1;
+        run_shares(pool, (unsigned)(own - pool->seats), shares, own->local_memory.memory);
+    }
+    if (atomic_exchange(&own->state, IDLE) == AWAITED)
+        wake(own);
 }
 
 static void *work(void *argument)
 {
     pool_seat *own = argument;
     cpu_pool *pool = own->pool;
-    while (atomic_load(&own->state) != STOPPED) {
-        if (change_state(own, OFFERED, RUNNING)) {
-            fesetmode(&pool->rounding);
-            /* With a group for each, the others' are as good as taken, and looking would only delay the end.
-             */
-            unsigned shares = pool->job.group_count > pool->seats_in_use ? pool->seats_in_use : 1;
-            run_shares(pool, (unsigned)(own - pool->seats), shares, own->local_memory.memory);
-            set_state(own, IDLE);
+    uint32_t last_number = 0;
+    for (patience waiting = {0}; !atomic_load(&pool->is_stopping);) {
+        pool_offer offer = atomic_load(&pool->offer);
+        if (is_new_for(own, offer, last_number)) {
+            last_number = offer.number;
+            join_launch(own, offer);
+            waiting = (patience){0};
+        } else if (!spin(&waiting)) {
+            atomic_store(&own->state, ASLEEP);
+            if (!is_new_for(own, atomic_load(&pool->offer), last_number) && !atomic_load(&pool->is_stopping))
+                sleep_while(own, ASLEEP);
+            atomic_store(&own->state, IDLE);
+            waiting = (patience){0};
         }
-        wait_while(own, IDLE, ASLEEP);
     }
     return NULL;
 }
 
-static bool start_worker(cpu_pool *pool, unsigned index)
+static void start_worker(cpu_pool *pool, unsigned index)
 {
     pool_seat *seat = &pool->seats[index];
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
-        return false;
+        return;
     /* The host program's signals belong to its own threads. Faults can't be blocked, only made fatal. */
     sigset_t blocked;
     sigfillset(&blocked);
@@ -163,7 +230,6 @@ static bool start_worker(cpu_pool *pool, unsigned index)
             hwloc_set_thread_cpubind(pool->machine->topology, seat->thread,
                                      pool->machine->processors[index]->cpuset, 0);
     }
-    return seat->started;
 }
 
 static unsigned callers_seat(const cpu_pool *pool)
@@ -179,45 +245,42 @@ static unsigned callers_seat(const cpu_pool *pool)
 static void share_out(cpu_pool *pool, const cpu_job *job, uint64_t first)
 {
     uint64_t count = job->group_count - first;
-    unsigned seats = count < pool->machine->thread_count ? (unsigned)count : pool->machine->thread_count;
+    unsigned most = pool->machine->thread_count < UINT16_MAX ? pool->machine->thread_count : UINT16_MAX;
     pool->job = *job;
-    pool->seats_in_use = seats;
-    pool->chunk = 1 + count / seats / CHUNKS_PER_SHARE;
-    fegetmode(&pool->rounding);
-    for (unsigned i = 0; i < seats; i++) {
-        atomic_store_explicit(&pool->seats[i].next_group, first, memory_order_relaxed);
-        first += count / seats + (i < count % seats);
-        pool->seats[i].end_group = first;
-    }
+    pool->number++;
+    pool->first_group = first;
+    pool->seats_in_use = count < most ? (unsigned)count : most;
+    femode_t rounding = {0};
+    fegetmode(&rounding);
+    if (memcmp(&rounding, &pool->rounding, sizeof rounding) != 0) /* NOLINT: at worst, it is copied again */
+        pool->rounding = rounding;
 }
 
-/* An atomic operation waits for its cache line alone. This fetches those of all seats at once. */
-static void fetch_states(const cpu_pool *pool)
+static void await_worker(pool_seat *seat)
 {
-    for (unsigned i = 0; i < pool->seats_in_use; i++) {
-#ifdef __x86_64__
-        __asm__("prefetchw %0" : : "m"(pool->seats[i].state));
-#else
-        __builtin_prefetch(&pool->seats[i].state, 1);
-#endif
-    }
+    for (patience waiting = {0}; atomic_load(&seat->state) == RUNNING;)
+        if (!spin(&waiting) && change_state(seat, RUNNING, AWAITED))
+            sleep_while(seat, AWAITED);
 }
 
 static void run_together(cpu_pool *pool, void *local_memory)
 {
-    unsigned own = callers_seat(pool);
-    fetch_states(pool);
-    for (unsigned i = 0; i < pool->seats_in_use; i++) {
-        pool_seat *seat = &pool->seats[i];
-        if (i != own && pl_scratch_reserve(&seat->local_memory, pool->job.local_bytes) &&
-            (seat->started || start_worker(pool, i)))
-            set_state(seat, OFFERED);
-    }
-    run_shares(pool, own, pool->seats_in_use, local_memory);
-    for (unsigned i = 0; i < pool->seats_in_use; i++)
-        if (i != own && atomic_load(&pool->seats[i].state) != IDLE &&
-            !change_state(&pool->seats[i], OFFERED, IDLE))
-            wait_while(&pool->seats[i], RUNNING, AWAITED);
+    unsigned own = callers_seat(pool), seats = pool->seats_in_use;
+    for (unsigned i = 0; i < seats; i++)
+        if (i != own && pl_scratch_reserve(&pool->seats[i].local_memory, pool->job.local_bytes) &&
+            !pool->seats[i].started)
+            start_worker(pool, i);
+    atomic_store(&pool->offer, ((pool_offer){(uint32_t)pool->number, seats, own}));
+    for (unsigned i = 0; i < seats; i++)
+        if (i != own)
+            rouse(&pool->seats[i]);
+    run_shares(pool, own, seats, local_memory);
+    atomic_store(&pool->offer, (pool_offer){0});
+    for (unsigned i = 0; i < seats; i++)
+        __builtin_prefetch(&pool->seats[i].state);
+    for (unsigned i = 0; i < seats; i++)
+        if (i != own)
+            await_worker(&pool->seats[i]);
 }
 
 void cpu_pool_run(cpu_pool *pool, const cpu_job *job, void *local_memory)
@@ -241,7 +304,7 @@ void cpu_pool_run(cpu_pool *pool, const cpu_job *job, void *local_memory)
 
 cpu_pool *cpu_pool_new(const cpu_machine *machine)
 {
-    cpu_pool *pool = malloc(sizeof *pool);
+    cpu_pool *pool = aligned_alloc(alignof(cpu_pool), sizeof *pool);
     pool_seat *seats = aligned_alloc(alignof(pool_seat), machine->thread_count * sizeof *seats);
     if (!pool || !seats) {
         free(pool);
@@ -261,10 +324,11 @@ cpu_pool *cpu_pool_new(const cpu_machine *machine)
 
 void cpu_pool_free(cpu_pool *pool)
 {
+    atomic_store(&pool->is_stopping, true);
     for (unsigned i = 0; i < pool->machine->thread_count; i++) {
         pool_seat *seat = &pool->seats[i];
         if (seat->started) {
-            set_state(seat, STOPPED);
+            rouse(seat);
             pthread_join(seat->thread, NULL);
         }
         free(seat->local_memory.memory);

@@ -135,6 +135,31 @@ TEST(a_guard_names_its_lane)
     }
 }
 
+TORNADO_TASK static void warp(const float *x, const int *rows, const int *columns, float *y, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++) {
+        float value = x[rows[i] * 64L + columns[i]];
+        for (int k = 0; k < 20; k++)
+            value = value < 3 ? value + 2 : value - 5;
+        y[i] = value;
+    }
+}
+
+TEST(guards_of_sums_are_exact)
+{
+    float *x = random_array(float, 64 * 64), *y = random_array(float, 100);
+    int *rows = random_between(int, 100, 0, 62), *columns = random_between(int, 100, -64, 63);
+    rows[5] = 1 << 24;
+    columns[5] = -(1 << 30);
+    assert_task(warp, (x + 64, rows, columns, y, 100), .host_schedule = "lanes");
+    /* Its low 32 bits are those of a valid offset. */
+    columns[5] = 0;
+    assert_task_fails(warp, (x + 64, rows, columns, y, 100), .status = TORNADO_ERROR_BOUNDS,
+                      .error = "1073741824");
+    rows[5] = 63;
+    assert_task_fails(warp, (x + 64, rows, columns, y, 100), .status = TORNADO_ERROR_BOUNDS, .error = "4032");
+}
+
 /* Reductions */
 
 TORNADO_TASK static void row_facts(const float *x, float *facts, int *places, int rows, int columns)
