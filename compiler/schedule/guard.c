@@ -49,7 +49,9 @@ static void guard_access(scheduler *s, ir_list *list, const ir_stmt *access)
     ir_expr *index = narrow_index(access->offset, bytes), *zero = ir_like(access->offset, 0), *is_bad;
     if (index) {
         ir_expr *size = ir_like(zero, bytes), *most = ir_like(zero, INT32_MAX);
-        ir_expr *first = ir_unary(IR_NEG, ir_min(ir_div(facts->before, size), ir_plus(most, 1)));
+        bool is_at_start = !s->target->gpu_schedules && guess(s->known, ir_eq(facts->before, zero), false);
+        ir_expr *first =
+            is_at_start ? zero : ir_unary(IR_NEG, ir_min(ir_div(facts->before, size), ir_plus(most, 1)));
         ir_expr *last = ir_min(ir_plus(ir_div(facts->after, size), -1), most);
         ir_expr *count = ir_plus(ir_sub(last, first), 1);
         if (!s->target->gpu_schedules &&

@@ -8,6 +8,7 @@
 enum {
     LONG_TRIPS = 1024,  /* where only the arguments tell */
     UNKNOWN_TRIPS = 32, /* where only the data does */
+    SHORT_WALK = 16,
     MATH_COST = 40,
     DIVISION_COST = 8,
     GATHER_COST = 3, /* for each lane */
@@ -236,8 +237,25 @@ static lane_plan choose(scheduler *s, const lane_loop *l, reductions all, ir_exp
     return plan.cost < scalar.cost ? plan : scalar;
 }
 
+/* Masked loads and gathers are slow before AVX-512, so a walk of a vector or two is better left scalar. */
+static void find_short_walks(scheduler *s, const nest *n)
+{
+    if (s->target->vector_bytes >= LINE_BYTES)
+        return;
+    ir_expr *points = ir_cast(IR_F64, ir_max(count_points(s, n->axes, n->axis_count), ir_i64(s->module, 1)));
+    IR_EACH (loop, n->body) {
+        if (loop->kind != IR_FOR ||
+            is_known(s->known, ir_substitute(ir_sub(loop->upper, loop->lower), &s->typical)))
+            continue;
+        if (guess(s->known, ir_lt(estimate_walk(s, loop, points), ir_like(points, SHORT_WALK)), false))
+            ir_insert(s->module, &s->short_walks, loop);
+    }
+}
+
 lane_plan plan_lanes(scheduler *s, const lane_loop *l)
 {
+    if (l->nest)
+        find_short_walks(s, l->nest);
     partials p = l->partials ? *l->partials : (partials){0};
     lane_plan plan = l->nest && l->nest->bins.count ? scalar_plan(s, l->loop, l->trips, &p)
                                                     : choose(s, l, p.reductions, p.state, &p);
@@ -264,7 +282,8 @@ lane_plan plan_inner_lanes(scheduler *s, ir_stmt *loop, const partials *outer)
 {
     const loop_facts *facts = ir_get(&s->facts->loops, loop);
     lane_loop l = {.loop = loop, .trips = usual_trips(s, loop)};
-    if (!facts || !facts->is_parallel || facts->bins.count || keeps_times(outer, facts->reductions))
+    if (!facts || !facts->is_parallel || facts->bins.count || ir_get(&s->short_walks, loop) ||
+        keeps_times(outer, facts->reductions))
         return scalar_plan(s, loop, l.trips, outer);
     ir_exprs state = {0};
     IR_EACH (r, facts->reductions)

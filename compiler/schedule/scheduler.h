@@ -23,6 +23,7 @@ typedef struct scheduler {
     /* A BLOCK of the host's, to the size of a group that runs it. Its first work-item goes on with the serial
      * code that follows. */
     ir_map preludes;
+    ir_map short_walks;  /* loops with bounds from data, that seem too short for lanes */
     ir_map large_arrays; /* private ones that no stack should hold */
 } scheduler;
 
