@@ -5,6 +5,16 @@ ir_expr *element_offset(ir_expr *index, ir_type type)
     return ir_times(ir_cast(IR_I64, index), ir_bytes(type));
 }
 
+ir_expr *in_64_bits(ir_expr *a)
+{
+    if (a->op == IR_CAST && a->type == IR_I64 && a->operands[0]->type == IR_I32)
+        return in_64_bits(a->operands[0]);
+    if (a->op != IR_ADD && a->op != IR_SUB && a->op != IR_MUL && a->op != IR_NEG)
+        return ir_cast(IR_I64, a);
+    ir_expr *operands[] = {in_64_bits(a->operands[0]), in_64_bits(a->operands[a->count - 1])};
+    return ir_rebuild(a, operands);
+}
+
 ir_expr *divide_up(ir_expr *a, ir_expr *b)
 {
     return ir_div(ir_add(a, ir_plus(b, -1)), b);

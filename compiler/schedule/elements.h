@@ -6,6 +6,8 @@
 
 /* The byte offset of element `index`. */
 ir_expr *element_offset(ir_expr *index, ir_type type);
+/* A signed integer as i64 arithmetic on its leaves, since it doesn't wrap. */
+ir_expr *in_64_bits(ir_expr *a);
 /* Neither is negative. */
 ir_expr *divide_up(ir_expr *a, ir_expr *b);
 int64_t pad_to(int64_t amount, int64_t multiple);

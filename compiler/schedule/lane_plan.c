@@ -217,8 +217,9 @@ static lane_plan choose(scheduler *s, const lane_loop *l, reductions all, ir_exp
     lane_plan scalar = scalar_plan(s, loop, l->trips, outer);
     if (!has_masks(s) || l->trips < 4 || !can_widen_body(s, loop->body))
         return scalar;
+    axis along = l->nest ? l->nest->axes[l->nest->axis_count - 1] : axis_of(l->loop);
     loop = prepare_for_lanes(loop);
-    lane_plan plan = {.body = loop->body, .interior = find_interior(s, loop, l->nest)};
+    lane_plan plan = {.body = loop->body, .interior = find_interior(s, loop, &along)};
     screen_guards(s, &plan.body);
     screen_guards(s, &plan.interior.body);
     ir_list body = plan.interior.body;

@@ -133,11 +133,11 @@ static void emit_iterations(const vector_loop *v, ir_list *list)
     ir_expr *lower = ir_let(list, "lower", ir_cast(IR_I64, loop->lower));
     ir_expr *upper = ir_let(list, "upper", ir_max(ir_cast(IR_I64, loop->upper), lower));
     ir_expr *start =
-        inside->lower ? ir_let(list, "start", ir_min(ir_max(lower, inside->lower), upper)) : lower;
+        inside->has_edges ? ir_let(list, "start", ir_min(ir_max(lower, inside->lower), upper)) : lower;
     start = aligned_start(v, start, upper);
     bool has_head = start != lower;
     start = ir_let(list, "start", start);
-    ir_expr *end = inside->upper ? ir_max(ir_min(upper, inside->upper), start) : upper;
+    ir_expr *end = inside->has_edges ? ir_max(ir_min(upper, inside->upper), start) : upper;
     ir_expr *length = ir_let(list, "length", ir_sub(end, start)),
             *width = ir_like(end, v->plan->lanes * v->plan->vectors);
     bool overlaps = may_repeat(v);

@@ -28,29 +28,6 @@ static void unroll(ir_list *list)
     *list = unrolled;
 }
 
-static void dissolve(ir_list body, ir_stmt *declaration)
-{
-    ir_list accesses = {0};
-    IR_EACH_NESTED (stmt, body)
-        if (stmt->array == declaration->array && stmt != declaration)
-            ir_append(&accesses, stmt);
-    IR_EACH (access, accesses)
-        if ((access->kind != IR_LOAD && access->kind != IR_STORE) || access->offset->op != IR_CONST ||
-            ir_access_type(access) != ir_access_type(accesses.items[0]))
-            return;
-    ir_module *module = declaration->module;
-    ir_map elements = {0};
-    IR_EACH (access, accesses) {
-        if (!ir_get(&elements, access->offset))
-            ir_put(module, &elements, access->offset,
-                   ir_var(module, ir_access_type(access), access->array->name));
-        ir_expr *element = ir_get(&elements, access->offset);
-        *access = (ir_stmt){module, IR_ASSIGN, access->at, .var = access->var ?: element,
-                            .operands = {access->value ?: element}};
-    }
-    *declaration = (ir_stmt){.module = module, .kind = IR_BLOCK};
-}
-
 /* Only those that differ between the points, as others cost no more than a register would. */
 static ir_list take_invariant_loads(const ir_stmt *loop, ir_expr *point, const ir_map *written)
 {
@@ -90,9 +67,6 @@ ir_stmt *prepare_for_lanes(const ir_stmt *loop)
     ir_clone(&copy, ir_only((ir_stmt *)loop), NULL);
     ir_list *body = &copy.items[0]->body;
     unroll(body);
-    IR_EACH_NESTED (stmt, *body)
-        if (stmt->kind == IR_DECLARE)
-            dissolve(*body, stmt);
     ir_map written = ir_written_arrays(*body);
     hoist(body, loop->var, &written);
     return copy.items[0];

@@ -1,5 +1,5 @@
-/* What a C compiler does for a scalar loop, but can't once it is in lanes: short loops are unrolled, small
- * arrays become variables, and loads leave the loops that they don't depend on. */
+/* What a C compiler does for a scalar loop, but can't once it is in lanes: short loops are unrolled, and
+ * loads leave the loops that they don't depend on. */
 #ifndef TORNADO_SCHEDULE_PREPARE_LANES_H
 #define TORNADO_SCHEDULE_PREPARE_LANES_H
 
