@@ -214,7 +214,8 @@ static fragment conversion(emitter *e, ir_expr *a)
     ir_expr *from = a->operands[0];
     if (e->dialect->nvidia_macro && ir_is_integer(a->type) && ir_is_integer(from->type) &&
         !is_position(from)) {
-        bool halves = ir_bytes(a->type) == 4 && ir_bytes(from->type) == 8;
+        /* The high bits of a value don't follow a counter. */
+        bool halves = ir_bytes(a->type) == 4 && ir_bytes(from->type) == 8 && from->op != IR_SHR;
         if (halves || a->type == IR_I8 || a->type == IR_I16)
             return emit_hidden_narrowing(e, a);
     }

@@ -67,13 +67,14 @@ static double access_cost(const ir_stmt *access, const block_side *lanes)
 {
     enum {
         WORD = 4,
-        SCATTERED = 8
+        SCATTERED = 8,
+        GAPS = 4
     };
     ir_expr *stride = poly_stride(access->offset, lanes->first);
     double step = stride && stride->op == IR_CONST ? fabs((double)stride->value.i) * lanes->extent : INFINITY;
     double lines = fmin(fmax(step / WORD, 1), SCATTERED);
     bool leaves_gaps = ir_writes_memory(access) && step > ir_bytes(ir_access_type(access));
-    return 1 + lines * (leaves_gaps ? 2 : 1);
+    return 1 + lines * (leaves_gaps ? GAPS : 1);
 }
 
 static double cost_of_accesses(ir_list list, const block_side *lanes)
@@ -141,22 +142,27 @@ static ir_list *loop_over_side(ir_list *list, const block *b, const block_side *
     return only_if(&each->body, is_within(b, side, position, position));
 }
 
-void emit_block(scheduler *s, ir_list *list, const block *b)
+ir_expr *emit_whole_block(scheduler *s, ir_list *list, const block *b)
 {
     ir_list together = {0};
     ir_expr *is_right = emit_side_by_side(s, &together, b);
-    if (is_right) {
-        bool is_always_right = ir_equals(is_right, 1) && is_even(&b->lanes) && is_even(&b->rows);
-        is_right = ir_and(is_right, is_whole(b, &b->lanes));
-        is_right = b->rows.axis ? ir_and(is_right, is_whole(b, &b->rows)) : is_right;
-        if (is_always_right) {
-            ir_extend(only_if(list, is_right), together);
-            return;
-        }
-        ir_stmt *choice = ir_if(list, is_right);
-        choice->body = together;
-        list = &choice->otherwise;
-    }
+    if (!is_right)
+        return ir_bool(s->module, false);
+    bool is_always_right = ir_equals(is_right, 1) && is_even(&b->lanes) && is_even(&b->rows);
+    is_right = ir_and(is_right, is_whole(b, &b->lanes));
+    is_right = b->rows.axis ? ir_and(is_right, is_whole(b, &b->rows)) : is_right;
+    if (!ir_equals(is_right, 0))
+        ir_extend(only_if(list, is_right), together);
+    return is_always_right ? ir_bool(s->module, true) : is_right;
+}
+
+void emit_block(scheduler *s, ir_list *list, const block *b)
+{
+    ir_expr *is_done = emit_whole_block(s, list, b);
+    if (ir_equals(is_done, 1))
+        return;
+    if (is_done->op != IR_CONST)
+        list = &list->items[list->count - 1]->otherwise;
     ir_map counters = {0};
     if (b->rows.axis)
         list = loop_over_side(list, b, &b->rows, &counters);

@@ -27,6 +27,9 @@ typedef struct block {
 
 /* Runs those of its points that are within the axes. */
 void emit_block(scheduler *s, ir_list *list, const block *b);
+/* The same, but only for a block that is clear of the edges. Returns the condition under which that leaves
+ * nothing to do, in terms of the sides' `first` and of other axes' counters. */
+ir_expr *emit_whole_block(scheduler *s, ir_list *list, const block *b);
 /* What its accesses cost for each point, to compare shapes by; infinite if it can't run as one. */
 double block_cost(scheduler *s, const block *b);
 

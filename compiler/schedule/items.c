@@ -147,6 +147,15 @@ void locate_item(scheduler *s, const items *all, ir_list *list, ir_expr *item)
     locate_point(list, last ? ir_cast(is_narrow ? IR_U32 : IR_U64, item) : item, all->grid, last + 1);
 }
 
+/* Of the point that the counters stand at. */
+static void locate_block(ir_list *list, const block_side *side)
+{
+    if (!side->axis)
+        return;
+    ir_expr *position = ir_sub(ir_cast(IR_I64, side->axis->counter), side->origin);
+    ir_assign(list, side->first, ir_add(side->origin, ir_and(position, ir_like(position, -side->extent))));
+}
+
 void emit_item(scheduler *s, const items *all, ir_list *list, ir_expr *item)
 {
     const nest *n = all->nest;
@@ -168,7 +177,19 @@ void emit_item(scheduler *s, const items *all, ir_list *list, ir_expr *item)
     if (b.rows.axis)
         ir_assign(list, b.rows.first,
                   ir_add(b.rows.origin, ir_times(all->grid[all->shape.row_axis].counter, b.rows.extent)));
-    emit_block(s, list, &b);
+    if (!all->edges) {
+        emit_block(s, list, &b);
+        return;
+    }
+    ir_expr *is_done = emit_whole_block(s, list, &b);
+    if (ir_equals(is_done, 1))
+        return;
+    *all->edges = *n;
+    list = &all->edges->body;
+    *list = (ir_list){0};
+    locate_block(list, &b.lanes);
+    locate_block(list, &b.rows);
+    ir_clone(only_if(list, ir_not(is_done)), n->body, NULL);
 }
 
 const char *describe_items(scheduler *s, const items *all)

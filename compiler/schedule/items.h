@@ -19,6 +19,9 @@ typedef struct items {
     ir_expr *count;
     ir_expr *lane;      /* as in a block */
     ir_map *point_vars; /* likewise */
+    /* If set, blocks at the edges are left out, and it becomes a nest that runs their points, if there can be
+     * any. */
+    nest *edges;
 } items;
 
 /* The block whose accesses cost least. Unless it is trivial, it leaves at least `wanted` items. */

@@ -11,7 +11,7 @@ enum {
     INTERLEAVED_GROUP_ITEMS = 512,
     BUSY_SHARE = 16, /* a compute unit holds this many work-items for each of its cores */
     LONG_TRIPS = 256,
-    RAGGED_STEPS = 6,
+    RAGGED_STEPS = 12,
     STEPS_OF_A_LONG_ROW = 64,
     STEPS_IN_REGISTERS = 32,
     FEWEST_PIECES = 4
@@ -24,11 +24,10 @@ typedef struct survey {
     spread_plan *plan;
     ir_expr *points;
     ir_expr *trips, *loop_work; /* of the longest spread loop */
-    ir_expr *widest_work;       /* the same, with no allowance for its bounds */
     ir_expr *all_work, *serial_work;
     double member_traffic, point_traffic;
     int64_t array_bytes, exchange_bytes, staging_bytes;
-    bool needs_whole_group;
+    bool is_ragged, needs_whole_group;
 } survey;
 
 static ir_expr *number(const survey *v, double value)
@@ -96,11 +95,8 @@ static bool add_spread_loop(survey *v, ir_stmt *loop, ir_expr *repeats)
         return false;
     ir_insert(s->module, &v->plan->loops, loop);
     v->trips = most(v->trips, trips);
-    /* A walk whose bounds are data takes long to set up and to check, and keeps only some members busy. */
-    bool is_ragged = !is_known(s->known, ir_substitute(ir_sub(loop->upper, loop->lower), &s->typical));
-    v->loop_work =
-        most(v->loop_work, is_ragged ? ir_mul(trips, number(v, (double)LEAST_WORK / RAGGED_STEPS)) : work);
-    v->widest_work = most(v->widest_work, work);
+    v->is_ragged |= !is_known(s->known, ir_substitute(ir_sub(loop->upper, loop->lower), &s->typical));
+    v->loop_work = most(v->loop_work, work);
     v->all_work = ir_add(v->all_work, ir_mul(repeats, work));
     v->member_traffic += nearest;
     /* Bounds that differ among the points put their walks far apart. */
@@ -198,6 +194,9 @@ static ir_expr *wanted_members(const survey *v)
         ir_expr *for_row =
             ir_div(v->trips, number(v, has_passes ? STEPS_IN_REGISTERS / 2 : STEPS_OF_A_LONG_ROW));
         for_row = most(number(v, WARP_ITEMS), has_passes ? for_row : least(for_row, number(v, GROUP_ITEMS)));
+        /* A walk whose bounds are data takes long to set up and to check. */
+        if (v->is_ragged)
+            for_row = least(for_row, ir_div(v->trips, number(v, RAGGED_STEPS)));
         /* Each member repeats the serial work. */
         members = most(members, least(for_row, ir_div(v->all_work, most(v->serial_work, number(v, 1)))));
     }
@@ -256,7 +255,7 @@ static bool survey_nest(scheduler *s, const nest *n, spread_plan *plan, survey *
     for (int i = 0; i < n->axis_count; i++)
         ir_insert(s->module, &plan->varying, n->axes[i].counter);
     *v = (survey){.scheduler = s, .nest = n, .plan = plan};
-    v->trips = v->loop_work = v->widest_work = v->all_work = v->serial_work = number(v, 0);
+    v->trips = v->loop_work = v->all_work = v->serial_work = number(v, 0);
     v->points = estimate_points(s, n);
     return survey_list(v, n->body, number(v, 1), false);
 }
@@ -267,7 +266,7 @@ bool plan_one_group(scheduler *s, const nest *n, spread_plan *plan)
     if (!survey_nest(s, n, plan, &v))
         return false;
     ir_expr *is_narrow =
-        ir_and(ir_le(v.widest_work, ir_mul(ir_cast(IR_F64, resident_items(s)), number(&v, 0.5))),
+        ir_and(ir_le(v.loop_work, ir_mul(ir_cast(IR_F64, resident_items(s)), number(&v, 0.5))),
                ir_le(v.serial_work, v.all_work));
     if (!guess(s->known, is_narrow, false))
         return false;

@@ -17,9 +17,9 @@ static const shape shapes[] = {
     {{64, 64}, {4, 4}, 16, 0},   {{32, 32}, {2, 2}, 16, 0},  {{16, 16}, {2, 2}, 8, 0},
 };
 
-/* Bytes of registers for a work-item's points. */
 enum {
-    BLOCK_BYTES = 512
+    BLOCK_BYTES = 512, /* of registers, for a work-item's points */
+    SHALLOW = 1024     /* a depth up to which the stores at the end take a good part of the time */
 };
 
 typedef struct operand {
@@ -292,9 +292,10 @@ static void emit_depth(const tiling *t, ir_list *list)
     ir_expr *number = ir_cast(IR_I64, slabs->var);
     choose_slab(&stage, &slabs->body, slabs->var);
     ir_extend(&slabs->body, stage.deposit);
-    ir_emit(module, &slabs->body, IR_BARRIER);
+    /* After the barrier, a compiler that is short of registers would put it off until the steps are done. */
     emit_fetch(t, &stage, &ir_if(&slabs->body, ir_lt(ir_plus(slabs->var, 1), slabs->upper))->body,
                ir_plus(number, 1));
+    ir_emit(module, &slabs->body, IR_BARRIER);
     emit_steps(t, &slabs->body, stage.slab, number, depth, IR_UNROLL);
 
     /* Padding can't stand in for the last few steps: not every operation has a neutral element. */
@@ -368,7 +369,8 @@ static const char *emit_tiling(scheduler *s, const contraction *c, const shape *
     t.item = ir_let(list, "item", ir_cast(IR_I32, ir_position(s->module, IR_LOCAL_ID, 0)));
     add_operands(&t, list, ROWS);
     add_operands(&t, list, COLUMNS);
-    t.interleaves_columns = has_no_wide_store(&t);
+    ir_expr *is_shallow = ir_le(c->depth.count, ir_like(c->depth.count, SHALLOW));
+    t.interleaves_columns = has_no_wide_store(&t) && guess(s->known, ir_substitute(is_shallow, &s->typical), false);
     place_work_item(&t, list);
     t.kept = new_arrays_for(c->kept, list, IR_PRIVATE, h->block[ROWS] * h->block[COLUMNS]);
 

@@ -130,3 +130,21 @@ TEST(bins_are_copied_into_local_memory)
                     .gpu_schedule = i < 2 ? "bins in local memory" : NULL);
     }
 }
+
+TORNADO_TASK static void box_sums(const int *in, int *out, int n, int radius)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        for (TORNADO_PARALLEL int j = 1; j < n; j++) {
+            int sum = 0;
+            for (int u = -radius; u <= radius; u++)
+                for (int v = -radius; v <= radius; v++)
+                    sum += in[clamp(i + u, n) * n + clamp(j + v, n)] * (u ^ v);
+            out[i * n + j] = sum;
+        }
+}
+
+TEST(heavy_edges_run_apart)
+{
+    int *in = IMAGE(int), *out = IMAGE(int), side = test_size(801, 65);
+    assert_task(box_sums, (in, out, side, 5), .gpu_schedule = "the edges have a launch of their own");
+}
