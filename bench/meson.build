@@ -32,6 +32,11 @@ workloads = files(
   'workloads/lu.c',
   'workloads/matmul_bt.c',
   'workloads/matmul_tiled.c',
+  'workloads/nearest_centre.c',
+  'workloads/conv_layer.c',
+  'workloads/median.c',
+  'workloads/attention.c',
+  'workloads/row_filter.c',
 )
 
 # These become part of the program. Their sources include an empty header that changes when they do.

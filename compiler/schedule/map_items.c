@@ -54,7 +54,8 @@ void map_to_work_items(scheduler *s, nest *n, ir_list *host)
 {
     int group_items = choose_gathering_group(s, n);
     sweep w = begin_sweep(s, n, host, group_items, group_items * exchange_bytes(n->reductions));
-    items all = cut_into_items(s, n, choose_item_shape(s, n, ir_div(resident_items(s), ir_i64(s->module, 2))));
+    items all =
+        cut_into_items(s, n, choose_item_shape(s, n, ir_div(resident_items(s), ir_i64(s->module, 2))));
     if (!w.strides)
         group_items = choose_group(s, &all);
     /* A block at an edge runs its points in turn, and if they are heavy, all else waits for it. */
@@ -69,6 +70,7 @@ void map_to_work_items(scheduler *s, nest *n, ir_list *host)
     }
     note_axes(s, n, "across work-items",
               ir_format(s->module, "along neighbouring work-items, %d to a group%s%s%s", group_items,
-                        describe_items(s, &all), edges.axis_count ? "; the edges have a launch of their own" : "",
+                        describe_items(s, &all),
+                        edges.axis_count ? "; the edges have a launch of their own" : "",
                         w.before.count ? "; bins in local memory" : ""));
 }

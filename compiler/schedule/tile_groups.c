@@ -370,7 +370,8 @@ static const char *emit_tiling(scheduler *s, const contraction *c, const shape *
     add_operands(&t, list, ROWS);
     add_operands(&t, list, COLUMNS);
     ir_expr *is_shallow = ir_le(c->depth.count, ir_like(c->depth.count, SHALLOW));
-    t.interleaves_columns = has_no_wide_store(&t) && guess(s->known, ir_substitute(is_shallow, &s->typical), false);
+    t.interleaves_columns =
+        has_no_wide_store(&t) && guess(s->known, ir_substitute(is_shallow, &s->typical), false);
     place_work_item(&t, list);
     t.kept = new_arrays_for(c->kept, list, IR_PRIVATE, h->block[ROWS] * h->block[COLUMNS]);
 
