@@ -2,7 +2,7 @@
 plugin_folder = 'tornado-plugins' # as in core/backend_discover.c
 libdl = cc.find_library('dl', required: false)
 hwloc = dependency('hwloc', version: '>=2.5')
-sleef = dependency('sleef', version: '>=3.5', required: get_option('cpu').allowed())
+sleef = dependency('sleef', version: '>=3.5', required: get_option('cpu'))
 
 plugin_common = static_library(
   'plugin_common',
@@ -95,8 +95,8 @@ plugin_parts = {
     'dependencies': [plugin_common_dep, xrt_headers, expat],
   },
   'cpu': {
-    'wanted': get_option('cpu').allowed(),
-    'needs': 'nothing',
+    'wanted': sleef.found(),
+    'needs': 'SLEEF',
     'sources': files('cpu/compiler.c', 'cpu/machine.c', 'cpu/plugin.c', 'cpu/pool.c'),
     'dependencies': [plugin_common_dep, hwloc, libm, sleef],
   },

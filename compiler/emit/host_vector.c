@@ -270,6 +270,11 @@ static const char *through_sleef(emitter *e, ir_expr *a)
                                 a->count == 1 ? "$T $x($T) __attribute__((const));"
                                               : "$T $x($T, $T) __attribute__((const));",
                                 a->type, name));
+    /* Without them, the compiler would pass vectors where SLEEF doesn't look. */
+    if (ir_bytes(a->type) > 16)
+        emit_directive(
+            e, emit_fill(e, "#ifndef __$x__\n#error the flags for the C compiler must allow $x\n#endif",
+                         a->type, ir_bytes(a->type) == 32 ? "AVX" : "AVX512F"));
     if (!limit)
         return name;
     const char *helper = emit_helper_name(e, a);
