@@ -226,46 +226,29 @@ const char *emit_stream_fence(void)
 
 #define BY_LIBM EACH_LANE "a[i] = __builtin_%s$f(a[i]);\nreturn a;"
 
-/* SLEEF's cheapest versions that are within OpenCL's bounds. Some overflow early, past a magnitude. */
-static const struct {
-    const char *suffix;
-    const char *limits[2]; /* for floats, and doubles */
-} sleef[IR_OP_COUNT] = {
-    [IR_CBRT] = {"_u10"},
-    [IR_HYPOT] = {"_u05"},
-    [IR_POW] = {"_u10"},
-    [IR_EXP] = {"_u10"},
-    [IR_EXP2] = {"_u10"},
-    [IR_EXP10] = {"_u10"},
-    [IR_EXPM1] = {"_u10"},
-    [IR_LOG] = {"_u10"},
-    [IR_LOG2] = {"_u10"},
-    [IR_LOG10] = {"_u10"},
-    [IR_SIN] = {"_u35"},
-    [IR_COS] = {"_u35"},
-    [IR_TAN] = {"_u35"},
-    [IR_ASIN] = {"_u35"},
-    [IR_ACOS] = {"_u35"},
-    [IR_ATAN] = {"_u35"},
-    [IR_ATAN2] = {"_u35"},
-    [IR_TANH] = {"_u35"},
-    [IR_ATANH] = {"_u10"},
-    [IR_ERF] = {"_u10"},
-    [IR_ROUND] = {""},
-    [IR_LOG1P] = {"_u10", {"1e37f", "1e300"}},
-    [IR_SINH] = {"_u10", {"88.f", "700."}},
-    [IR_COSH] = {"_u10", {"88.f", "700."}},
-    [IR_ASINH] = {"_u10", {"1e18f", "1e150"}},
-    [IR_ACOSH] = {"_u10", {"1e18f", "1e150"}},
+/* SLEEF's cheapest versions that are within OpenCL's bounds. */
+static const char *const sleef_suffixes[IR_OP_COUNT] = {
+    [IR_CBRT] = "_u10",  [IR_HYPOT] = "_u05", [IR_POW] = "_u10",  [IR_EXP] = "_u10",   [IR_EXP2] = "_u10",
+    [IR_EXP10] = "_u10", [IR_EXPM1] = "_u10", [IR_LOG] = "_u10",  [IR_LOG2] = "_u10",  [IR_LOG10] = "_u10",
+    [IR_SIN] = "_u35",   [IR_COS] = "_u35",   [IR_TAN] = "_u35",  [IR_ASIN] = "_u35",  [IR_ACOS] = "_u35",
+    [IR_ATAN] = "_u35",  [IR_ATAN2] = "_u35", [IR_TANH] = "_u35", [IR_ATANH] = "_u10", [IR_ERF] = "_u10",
+    [IR_ROUND] = "",     [IR_LOG1P] = "_u10", [IR_SINH] = "_u10", [IR_COSH] = "_u10",  [IR_ASINH] = "_u10",
+    [IR_ACOSH] = "_u10",
+};
+
+/* Past these magnitudes, of floats and of doubles, they overflow too early. */
+static const char *const sleef_limits[IR_OP_COUNT][2] = {
+    [IR_LOG1P] = {"1e37f", "1e300"}, [IR_SINH] = {"88.f", "700."},    [IR_COSH] = {"88.f", "700."},
+    [IR_ASINH] = {"1e18f", "1e150"}, [IR_ACOSH] = {"1e18f", "1e150"},
 };
 
 /* Returns the name of the function to call. */
 static const char *through_sleef(emitter *e, ir_expr *a)
 {
     bool is_double = ir_element(a->type) == IR_F64;
-    const char *function = ir_ops[a->op].text, *limit = sleef[a->op].limits[is_double];
+    const char *function = ir_ops[a->op].text, *limit = sleef_limits[a->op][is_double];
     const char *name = emit_format(e, "Sleef_%s%c%d%s", function, is_double ? 'd' : 'f', ir_lanes(a->type),
-                                   sleef[a->op].suffix);
+                                   sleef_suffixes[a->op]);
     emit_directive(e, emit_fill(e,
                                 a->count == 1 ? "$T $x($T) __attribute__((const));"
                                               : "$T $x($T, $T) __attribute__((const));",
@@ -308,11 +291,11 @@ static bool has_instruction(ir_op op)
 
 bool emit_host_maths(emitter *e, ir_expr *a, fragment *call)
 {
-    if (e->target->dialect != JIT_HOST_C || !(sleef[a->op].suffix || has_instruction(a->op)) ||
+    if (e->target->dialect != JIT_HOST_C || !(sleef_suffixes[a->op] || has_instruction(a->op)) ||
         !fits_register(e, a->type))
         return false;
     const char *function = ir_ops[a->op].text, *name = emit_helper_name(e, a);
-    if (sleef[a->op].suffix) {
+    if (sleef_suffixes[a->op]) {
         name = through_sleef(e, a);
     } else if (emit_is_new(e, name)) {
         define(e, a->type, name, emit_fill(e, "$T a", a->type, NULL), a->type,

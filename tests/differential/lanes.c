@@ -98,7 +98,8 @@ TEST(counters_do_not_overflow)
 /* Irregular accesses */
 
 #define LOOK_UP(name, T)                                                                                     \
-    TORNADO_TASK static void name(const T *table, const int *keys, const int *places, T *out, int n)         \
+    TORNADO_TASK static void name(const T *table, const int *keys, const int *places, __typeof__(T) *out,    \
+                                  int n)                                                                     \
     {                                                                                                        \
         for (TORNADO_INDEPENDENT int i = 0; i < n; i++) {                                                    \
             T x = out[places[i]];                                                                            \
@@ -308,8 +309,10 @@ TEST(large_outputs_stream)
 
 TORNADO_TASK static void strengths(const float *pairs, const short *triples, float *out, int n)
 {
-    for (TORNADO_PARALLEL int i = 0; i < n; i++)
-        out[i] = exp2f(floorf(pairs[2 * i + 1])) * triples[3 * i + 2] + (float)(i / (triples[3 * i] + 17));
+    for (TORNADO_PARALLEL int i = 0; i < n; i++) {
+        int quotient = i / (triples[3 * i] + 17);
+        out[i] = exp2f(floorf(pairs[2 * i + 1])) * triples[3 * i + 2] + (float)quotient;
+    }
 }
 
 TEST(fields_of_records)
@@ -370,7 +373,7 @@ TEST(small_products_are_not_packed)
         tanh##f(a), atanh##f(a), erf##f(a), sqrt##f(a), floor##f(a), ceil##f(a), trunc##f(a), rint##f(a),    \
         round##f(a), log1p##f(a), sinh##f(a), cosh##f(a), asinh##f(a), acosh##f(a), copysign##f(a, b)
 #define APPLY_ALL(name, T, f)                                                                                \
-    TORNADO_TASK static void name(const T *x, const T *y, T *out, int n)                                     \
+    TORNADO_TASK static void name(const T *x, const T *y, __typeof__(T) *out, int n)                         \
     {                                                                                                        \
         for (TORNADO_PARALLEL int i = 0; i < n; i++) {                                                       \
             T a = x[i], b = y[i], results[] = {EACH_FUNCTION(f)};                                            \
