@@ -5,8 +5,8 @@
 #include "bench/contender.h"
 
 const contender_kind *const peer_kinds[] = {
-    &cuda_kind,      &cublas_kind,   &cub_kind,       &torch_kind,       &openmp_kind,
-    &fast_math_kind, &openblas_kind, &unguarded_kind, &tornado_run_kind, NULL,
+    &cuda_kind,     &cublas_kind,    &cub_kind,       &torch_kind,       &openmp_kind, &fast_math_kind,
+    &openblas_kind, &unguarded_kind, &autotuned_kind, &tornado_run_kind, NULL,
 };
 
 static void add_device(bench_machine *machine, const tornado_device *device)

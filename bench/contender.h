@@ -44,7 +44,7 @@ typedef struct contender_kind {
     void (*close)(contender *self);
 } contender_kind;
 
-extern const contender_kind plan_kind, unguarded_kind, tornado_run_kind;
+extern const contender_kind plan_kind, unguarded_kind, autotuned_kind, tornado_run_kind;
 extern const contender_kind cuda_kind, cublas_kind, cub_kind, torch_kind;
 extern const contender_kind openmp_kind, fast_math_kind, openblas_kind;
 

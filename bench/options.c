@@ -17,7 +17,7 @@ static const char usage[] =
     "  --size LIST      of small, large, uneven and tiny (default: the first three)\n"
     "  --without LIST   of cuda, cublas, cub, openmp, fast-math, openblas, unguarded and tornado_run;\n"
     "                   or peers, for all of them\n"
-    "  --with LIST      brings some back, or adds torch, or unguarded for every workload\n"
+    "  --with LIST      brings some back, or adds torch, autotuned, or unguarded for every workload\n"
     "  --seconds S      time to spend on each measurement (default: 0.02 on GPUs, 0.1 on CPUs)\n"
     "  --host-clock     time GPUs by the host's clock, too\n"
     "  --sequence       run all sizes in one process, where later ones get general code\n"

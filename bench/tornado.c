@@ -43,6 +43,8 @@ static void open_plan(contender *self)
     tornado_plan *plan = self->state = resident_plan(self->problem);
     if (self->column->kind == &unguarded_kind)
         tornado_plan_without_guards(plan);
+    if (self->column->kind == &autotuned_kind)
+        tornado_plan_with_autotune(plan);
     if (self->by_device_clock)
         tornado_plan_with_profiler(plan, TORNADO_PROFILER_SILENT);
     tornado_plan_with_device(plan, tornado_device_find(self->column->device->id));
@@ -101,6 +103,16 @@ const contender_kind unguarded_kind = {
     .name = "unguarded",
     .on = {true, true},
     .for_targets = true,
+    .open = open_plan,
+    .run = execute_plan,
+    .fetch = fetch_outputs,
+    .close = close_plan,
+};
+
+const contender_kind autotuned_kind = {
+    .name = "autotuned",
+    .on = {true, true},
+    .on_request = true,
     .open = open_plan,
     .run = execute_plan,
     .fetch = fetch_outputs,

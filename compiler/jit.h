@@ -66,6 +66,15 @@ jit_status jit_task_new(const tornado_record *record, jit_find_record *find, jit
 void jit_task_free(jit_task *task);
 const jit_signature *jit_task_signature(const jit_task *task);
 
+/* Takes the parts of a key, one by one. */
+typedef struct jit_sink {
+    void (*take)(void *context, const void *part, size_t bytes);
+    void *context;
+} jit_sink;
+
+/* Tells all that makes the task what it is, in this process or another. */
+void jit_task_identify(const jit_task *task, const jit_sink *key);
+
 /* Binding */
 
 /* In work-items. All zeros: no grid. A `local` of zeros is chosen by the compiler; other zeros count as 1. */
@@ -151,6 +160,7 @@ typedef struct jit_binding {
     bool peeks;           /* memory or file-scope variables shape it: bind before each run */
     bool is_plain;        /* no guard and no context: calling the function itself would be as safe */
     bool has_guards;      /* of accesses or divisions */
+    unsigned knobs;       /* a bit for each jit_knob that its schedules heed */
 } jit_binding;
 
 jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **call, jit_error *error);

@@ -7,11 +7,20 @@
 typedef enum jit_knob {
     JIT_KNOB_TILE,  /* the points of a group, where it has a tile */
     JIT_KNOB_WIDTH, /* any turn reverses the choice of wide accesses; on a core, of streaming stores */
-    JIT_KNOB_BLOCK, /* the rows of a work-item's block, or the vectors of a core's bundle */
+    JIT_KNOB_BLOCK, /* the rows of a work-item's block; on a core, a bundle's vectors or a slab's depth */
     JIT_KNOB_TEAM,  /* the work-items that share a point */
     JIT_KNOB_GROUP, /* the work-items of a group */
     JIT_KNOB_COUNT,
 } jit_knob;
+
+static inline const char *jit_knob_name(jit_knob knob)
+{
+    static const char *const names[JIT_KNOB_COUNT] = {
+        [JIT_KNOB_TILE] = "tile", [JIT_KNOB_WIDTH] = "width", [JIT_KNOB_BLOCK] = "block",
+        [JIT_KNOB_TEAM] = "team", [JIT_KNOB_GROUP] = "group",
+    };
+    return names[knob];
+}
 
 enum {
     JIT_MAX_TURNS = 3

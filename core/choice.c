@@ -33,7 +33,7 @@ static bool is_selected(const tornado_plan *plan, const choice *c)
 static bool sizes_may_have_changed(const tornado_plan *plan)
 {
     for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        if (s->arguments.values_changed || s->arguments.arrays_changed || !s->binding || s->binding->peeks)
+        if (step_may_be_rebound(s))
             return true;
     return false;
 }
@@ -145,16 +145,9 @@ tornado_status choice_make(tornado_plan *plan)
     if (first_selected(plan) == end_of_selected(plan))
         return TORNADO_OK;
 
-    workspace *w = plan->residents.workspace;
-    uint64_t unseen[METRIC_COUNT] = {0}, *metrics = w->metrics;
-    char message[ERROR_CAPACITY];
-    snprintf(message, sizeof message, "%s", tornado_error());
-    w->metrics = unseen;
-    tornado_status status = recall(plan) ? TORNADO_OK : explore(plan);
-    w->metrics = metrics;
-    if (status != TORNADO_OK)
-        return fail_within(status, "while trying devices");
-    return fail(TORNADO_OK, "%s", message);
+    aside a;
+    trial_step_aside(plan, &a);
+    return trial_come_back(plan, &a, recall(plan) ? TORNADO_OK : explore(plan), "while trying devices");
 }
 
 void choice_note_failure(tornado_plan *plan, tornado_status status)

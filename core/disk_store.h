@@ -16,6 +16,12 @@ typedef struct disk_key {
 } disk_key;
 
 void disk_key_add(disk_key *key, const void *part, size_t bytes);
+/* The same, for a sink. */
+static inline void disk_key_take(void *key, const void *part, size_t bytes)
+{
+    disk_key_add(key, part, bytes);
+}
+
 /* NULL counts as "". */
 void disk_key_add_text(disk_key *key, const char *text);
 

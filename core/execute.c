@@ -1,5 +1,6 @@
 /* One execution. Every step that can be is bound before anything runs, so that a refusal changes nothing.
  * Then commands are queued without waiting, as far as a change of device, a late step, or the end. */
+#include "core/autotune.h"
 #include "core/batch.h"
 #include "core/choice.h"
 #include "core/coherence.h"
@@ -309,6 +310,8 @@ tornado_status plan_execute_and_record(tornado_plan *plan)
     tornado_status refusal = plan->error.status != TORNADO_OK ? first_error_raise(&plan->error)
                              : plan->chooser                  ? choice_make(plan)
                                                               : TORNADO_OK;
+    if (refusal == TORNADO_OK && plan->autotunes)
+        refusal = autotune_update(plan);
     if (refusal != TORNADO_OK) {
         plan->result = (tornado_result){.plan = plan, .status = refusal};
         history_record(plan);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/autotune.h"
 #include "core/backend.h"
 #include "core/choice.h"
 #include "core/crew.h"
@@ -74,6 +75,7 @@ static tornado_status populate(tornado_plan *plan, const tornado_snapshot *const
     first_error_keep(&plan->error, report_read_environment(plan), NULL);
     first_error_keep(&plan->error, plan_pin_task_devices(plan), NULL);
     first_error_keep(&plan->error, stand_ins_read_environment(plan), NULL);
+    first_error_keep(&plan->error, autotune_read_environment(plan), NULL);
     return tornado_plan_with_all_graphs(plan);
 }
 

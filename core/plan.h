@@ -79,6 +79,7 @@ struct tornado_plan {
     struct chooser *chooser; /* NULL without dynamic reconfiguration */
     struct worker *workers;  /* NULL until a split or concurrent devices need them */
     bool is_concurrent;
+    bool autotunes, has_fixed_tuning; /* never both: the environment's tuning outranks the program */
     char *trace;
     workspace *own_workspace; /* NULL if it is borrowed */
 };

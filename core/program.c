@@ -12,17 +12,22 @@ static void show_progress(void *device, const void *line, size_t bytes)
     fprintf(stderr, "tornado: %s: %.*s\n", ((tornado_device *)device)->id, (int)bytes, (const char *)line);
 }
 
-static tornado_status build(program *p, bool *compiled)
+tornado_pl_format program_format(const tornado_device *device)
 {
     static const tornado_pl_format formats[] = {
         [JIT_HOST_C] = TORNADO_PL_HOST_C, [JIT_OPENCL_C] = TORNADO_PL_OPENCL_C,
         [JIT_CUDA_C] = TORNADO_PL_CUDA_C, [JIT_SPIRV] = TORNADO_PL_SPIRV,
         [JIT_HLS_C] = TORNADO_PL_HLS_C,
     };
+    return formats[device->target.dialect];
+}
+
+static tornado_status build(program *p, bool *compiled)
+{
     const tornado_plugin *plugin = &p->device->plugin;
     tornado_pl_source source = {
         .size = sizeof source,
-        .format = p->options.format ?: formats[p->device->target.dialect],
+        .format = p->options.format ?: program_format(p->device),
         .bytes = p->code->source,
         .byte_count = p->code->source_bytes,
         .strict_math = p->options.strict_math,

@@ -31,6 +31,8 @@ typedef struct program_list {
     program *first;
 } program_list;
 
+/* Of the compiler's sources for the device. */
+tornado_pl_format program_format(const tornado_device *device);
 /* The device must be open. Of the threads that ask for one program, one builds it and gets `built`; the
  * others wait. None gets it for a program from the disk. A failure isn't cached. The list owns the program.
  */

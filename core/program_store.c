@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/disk_store.h"
 #include "core/error.h"
 
 static const char kind[] = "program";
@@ -10,18 +9,10 @@ static const char kind[] = "program";
 /* For calls whose failure is only a miss. */
 #define IGNORED_ERROR (&(tornado_pl_error){(char[256]){0}, 256})
 
-static void add_to_key(void *key, const void *part, size_t bytes)
+bool program_store_add_compiler(disk_key *key, tornado_device *device, const tornado_pl_source *source)
 {
-    disk_key_add(key, part, bytes);
-}
-
-/* A user's file has none: it may include others, which we can't see. */
-static bool make_key(tornado_device *device, const tornado_pl_source *source, disk_key *key)
-{
-    const tornado_plugin *plugin = &device->plugin;
-    if (!plugin->compiler_identity || !plugin->program_save || source->path)
-        return false;
     /* Our own version stands for the flags that plugins add. */
+    const tornado_plugin *plugin = &device->plugin;
     const tornado_pl_device_info *info = &device->info;
     const char *texts[] = {TORNADO_VERSION, plugin->name,         info->name,
                            info->platform,  info->driver_version, source->flags};
@@ -29,9 +20,18 @@ static bool make_key(tornado_device *device, const tornado_pl_source *source, di
         disk_key_add_text(key, texts[i]);
     uint32_t options[] = {source->format, source->strict_math};
     disk_key_add(key, options, sizeof options);
-    disk_key_add(key, source->bytes, source->byte_count);
-    return plugin->compiler_identity(device->handle, source, &(tornado_pl_sink){add_to_key, key},
+    return plugin->compiler_identity &&
+           plugin->compiler_identity(device->handle, source, &(tornado_pl_sink){disk_key_take, key},
                                      IGNORED_ERROR) == TORNADO_PL_OK;
+}
+
+/* A user's file has none: it may include others, which we can't see. */
+static bool make_key(tornado_device *device, const tornado_pl_source *source, disk_key *key)
+{
+    if (!device->plugin.program_save || source->path)
+        return false;
+    disk_key_add(key, source->bytes, source->byte_count);
+    return program_store_add_compiler(key, device, source);
 }
 
 static bool restore(tornado_device *device, const tornado_pl_source *source, disk_key key,

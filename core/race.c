@@ -92,7 +92,11 @@ static tornado_status copy_steps(entrant *self, const tornado_plan *plan, const 
         if (s->pinned || stand_in_for(plan->context.stand_ins, s->node, c->device))
             continue;
         step *copy = &self->steps[self->step_count++];
-        *copy = (step){.node = node_retain(s->node), .graph = s->graph, .device = c->device, .grid = s->grid};
+        *copy = (step){.node = node_retain(s->node),
+                       .graph = s->graph,
+                       .device = c->device,
+                       .grid = s->grid,
+                       .tuning = s->tuning};
         TRY(arguments_copy(&copy->arguments, &s->arguments));
     }
     return TORNADO_OK;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/autotune.h"
 #include "core/error.h"
-#include "core/plan.h"
 
 enum {
     CACHED_PLANS = 64
@@ -74,6 +74,8 @@ tornado_status run_task(run_cache **cache, task *t, const void *const *values)
 
     tornado_plan *plan = (*cache)->entries[0].plan;
     arguments_set_all(&plan->steps[0].arguments, values);
+    if (plan->autotunes)
+        TRY(autotune_update(plan));
     report_begin(plan, FOR_EXECUTION);
     tornado_status status = plan_execute(plan);
     /* In the pool, the memory serves other tasks, and can be taken back when a device runs out. */

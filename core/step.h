@@ -24,6 +24,7 @@ typedef struct step_context {
     bool explain, print_ir;
     kernel_printer kernel_printer;
     uint64_t batch_bytes, memory_limit; /* 0 for none */
+    bool postpones_builds;              /* binding leaves steps that run whole without their programs */
     bool streams;                       /* the arrays don't fit on the devices, so all steps use windows */
     bool running;                       /* steps have begun to run, so a bind may read any memory */
     bool writes_unknown;                /* before that: an earlier step is late */
@@ -43,6 +44,12 @@ typedef struct slot_state {
     jit_range read;
 } slot_state;
 
+/* Times a step's kernels, by themselves, in a trial of tunings. */
+typedef struct stopwatch {
+    bool is_on, failed;
+    uint64_t least_ns;
+} stopwatch;
+
 typedef struct step {
     node *node;
     arguments arguments;
@@ -51,15 +58,20 @@ typedef struct step {
     bool pinned;            /* the environment chose the device, and outranks the program */
     bool direct;            /* call the function itself, whenever that is safe; `device` is the cpu */
     jit_grid grid;
+    jit_tuning tuning;
+    tornado_device *tuned_device; /* and the footprints' bytes, when autotuning chose that; or NULL */
+    uint64_t tuned_bytes;
+    stopwatch stopwatch;
 
     lane *lane;
     jit_call *call;               /* NULL unless the node is a C task */
     struct foreign_call *foreign; /* NULL unless the compiler's kernels aren't what runs */
     const jit_binding *binding;   /* NULL unless the last bind succeeded */
     const program *program;
-    bool late;        /* its binding reads what earlier steps write, so it waits for them */
-    bool called;      /* its last run was such a call */
-    resident **found; /* all that the compiler has been told of, and may remember */
+    bool awaits_program; /* the context postponed it, so step_bind has that left to do */
+    bool late;           /* its binding reads what earlier steps write, so it waits for them */
+    bool called;         /* its last run was such a call */
+    resident **found;    /* all that the compiler has been told of, and may remember */
     size_t found_count, found_capacity;
     uint64_t epoch; /* of the array registry, when `found` was last checked */
 
@@ -87,6 +99,11 @@ typedef struct step {
 static inline bool step_has_grid(const step *s)
 {
     return s->grid.global[0] || s->grid.global[1] || s->grid.global[2];
+}
+
+static inline bool step_may_be_rebound(const step *s)
+{
+    return s->arguments.values_changed || s->arguments.arrays_changed || !s->binding || s->binding->peeks;
 }
 
 /* The plan's own step. */

@@ -63,7 +63,7 @@ void step_reset(step *s)
     s->binding = NULL;
     s->program = NULL;
     s->lane = NULL;
-    s->late = s->called = false;
+    s->late = s->called = s->awaits_program = false;
 }
 
 void step_destroy(step *s)
@@ -188,6 +188,7 @@ static tornado_status create_call(step *s, const step_context *context)
         .grid = s->grid,
         .strict_math = context->strict_math,
         .no_guards = context->no_guards,
+        .tuning = s->tuning,
         .explain = context->explain,
         .print_ir = context->print_ir,
         .clock_ns = now_ns,
@@ -266,7 +267,9 @@ tornado_status step_equip(step *s, const jit_binding *binding, step_context *con
 tornado_status step_build(step *s, step_context *context)
 {
     TRY(journal_turn_to(context->residents->workspace, s->graph, s, NULL));
-    return step_equip(s, s->binding, context, now_ns());
+    TRY(step_equip(s, s->binding, context, now_ns()));
+    s->awaits_program = false;
+    return TORNADO_OK;
 }
 
 /* Whether what the compiler remembers of arrays may be out of date. */
@@ -313,7 +316,8 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
     if (s->split)
         TRY(split_prepare(s, context, start_ns));
     /* These need no program of their own yet, but the budget looks at their slots. */
-    if (s->direct || s->shared)
+    s->awaits_program = context->postpones_builds && !s->direct && !s->shared && !s->batched && !s->foreign;
+    if (s->direct || s->shared || s->awaits_program)
         TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
     else if (!s->batched)
         TRY(step_equip(s, binding, context, start_ns));
@@ -337,6 +341,6 @@ tornado_status step_bind(step *s, step_context *context)
     }
     s->epoch = context->residents->epoch;
     if (!afresh && !s->arguments.values_changed && !s->binding->peeks)
-        return TORNADO_OK;
+        return s->awaits_program && !context->postpones_builds ? step_build(s, context) : TORNADO_OK;
     return bind(s, context, afresh);
 }

@@ -144,15 +144,32 @@ tornado_status step_provide(step *s, const void *graph, errands *later)
     return step_claim(s, graph);
 }
 
-tornado_status step_launch(step *s, jit_call *call, lane *l)
+static tornado_status launch_kernels(step *s, jit_call *call, lane *l)
 {
-    if (s->foreign)
-        return foreign_launch(s, l);
     runner r = {.step = s, .lane = l};
     jit_queue queue = queue_for(&r);
     jit_error error;
     jit_status status = jit_call_run(call, &queue, &error);
     return jit_check(status, &error, r.status);
+}
+
+static tornado_status time_kernels(step *s, jit_call *call, lane *l)
+{
+    TRY(workspace_wait(l->workspace));
+    uint64_t start_ns = now_ns();
+    tornado_status status = launch_kernels(s, call, l) ?: workspace_wait(l->workspace);
+    uint64_t ns = now_ns() - start_ns;
+    s->stopwatch.failed |= status != TORNADO_OK;
+    if (ns < s->stopwatch.least_ns)
+        s->stopwatch.least_ns = ns;
+    return status;
+}
+
+tornado_status step_launch(step *s, jit_call *call, lane *l)
+{
+    if (s->foreign)
+        return foreign_launch(s, l);
+    return s->stopwatch.is_on ? time_kernels(s, call, l) : launch_kernels(s, call, l);
 }
 
 tornado_status step_run(step *s, const void *graph)

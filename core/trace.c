@@ -50,6 +50,8 @@ static void print_settings(FILE *out, const tornado_plan *plan)
         fprintf(out, " -> with_memory_limit(\"%" PRIu64 " B\")\n", context->memory_limit);
     if (plan->chooser)
         choice_print(out, plan->chooser);
+    if (plan->autotunes)
+        fputs(" -> with_autotune()\n", out);
     if (plan->is_concurrent)
         fputs(" -> with_concurrent_devices()\n", out);
     if (context->strict_math)

@@ -2,6 +2,7 @@
  * says little. A trial's rounds are whole executions, after which the host's arrays are put back too. */
 #include "core/trial.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/checkpoint.h"
@@ -163,4 +164,18 @@ tornado_status trial_run(tornado_plan *plan, const candidate *c, trial *t)
         t->ns += t->ready_ns;
     checkpoint_destroy(&saved);
     return status;
+}
+
+void trial_step_aside(tornado_plan *plan, aside *a)
+{
+    workspace *w = plan->residents.workspace;
+    *a = (aside){.metrics = w->metrics};
+    snprintf(a->message, sizeof a->message, "%s", tornado_error());
+    w->metrics = a->unseen;
+}
+
+tornado_status trial_come_back(tornado_plan *plan, const aside *a, tornado_status status, const char *when)
+{
+    plan->residents.workspace->metrics = a->metrics;
+    return status == TORNADO_OK ? fail(status, "%s", a->message) : fail_within(status, "%s", when);
 }

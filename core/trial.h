@@ -1,7 +1,8 @@
-/* Times the selected graphs on one candidate for dynamic reconfiguration. */
+/* Times the selected graphs on one candidate for dynamic reconfiguration or autotuning. */
 #ifndef TORNADO_CORE_TRIAL_H
 #define TORNADO_CORE_TRIAL_H
 
+#include "core/error.h"
 #include "core/plan.h"
 
 typedef struct candidate {
@@ -32,5 +33,15 @@ void candidate_take_plan(const candidate *c, tornado_plan *plan);
 
 /* The candidate must have taken the plan. Fails only if content on a device couldn't be put back. */
 tornado_status trial_run(tornado_plan *plan, const candidate *c, trial *t);
+
+/* Between these two, the plan's work isn't counted, and the failures of candidates leave no message. */
+typedef struct aside {
+    uint64_t unseen[METRIC_COUNT], *metrics;
+    char message[ERROR_CAPACITY];
+} aside;
+
+void trial_step_aside(tornado_plan *plan, aside *a);
+/* Returns `status`. A failure gets `when` before its message. */
+tornado_status trial_come_back(tornado_plan *plan, const aside *a, tornado_status status, const char *when);
 
 #endif

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "core/foreign/stand_in.h"
+#include "core/program_store.h"
 
 #define KIND "choice"
 #define ADD(key, value) disk_key_add(key, &(int64_t){value}, sizeof(int64_t))
@@ -85,6 +86,21 @@ disk_key winners_key(const tornado_plan *plan, const contest *c)
         add_device(&key, plan, c->candidates[i].device);
     for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
         add_graph(&key, plan, graph);
+    return key;
+}
+
+disk_key winners_tuning_key(const tornado_plan *plan, const step *s)
+{
+    const uint64_t options[] = {JIT_KNOB_COUNT, plan->context.strict_math, plan->context.no_guards};
+    disk_key key = {0};
+    disk_key_add(&key, options, sizeof options);
+    disk_key_add(&key, s->grid.local, sizeof s->grid.local);
+    jit_task_identify(s->node->task->jit, &(jit_sink){disk_key_take, &key});
+    add_device(&key, plan, s->lane->device);
+    program_store_add_compiler(&key, s->lane->device,
+                               &(tornado_pl_source){.size = sizeof(tornado_pl_source),
+                                                    .format = program_format(s->lane->device),
+                                                    .bytes = ""});
     return key;
 }
 

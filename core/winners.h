@@ -13,7 +13,10 @@ static inline bool is_like_size(uint64_t a, uint64_t b)
 
 /* Of all that decides the contest but sizes: the selected graphs, the options and the devices. */
 disk_key winners_key(const tornado_plan *plan, const contest *c);
-/* A winner is an index of the contest's candidates. -1 is none, and saving it forgets what is there. */
+/* Likewise for the tuning of a bound step: its task, the options, the device and its compiler. */
+disk_key winners_tuning_key(const tornado_plan *plan, const step *s);
+/* A winner is an index of the contest's candidates, or a tuning's number. -1 is none, and saving it forgets
+ * what is there. */
 int winners_find(disk_key key, uint64_t bytes);
 void winners_save(disk_key key, uint64_t bytes, int winner);
 

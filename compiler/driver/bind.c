@@ -122,7 +122,7 @@ static jit_status change_variant(jit_call *call, jit_error *error)
                     !call->task->has_tables;
     call->binding = (jit_binding){v->code,          call->slots,         v->slots.count,
                                   v->max_arguments, v->sequential_loops, call->binding.peeks,
-                                  is_plain,         v->sites.count > 0};
+                                  is_plain,         v->sites.count > 0,  v->knobs};
     return JIT_OK;
 }
 

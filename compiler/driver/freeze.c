@@ -182,6 +182,7 @@ variant *freeze(ir_module *module, const compiled *from)
         IR_PUSH(module, &v->precondition, copy_expr(&f, entry.key));
     add_slots(&f);
     v->sweep = copy_sweep(&f, &from->sweep);
+    v->knobs = from->program.knobs;
     v->assumes = from->task.may_assume;
     IR_EACH (site, from->program.sites)
         add_site(&f, site);

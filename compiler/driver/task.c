@@ -229,3 +229,14 @@ const jit_signature *jit_task_signature(const jit_task *task)
 {
     return &task->signature;
 }
+
+void jit_task_identify(const jit_task *task, const jit_sink *key)
+{
+    IR_EACH (u, task->units) {
+        key->take(key->context, u.bytecode.bytes, u.bytecode.size);
+        key->take(key->context, u.imports.items, u.imports.count * sizeof *u.imports.items);
+        key->take(key->context, u.variables.items, u.variables.count * sizeof *u.variables.items);
+    }
+    IR_EACH (variable, task->variables)
+        key->take(key->context, &variable.bytes, sizeof variable.bytes);
+}

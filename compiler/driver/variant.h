@@ -83,6 +83,7 @@ typedef struct variant {
     const jit_code *code;
     sweep_facts sweep; /* if it runs in parts */
     bool assumes;
+    unsigned knobs;
 } variant;
 
 /* How a task that runs in parts accesses an array. */

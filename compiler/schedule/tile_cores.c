@@ -88,8 +88,8 @@ static bool choose_shape(tiling *t)
     t->block[COLUMNS] = across * t->lanes;
     t->depth = PANEL_BYTES / (t->block[COLUMNS] * column_bytes);
     t->depth = t->depth < 128 ? 128 : t->depth > 256 ? 256 : t->depth;
-    t->depth = t->depth;
-    int most[2] = {256, 512};
+    t->depth = turned(t->scheduler, JIT_KNOB_BLOCK, t->depth);
+    int most[2] = {turned(t->scheduler, JIT_KNOB_TILE, 256), turned(t->scheduler, JIT_KNOB_TILE, 512)};
     for (; most[ROWS] >= 32; most[ROWS] /= 2, most[COLUMNS] /= 2) {
         for (int side = 0; side < 2; side++)
             t->most[side] = (most[side] + t->block[side] - 1) / t->block[side] * t->block[side];

@@ -102,6 +102,13 @@ typedef enum tornado_trials {
 /* The winner that the latest execution used: a device's id, or "sequential". NULL if there is none. */
 TORNADO_API const char *tornado_plan_get_choice(tornado_plan *plan);
 
+/* For all graphs: from now on, an execution with a task whose device or sizes are new first times other
+ * schedules for it, and takes one that is clearly faster. Trials change no data, and the winner is kept in
+ * the cache directory. It may add up a reduction in another order. */
+TORNADO_API tornado_status tornado_plan_with_autotune(tornado_plan *plan);
+/* Back to the compiler's own choices. */
+TORNADO_API tornado_status tornado_plan_without_autotune(tornado_plan *plan);
+
 /* Selects one snapshot, by its place in tornado_plan_new from 0; or all of them again. */
 #define tornado_plan_with_graph(plan, index) tornado_plan_with_graph_(plan, index, TORNADO_HERE_)
 TORNADO_API tornado_status tornado_plan_with_all_graphs(tornado_plan *plan);

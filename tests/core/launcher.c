@@ -53,6 +53,13 @@ TEST(takes_all_the_flags_at_once)
     free(folder);
 }
 
+TEST(turns_on_autotuning)
+{
+    const char *output = launch(0, "--autotune", "--explain", LAUNCHED);
+    assert_contains(output, "x[9] = 3\n");
+    assert_contains(output, "s0.t0 on remote:0: tuning default: ");
+}
+
 TEST(turns_on_concurrent_devices)
 {
     char *path = temporary_path("workers.json");

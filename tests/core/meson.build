@@ -73,6 +73,7 @@ endif
 every_device = ['cpu', 'remote', 'opencl:0', 'opencl:1', 'ptx', 'level-zero']
 core_suites = {
   'arrays': [['arrays.c'], ['cpu']],
+  'autotune': [['on_remote.c', 'autotune.c'], ['remote']],
   'batches': [['on_device.c', tornado_gen.process('batches.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
   'choice': [['on_remote.c', 'choice.c'], ['remote']],
   'concurrency': [['on_remote.c', 'concurrency.c'], ['remote']],

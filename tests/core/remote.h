@@ -19,6 +19,9 @@ typedef struct remote_state {
     atomic_long launch_delay_ms[2], build_delay_ms[2];
     atomic_bool refuses_launches[2];
     atomic_long building, overlapping_builds, launching, overlapping_launches;
+    /* Hashes: of the last launch's source; of one without the delay; of those that fail to build and launch.
+     */
+    atomic_ulong last_source, quick_source, unbuildable_source, refused_source;
 } remote_state;
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "compiler/tuning.h"
 #include "core/device.h"
 #include "tests/support/compile_only.h"
 
@@ -23,12 +24,14 @@ static explanation *explanations;
 static bool shows_explanations;
 /* With either, tasks run in parts, and only their results are checked. */
 static const char *partner, *batch_size;
+static const char *tuning_seed; /* likewise, with the compiler's knobs turned at random */
 
 SUITE_SETUP(open_devices)
 {
     shows_explanations = getenv("TORNADO_EXPLAIN");
     partner = getenv("TORNADO_TEST_PARTNER");
     batch_size = getenv("TORNADO_TEST_BATCH");
+    tuning_seed = getenv("TORNADO_TEST_TUNING");
     setenv("TORNADO_EXPLAIN", "1", true);
     test_devices();
 }
@@ -113,7 +116,7 @@ static void check_loops(const trial *t, const char *counters, const char *verdic
 static void check_explanation(const trial *t)
 {
     const expectation *expect = t->expect;
-    if (partner || batch_size)
+    if (partner || batch_size || tuning_seed)
         return;
     if (expect->is_silent && t->said)
         fail_trial(t, "%s", "it was analysed again");
@@ -208,10 +211,29 @@ static void run_trial(trial *t)
     }
 }
 
+/* By the seed and the task's name, so that a test that runs alone gets the same. */
+static void turn_knobs(const comparison *call)
+{
+    unsigned state = (unsigned)strtoul(tuning_seed, NULL, 10);
+    for (const char *letter = call->task; *letter; letter++)
+        state = rand_r(&state) + *letter;
+    char text[128] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+    ck_assert_ptr_nonnull(out);
+    for (int knob = 0; knob < JIT_KNOB_COUNT; knob++)
+        fprintf(out, "%s=%d,", jit_knob_name(knob), rand_r(&state) % (2 * JIT_MAX_TURNS + 1) - JIT_MAX_TURNS);
+    fclose(out);
+    setenv("TORNADO_TUNING", text, true);
+    if (shows_explanations)
+        fprintf(stderr, "%s has TORNADO_TUNING=%s\n", call->task, text);
+}
+
 void differential_compare(const comparison *call, const expectation *expect)
 {
     for (test_array *array = test_arrays(); array; array = array->next)
         memcpy(array->expected, array->memory, bytes_of(array));
+    if (tuning_seed)
+        turn_knobs(call);
     tornado_snapshot *snapshot = tornado_graph_snapshot(call->graph);
     int compiles = 0;
     for (int i = 0; i < test_devices()->count; i++) {

@@ -23,6 +23,7 @@ static const char usage[] =
     "  -Dtornado.fpga.conf.file=FILE\n"
     "                              TORNADO_FPGA_CONF_FILE   settings for v++\n"
     "  --enableConcurrentDevices   TORNADO_CONCURRENT_DEVICES  overlap independent tasks\n"
+    "  --autotune                  TORNADO_AUTOTUNE         time other schedules, and keep the fastest\n"
     "  --printKernel, -pk          TORNADO_PRINT_KERNEL     print generated sources\n"
     "  --threadInfo                TORNADO_THREAD_INFO      print the work-items of each launch\n"
     "  --printBytecodes, -pbc      TORNADO_PRINT_BYTECODES  print each step of a plan\n"
@@ -120,6 +121,7 @@ static void set_property(char *key, default_device *device)
         {"tornado.printKernel", "TORNADO_PRINT_KERNEL"},
         {"tornado.threadInfo", "TORNADO_THREAD_INFO"},
         {"tornado.concurrent.devices", "TORNADO_CONCURRENT_DEVICES"},
+        {"tornado.autotune", "TORNADO_AUTOTUNE"},
         {"tornado.print.bytecodes", "TORNADO_PRINT_BYTECODES"},
         {"tornado.profiler", "TORNADO_PROFILER"},
     };
@@ -207,6 +209,7 @@ int main(int argc, char **argv)
         {"printBytecodes", no_argument, NULL, 'b'},
         {"pbc", no_argument, NULL, 'b'},
         {"enableConcurrentDevices", no_argument, NULL, 'C'},
+        {"autotune", no_argument, NULL, 'a'},
         {"explain", no_argument, NULL, 'x'},
         {"enableProfiler", required_argument, NULL, 'p'},
         {"dumpProfiler", required_argument, NULL, 'j'},
@@ -238,6 +241,9 @@ int main(int argc, char **argv)
             break;
         case 'C':
             set("TORNADO_CONCURRENT_DEVICES", "1");
+            break;
+        case 'a':
+            set("TORNADO_AUTOTUNE", "1");
             break;
         case 'x':
             set("TORNADO_EXPLAIN", "1");

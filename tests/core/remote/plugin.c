@@ -24,6 +24,17 @@ struct tornado_pl_buffer {
     tornado_pl_buffer *cpu;
 };
 
+struct tornado_pl_kernel {
+    tornado_pl_kernel *cpu, *next;
+    unsigned long source;
+};
+
+struct tornado_pl_program {
+    tornado_pl_program *cpu;
+    unsigned long source;
+    tornado_pl_kernel *kernels;
+};
+
 /* A launch if there is a kernel, and otherwise a copy. */
 typedef struct command {
     struct command *next;
@@ -145,11 +156,16 @@ static void buffer_free(tornado_pl_device *device, tornado_pl_buffer *buffer)
 static tornado_pl_status program_create(tornado_pl_device *device, const tornado_pl_source *source,
                                         tornado_pl_program **program, tornado_pl_error *error)
 {
-    if (must_fail(error))
+    tornado_pl_program made = {.source = 1};
+    for (size_t i = 0; i < source->byte_count; i++)
+        made.source = made.source * 31 + ((const unsigned char *)source->bytes)[i];
+    if (must_fail(error) || made.source == remote.unbuildable_source)
         return refuse(error, TORNADO_PL_COMPILE_FAILED, "the compiler's log");
     remote.overlapping_builds += remote.building++ > 0;
     delay(remote.build_delay_ms[device->index]);
-    tornado_pl_status status = cpu->program_create(device->cpu, source, program, error);
+    tornado_pl_status status = cpu->program_create(device->cpu, source, &made.cpu, error);
+    if (status == TORNADO_PL_OK)
+        *program = memcpy(allocate(sizeof made), &made, sizeof made);
     remote.building--;
     remote.programs_built += status == TORNADO_PL_OK;
     remote.live_programs += status == TORNADO_PL_OK;
@@ -159,13 +175,21 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
 static void program_destroy(tornado_pl_program *program)
 {
     remote.live_programs--;
-    cpu->program_destroy(program);
+    cpu->program_destroy(program->cpu);
+    for (tornado_pl_kernel *k = program->kernels, *next; k; k = next) {
+        next = k->next;
+        free(k);
+    }
+    free(program);
 }
 
 static tornado_pl_status kernel_get(tornado_pl_program *program, const char *name, tornado_pl_kernel **kernel,
                                     tornado_pl_error *error)
 {
-    return must_fail(error) ? TORNADO_PL_FAILED : cpu->kernel_get(program, name, kernel, error);
+    *kernel = allocate(sizeof **kernel);
+    **kernel = (tornado_pl_kernel){.next = program->kernels, .source = program->source};
+    program->kernels = *kernel;
+    return must_fail(error) ? TORNADO_PL_FAILED : cpu->kernel_get(program->cpu, name, &(*kernel)->cpu, error);
 }
 
 static tornado_pl_status queue_create(tornado_pl_device *device, tornado_pl_queue **queue,
@@ -197,13 +221,16 @@ static tornado_pl_status queue_finish(tornado_pl_queue *queue, tornado_pl_error 
             status = TORNADO_PL_FAILED;
         if (c->kernel) {
             remote.overlapping_launches += remote.launching++ > 0;
-            delay(remote.launch_delay_ms[queue->device->index]);
+            remote.last_source = c->kernel->source;
+            if (c->kernel->source != remote.quick_source)
+                delay(remote.launch_delay_ms[queue->device->index]);
             remote.launching--;
         }
-        if (status == TORNADO_PL_OK && c->kernel && remote.refuses_launches[queue->device->index])
+        if (status == TORNADO_PL_OK && c->kernel &&
+            (remote.refuses_launches[queue->device->index] || c->kernel->source == remote.refused_source))
             status = refuse(error, TORNADO_PL_FAILED, "a refused launch");
         if (status == TORNADO_PL_OK && c->kernel)
-            status = cpu->launch(queue->cpu, c->kernel, &c->launch, error);
+            status = cpu->launch(queue->cpu, c->kernel->cpu, &c->launch, error);
         else if (status == TORNADO_PL_OK)
             memcpy(c->to, c->from, c->bytes);
         for (uint32_t i = 0; i < c->launch.argument_count; i++)
