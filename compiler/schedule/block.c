@@ -77,20 +77,49 @@ static double access_cost(const ir_stmt *access, const block_side *lanes)
     return 1 + lines * (leaves_gaps ? GAPS : 1);
 }
 
-static double cost_of_accesses(ir_list list, const block_side *lanes)
+/* A compiler loads ahead of a loop what doesn't change in it, as far as its registers go. */
+static bool is_loaded_ahead(const ir_stmt *loop, const ir_stmt *load, const ir_map *assigned)
+{
+    return load->kind == IR_LOAD && !ir_uses(load->offset, loop->var) && !ir_uses_any(load->offset, assigned);
+}
+
+static double cost_of_accesses(ir_list list, const block_side *lanes);
+
+static double cost_of_loop(ir_stmt *loop, const block_side *lanes)
 {
     enum {
-        USUAL_TRIPS = 32
+        USUAL_TRIPS = 32,
+        SPARE_REGISTER_BYTES = 320
     };
+    ir_map assigned = ir_assigned_vars(loop->body);
+    ir_list ahead = {0}, inside = {0};
+    int bytes = 0;
+    IR_EACH (stmt, loop->body) {
+        bytes += is_loaded_ahead(loop, stmt, &assigned) ? ir_bytes(stmt->var->type) : 0;
+        ir_append(is_loaded_ahead(loop, stmt, &assigned) && bytes <= SPARE_REGISTER_BYTES ? &ahead : &inside,
+                  stmt);
+    }
+    ir_expr *trips = axis_of(loop).count;
+    return cost_of_accesses(ahead, lanes) +
+           (trips->op == IR_CONST ? (double)trips->value.i : USUAL_TRIPS) * cost_of_accesses(inside, lanes);
+}
+
+static double cost_of_accesses(ir_list list, const block_side *lanes)
+{
     double cost = 0;
     IR_EACH (stmt, list) {
         if (ir_is_access(stmt) && stmt->array->space == IR_GLOBAL)
             cost += access_cost(stmt, lanes);
-        ir_expr *trips = stmt->kind == IR_FOR ? axis_of(stmt).count : NULL;
-        double repeats = !trips ? 1 : trips->op == IR_CONST ? (double)trips->value.i : USUAL_TRIPS;
-        cost += repeats * cost_of_accesses(stmt->body, lanes) + cost_of_accesses(stmt->otherwise, lanes);
+        cost += stmt->kind == IR_FOR
+                    ? cost_of_loop(stmt, lanes)
+                    : cost_of_accesses(stmt->body, lanes) + cost_of_accesses(stmt->otherwise, lanes);
     }
     return cost;
+}
+
+double plain_cost(ir_list body, ir_expr *counter)
+{
+    return cost_of_accesses(body, &(block_side){.extent = 1, .first = counter});
 }
 
 double block_cost(scheduler *s, const block *b)

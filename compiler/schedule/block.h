@@ -32,6 +32,8 @@ void emit_block(scheduler *s, ir_list *list, const block *b);
 ir_expr *emit_whole_block(scheduler *s, ir_list *list, const block *b);
 /* What its accesses cost for each point, to compare shapes by; infinite if it can't run as one. */
 double block_cost(scheduler *s, const block *b);
+/* The same for a body as it stands, where neighbouring work-items have neighbouring values of `counter`. */
+double plain_cost(ir_list body, ir_expr *counter);
 
 /* Whether `lanes` iterations can make this access as one, when they start at `origin` plus a multiple of
  * `lanes`. Nothing else in its offset may vary with the counter. */

@@ -1,7 +1,5 @@
 #include "compiler/schedule/items.h"
 
-#include <math.h>
-
 #include "compiler/analysis/polynomial.h"
 
 enum {
@@ -43,7 +41,7 @@ items cut_into_items(scheduler *s, const nest *n, item_shape shape)
     for (int i = 0; i <= last; i++)
         all.grid[i] = n->axes[i];
     block b = block_of(n, shape);
-    if (shape.lanes * shape.rows > 1)
+    if (shape.is_block)
         all.grid[last] = axis_of_blocks(b.lanes.axis, b.lanes.origin, shape.lanes);
     if (b.rows.axis)
         all.grid[shape.row_axis] = axis_of_blocks(b.rows.axis, b.rows.origin, shape.rows);
@@ -80,19 +78,23 @@ static double cost_of_shape(const search *q, item_shape shape)
     return block_cost(q->scheduler, &b);
 }
 
-static bool try_shape(search *q, item_shape shape)
+/* With few points, the time is that of one work-item, which had better have little to do. */
+static bool leaves_enough(const search *q, item_shape shape)
 {
     scheduler *s = q->scheduler;
+    ir_expr *is_light = ir_lt(estimate_work(s, q->nest->body), ir_float(s->module, IR_F64, LIGHT_WORK));
+    if (q->nest->axis_count == 1 && ir_equals(is_light, 1))
+        return true;
+    ir_expr *is_enough = ir_le(q->wanted, cut_into_items(s, q->nest, shape).count);
+    return guess(s->known, ir_substitute(is_enough, &s->typical), shape.rows <= 4);
+}
+
+static bool try_shape(search *q, item_shape shape)
+{
     double cost = cost_of_shape(q, shape);
     if (!(cost < q->least * worthwhile))
         return false;
-    /* With few points, the time is that of one work-item, which had better have little to do. */
-    ir_expr *is_enough = ir_le(q->wanted, cut_into_items(s, q->nest, shape).count);
-    bool is_light =
-        shape.rows == 1 &&
-        ir_equals(ir_lt(estimate_work(s, q->nest->body), ir_float(s->module, IR_F64, LIGHT_WORK)), 1) &&
-        q->nest->axis_count == 1;
-    if (!is_light && !guess(s->known, ir_substitute(is_enough, &s->typical), shape.rows <= 4))
+    if (shape.lanes * shape.rows > 1 && !leaves_enough(q, shape))
         return false;
     q->best = shape;
     q->least = cost;
@@ -104,8 +106,7 @@ static search search_rows(search q, int lanes)
 {
     int most = q.nest->reductions.count ? MAX_REDUCING_POINTS : MAX_POINTS, last = q.nest->axis_count - 1;
     /* Lanes may only pay together with rows, which can be aligned where a single one isn't. */
-    if (lanes > 1)
-        try_shape(&q, (item_shape){lanes, 1, 0});
+    try_shape(&q, (item_shape){lanes, 1, 0, true});
     /* A follower needs each work-item to take its points in the task's order. */
     if (has_followers(q.nest->reductions))
         return q;
@@ -114,7 +115,7 @@ static search search_rows(search q, int lanes)
         search along = q;
         /* Two rows seldom save enough. */
         for (int rows = 2; rows * lanes <= most; rows *= 2)
-            if (!try_shape(&along, (item_shape){lanes, rows, across}) && rows > 2)
+            if (!try_shape(&along, (item_shape){lanes, rows, across, true}) && rows > 2)
                 break;
         best = along.least < best.least ? along : best;
     }
@@ -124,9 +125,9 @@ static search search_rows(search q, int lanes)
 item_shape choose_item_shape(scheduler *s, const nest *n, ir_expr *wanted)
 {
     search q = {s, n, wanted, single_points, 0};
-    q.least = cost_of_shape(&q, single_points);
-    if (isinf(q.least))
-        return single_points;
+    q.least = plain_cost(n->body, n->axes[n->axis_count - 1].counter);
+    if (!wanted)
+        return try_shape(&q, (item_shape){1, 1, 0, true}) ? q.best : single_points;
     int lanes = natural_lanes(n);
     search narrow = search_rows(q, 1), wide = lanes > 1 ? search_rows(q, lanes) : q;
     item_shape shape =
@@ -161,7 +162,7 @@ void emit_item(scheduler *s, const items *all, ir_list *list, ir_expr *item)
     const nest *n = all->nest;
     int last = n->axis_count - 1;
     locate_item(s, all, list, item);
-    if (all->shape.lanes * all->shape.rows == 1) {
+    if (!all->shape.is_block) {
         ir_map only_lane = {0};
         if (all->lane)
             ir_put(s->module, &only_lane, all->lane, ir_like(all->lane, 0));

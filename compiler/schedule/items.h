@@ -8,6 +8,7 @@
 typedef struct item_shape {
     int lanes; /* along the last axis */
     int rows, row_axis;
+    bool is_block; /* even a single point may gain from what is done to a block */
 } item_shape;
 
 static const item_shape single_points = {.lanes = 1, .rows = 1};
@@ -24,7 +25,8 @@ typedef struct items {
     nest *edges;
 } items;
 
-/* The block whose accesses cost least. Unless it is trivial, it leaves at least `wanted` items. */
+/* The block whose accesses cost least. Unless it is trivial, it leaves at least `wanted` items. With NULL,
+ * it is a single point. */
 item_shape choose_item_shape(scheduler *s, const nest *n, ir_expr *wanted);
 items cut_into_items(scheduler *s, const nest *n, item_shape shape);
 /* Sets the counters of the grid. `item` is an i64. */

@@ -5,6 +5,8 @@
 enum {
     MAX_UNROLLED_STATEMENTS = 3200, /* of all points together */
     MAX_UNROLLED_TRIPS = 32,
+    RUN_STEPS = 4,
+    MAX_RUN_STATEMENTS = 400,
     CLAMPED_TRIPS = 5, /* stands in for those of a loop whose bounds are yet to be folded */
     MAX_DEFERRED_SIZE = 48
 };
@@ -37,7 +39,7 @@ static ir_expr *common_value(jammer *j, ir_expr *a)
 
 static ir_expr *new_varying(jammer *j, ir_expr *like)
 {
-    ir_expr *var = ir_var(like->module, like->type, like->name);
+    ir_expr *var = ir_var(like->module, like->type, like->op == IR_VAR ? like->name : "step");
     ir_insert(like->module, &j->edges->varying, var);
     return var;
 }
@@ -141,6 +143,27 @@ static void step_counters(jammer *j, const ir_stmt *loop, ir_exprs starts, ir_ex
                      poly_simplify(ir_add(starts.items[point], ir_cast(IR_I64, step))));
 }
 
+/* A few steps at a time, where there are no odd ones, so that a walk along memory makes wide accesses. */
+static void share_loop(jammer *j, ir_list *list, const ir_stmt *loop, ir_exprs starts, ir_expr *trips,
+                       const ir_map *loaded, int64_t copies)
+{
+    bool has_runs = ir_equals(ir_rem(trips, ir_like(trips, RUN_STEPS)), 0) && !has_loops(loop->body) &&
+                    copies * RUN_STEPS * unrolled_size(loop->body) <= MAX_RUN_STATEMENTS;
+    int steps = has_runs ? RUN_STEPS : 1;
+    ir_map assigned = ir_assigned_vars(loop->body), inner = ir_map_copy(loop->module, loaded);
+    store_deferred(j, list, &assigned);
+    ir_expr *rounds = ir_div(trips, ir_like(trips, steps));
+    bool is_narrow = ir_equals(loop->lower, 0) || ir_equals(ir_lt(rounds, ir_like(rounds, INT32_MAX)), 1);
+    ir_stmt *shared = ir_for(list, new_varying(j, is_narrow ? loop->var : trips), ir_like(trips, 0), rounds);
+    ir_append(&j->edges->loops, shared);
+    for (int step = 0; step < steps; step++) {
+        step_counters(j, loop, starts, ir_plus(ir_times(ir_cast(IR_I64, shared->var), steps), step));
+        jam_list(j, &shared->body, loop->body, &inner, copies * steps);
+    }
+    store_deferred(j, &shared->body, &assigned);
+    j->edges->loops.count--;
+}
+
 static void jam_loop(jammer *j, ir_list *list, ir_stmt *loop, ir_map *loaded, int64_t copies)
 {
     ir_exprs starts = {0};
@@ -163,14 +186,7 @@ static void jam_loop(jammer *j, ir_list *list, ir_stmt *loop, ir_map *loaded, in
             jam_list(j, list, loop->body, loaded, copies * trips->value.i);
         }
     } else {
-        ir_map assigned = ir_assigned_vars(loop->body);
-        store_deferred(j, list, &assigned);
-        ir_stmt *shared =
-            ir_for(list, new_varying(j, loop->var), value_in(j, 0, loop->lower), value_in(j, 0, loop->upper));
-        step_counters(j, loop, starts, ir_sub(ir_cast(IR_I64, shared->var), starts.items[0]));
-        ir_append(&j->edges->loops, shared);
-        jam_scope(j, &shared->body, loop->body, loaded, copies);
-        j->edges->loops.count--;
+        share_loop(j, list, loop, starts, trips, loaded, copies);
     }
     for (jam_point *p = j->points; p < j->points + j->count; p++) {
         ir_put(loop->module, &p->values, ir_cast(IR_I64, loop->var), NULL);

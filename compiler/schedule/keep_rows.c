@@ -108,7 +108,7 @@ static item_shape common_shape(const passes *p, ir_expr *team_size)
         item_shape shape = choose_item_shape(p->scheduler, &alone, team_size);
         if (pass != p->loops.items[0] && shape.lanes != common.lanes)
             return single_points;
-        common = shape;
+        common = shape.lanes > 1 ? shape : single_points;
     }
     return common;
 }

@@ -61,7 +61,7 @@ void map_to_work_items(scheduler *s, nest *n, ir_list *host)
     /* A block at an edge runs its points in turn, and if they are heavy, all else waits for it. */
     nest edges = {0};
     ir_expr *is_heavy = ir_lt(ir_float(s->module, IR_F64, HEAVY_WORK), estimate_work(s, n->body));
-    if (!w.strides && all.shape.lanes * all.shape.rows > 1 && guess(s->known, is_heavy, false))
+    if (!w.strides && all.shape.is_block && guess(s->known, is_heavy, false))
         all.edges = &edges;
     launch_items(s, &w, &all, group_items);
     if (edges.axis_count) {

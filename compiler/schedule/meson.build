@@ -39,6 +39,7 @@ jit_sources += files(
   'relay.c',
   'restructure.c',
   'restructurer.c',
+  'row_tiles.c',
   'rows.c',
   'runs.c',
   'schedule.c',

@@ -59,6 +59,8 @@ ir_expr *share_bins(scheduler *s, nest *n, bool may_replicate, ir_list *before, 
 void map_to_work_items(scheduler *s, nest *n, ir_list *host);
 /* Appends nothing, and returns false, unless it reads along one axis and writes along another. */
 bool tile_transposed(scheduler *s, nest *n, ir_list *host);
+/* Likewise, unless a loop in order walks along memory that is far apart for neighbouring points. */
+bool tile_rows(scheduler *s, nest *n, ir_list *host);
 void map_to_cores(scheduler *s, nest *n, ir_list *host);
 /* Appends nothing, and returns false, unless an inner loop walks down columns. */
 bool walk_in_strips(scheduler *s, const nest *n, ir_list *host);

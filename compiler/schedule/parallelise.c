@@ -49,7 +49,7 @@ static void launch_on_gpu(scheduler *s, nest *n, ir_list *host)
         return;
     if (spreads)
         spread_over_teams(s, n, &plan, host);
-    else if (!tile_transposed(s, n, host))
+    else if (!tile_transposed(s, n, host) && !tile_rows(s, n, host))
         map_to_work_items(s, n, host);
 }
 

@@ -128,8 +128,9 @@ static void spread_loop(spreader *w, ir_list *list, ir_stmt *loop, ir_expr *runs
     partials p = begin_partials(&inner, list);
 
     item_shape shape = row ? row->shape : single_points;
-    if (!row && !is_staged && has_plain_bounds && !w->plan->is_interleaved)
-        shape = choose_item_shape(s, &inner, w->plan->team_size);
+    if (!row && !is_staged)
+        shape = choose_item_shape(s, &inner,
+                                  has_plain_bounds && !w->plan->is_interleaved ? w->plan->team_size : NULL);
     items all = cut_into_items(s, &inner, shape);
     clear_point_states(&all, &p, list);
     ir_list steps = {0}, *around = list;

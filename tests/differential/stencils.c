@@ -148,3 +148,23 @@ TEST(heavy_edges_run_apart)
     int *in = IMAGE(int), *out = IMAGE(int), side = test_size(801, 65);
     assert_task(box_sums, (in, out, side, 5), .gpu_schedule = "the edges have a launch of their own");
 }
+
+TORNADO_TASK static void scan_rows(int *x, const short *weights, int *totals, int rows, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < rows; i++) {
+        int total = x[i * n + n - 1] = i;
+        for (int j = n - 3; j >= 0; j--) {
+            x[i * n + j] += (x[i * n + j + 2] - x[i * n + j + 1]) / 2 + weights[i * n + j];
+            total ^= x[i * n + j];
+        }
+        totals[i] = total + x[i * n];
+    }
+}
+
+TEST(rows_in_order_pass_through_a_tile)
+{
+    int *x = random_array(int, 70 * 101), *totals = random_array(int, 70);
+    short *weights = random_array(short, 70 * 101);
+    assert_task(scan_rows, (x, weights, totals, 70, 101), .gpu_schedule = "rows pass through local memory");
+    assert_task(scan_rows, (x, weights, totals, 3, 66), .gpu_schedule = "rows pass through local memory");
+}
