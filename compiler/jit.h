@@ -75,6 +75,24 @@ typedef struct jit_sink {
 /* Tells all that makes the task what it is, in this process or another. */
 void jit_task_identify(const jit_task *task, const jit_sink *key);
 
+enum {
+    JIT_MAX_MEMBERS = 16,
+    JIT_RESULT_ALIGNMENT = 16
+};
+
+/* Makes a task that calls its `members` in order, so that their loops can fuse. Each must have been bound
+ * with `may_fuse`, and it keeps copies of them. It takes their parameters one after the other, and returns a
+ * struct of their results, in which each has jit_result_room. It has no parts. */
+jit_status jit_task_fuse(const jit_task *const *members, int count, jit_task **task, jit_error *error);
+
+static inline size_t jit_result_room(size_t bytes)
+{
+    return (bytes + JIT_RESULT_ALIGNMENT - 1) / JIT_RESULT_ALIGNMENT * JIT_RESULT_ALIGNMENT;
+}
+
+/* Its function's; for a fused task, its members' with + between them. */
+const char *jit_task_name(const jit_task *task);
+
 /* Binding */
 
 /* In work-items. All zeros: no grid. A `local` of zeros is chosen by the compiler; other zeros count as 1. */
@@ -111,6 +129,9 @@ typedef struct jit_memory {
     bool (*find)(void *context, const void *pointer, uint64_t variable_bytes, jit_array *array);
     /* Reads part of an array as the task is about to see it, from wherever that content is. */
     bool (*peek)(void *context, const jit_array *array, uint64_t offset, uint64_t bytes, void *to);
+    /* Only for a fused task: whether nobody needs the array's content afterwards. If so, the task may do
+     * without it, and then has no slot for it. */
+    bool (*is_spent)(void *context, const jit_array *array);
 } jit_memory;
 
 #define NO_KNOWN_ARRAY                                                                                       \
@@ -161,6 +182,9 @@ typedef struct jit_binding {
     bool is_plain;        /* no guard and no context: calling the function itself would be as safe */
     bool has_guards;      /* of accesses or divisions */
     unsigned knobs;       /* a bit for each jit_knob that its schedules heed */
+    bool is_fresh;        /* this bind compiled its variant */
+    bool may_fuse;        /* it has a parallel loop inside no other, and no context or table of rows */
+    uint32_t joints;      /* of a fused task: bit i is set if a loop spans the end of member i */
 } jit_binding;
 
 jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **call, jit_error *error);

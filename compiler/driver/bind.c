@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/driver/call.h"
+#include "compiler/driver/fused.h"
 
 jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **call, jit_error *error)
 {
@@ -101,7 +101,8 @@ static jit_status read_inputs(jit_call *call, void *const *arguments, const jit_
 static jit_status change_variant(jit_call *call, jit_error *error)
 {
     variant *v;
-    jit_status status = acquire_variant(call->task, &call->options, call->inputs, &v, error);
+    bool is_fresh;
+    jit_status status = acquire_variant(call->task, &call->options, call->inputs, &v, &is_fresh, error);
     if (status)
         return status;
     size_t bytes = (v->value_count + 1) * sizeof(ir_value) + v->slots.count * sizeof(jit_slot) +
@@ -120,9 +121,18 @@ static jit_status change_variant(jit_call *call, jit_error *error)
     call->scalars = (uint64_t *)(call->arguments + v->max_arguments);
     bool is_plain = v->sites.count == 0 && !call->options.no_guards && !call->task->has_context &&
                     !call->task->has_tables;
-    call->binding = (jit_binding){v->code,          call->slots,         v->slots.count,
-                                  v->max_arguments, v->sequential_loops, call->binding.peeks,
-                                  is_plain,         v->sites.count > 0,  v->knobs};
+    call->binding = (jit_binding){.code = v->code,
+                                  .slots = call->slots,
+                                  .slot_count = v->slots.count,
+                                  .max_arguments = v->max_arguments,
+                                  .sequential_loops = v->sequential_loops,
+                                  .peeks = call->binding.peeks,
+                                  .is_plain = is_plain,
+                                  .has_guards = v->sites.count > 0,
+                                  .knobs = v->knobs,
+                                  .may_fuse = v->has_outer_nest && !call->task->has_tables,
+                                  .joints = v->joints,
+                                  .is_fresh = is_fresh};
     return JIT_OK;
 }
 
@@ -188,7 +198,7 @@ jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memor
 {
     /* Gathering changes the inputs that it moves, so such a call starts afresh each time. */
     bool was_bound = call->is_bound && !call->task->has_tables, has_new_inputs = !was_bound;
-    call->is_bound = false;
+    call->is_bound = call->binding.is_fresh = false;
     *changed = !was_bound;
     jit_status status =
         read_inputs(call, arguments, memory, arrays_changed || !was_bound, &has_new_inputs, error);
@@ -196,6 +206,8 @@ jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memor
         status = gather_rows(call, memory, error);
     if (status)
         return status;
+    if (call->task->members.count)
+        has_new_inputs |= read_fusion_inputs(call, memory);
     call->is_bound = !has_new_inputs;
     return has_new_inputs ? follow_inputs(call, changed, error) : JIT_OK;
 }

@@ -1,5 +1,6 @@
 #include "compiler/driver/compile.h"
 
+#include "compiler/driver/fused.h"
 #include "compiler/driver/grid.h"
 #include "compiler/driver/parts.h"
 #include "compiler/driver/rows.h"
@@ -15,9 +16,8 @@ static void collect_factors(ir_expr *a, ir_map *shaping)
         collect_factors(a->operands[i], shaping);
 }
 
-/* The variables in strides and in the bounds of inner loops. An outermost loop gains nothing from a constant
- * bound, so a plain map is compiled once for all sizes. */
-static void collect_shaping(ir_list list, int depth, ir_map *shaping)
+/* An outermost loop gains nothing from a constant bound, so a plain map is compiled once for all sizes. */
+void collect_shaping(ir_list list, int depth, ir_map *shaping)
 {
     IR_EACH (stmt, list) {
         if (stmt->kind == IR_FOR && (depth > 0 || ir_contains(stmt->body, IR_FOR))) {
@@ -98,11 +98,14 @@ typedef struct attempt {
 static void specialise(attempt *a)
 {
     compiled *c = a->compiled;
-    c->task = normalise(link_task(a->request->task, a->module), a->may_assume);
+    *c = (compiled){.task = normalise(link_task(a->request->task, a->module), a->may_assume)};
     add_row_inputs(&c->task);
     add_part_inputs(&c->task);
     add_grid_inputs(&c->task);
+    add_fusion_inputs(a->request->task, &c->task);
     learn_inputs(c, a->request);
+    if (a->request->task->members.count)
+        unite_members(c, a->request->options->strict_math);
     if (a->request->options->in_parts) {
         settle_loop_tests(&c->task, &c->known);
         cut_into_parts(c, a->request->options->strict_math);
@@ -127,6 +130,7 @@ static void analyse_task(void *context)
                            &(restructure_options){.target = options->target,
                                                   .strict_math = options->strict_math,
                                                   .may_use_scratch = !options->in_parts,
+                                                  .spent = &c->spent,
                                                   .print_ir = options->print_ir});
     a->is_right = are_assumptions_true(&c->task, &c->facts, &c->known);
 }
@@ -150,6 +154,11 @@ compiled compile(ir_module *module, const request *r)
     IR_EACH_NESTED (stmt, c.task.function->body)
         if ((stmt->kind == IR_FOR || stmt->kind == IR_LOOP) && stmt->at.file)
             ir_append(&loops, stmt);
+    IR_EACH (stmt, c.task.function->body) {
+        const loop_facts *facts = ir_get(&c.facts.loops, stmt);
+        c.has_outer_nest |= facts && facts->is_parallel;
+    }
+    c.joints = find_joints(loops);
     schedule_options options = {r->options->target, r->options->strict_math, r->options->no_guards, a.grid,
                                 r->options->tuning};
     c.program = schedule(&c.task, &c.facts, &c.known, &options);

@@ -15,6 +15,10 @@ typedef struct request {
 /* Allocates and fails in `module`. The task's lock is held. */
 compiled compile(ir_module *module, const request *r);
 
+/* Adds the variables in strides, and in the bounds of the loops that are inside others or hold others.
+ * `depth` loops count as being around the list. */
+void collect_shaping(ir_list list, int depth, ir_map *shaping);
+
 /* Warns of marked loops that stay in order, and returns their number. With `explain`, tells of all. */
 int report_loops(const request *r, const compiled *c, ir_list loops);
 

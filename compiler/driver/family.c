@@ -172,7 +172,7 @@ static jit_status compile_variant(jit_task *task, family *f, const jit_options *
 }
 
 jit_status acquire_variant(jit_task *task, const jit_options *options, const ir_value *values,
-                           variant **found, jit_error *error)
+                           variant **found, bool *is_fresh, jit_error *error)
 {
     pthread_mutex_lock(&task->lock);
     family *f = family_for(task, options, values);
@@ -180,7 +180,8 @@ jit_status acquire_variant(jit_task *task, const jit_options *options, const ir_
     variant *v = f ? f->variants : NULL;
     while (v && !variant_admits(v, values))
         v = v->next;
-    if (f && !v)
+    *is_fresh = f && !v;
+    if (*is_fresh)
         status = compile_variant(task, f, options, values, &v, error);
     if (v)
         v->users++;

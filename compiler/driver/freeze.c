@@ -1,4 +1,4 @@
-#include "compiler/driver/variant.h"
+#include "compiler/driver/fused.h"
 #include "compiler/emit/emit.h"
 
 typedef struct freezer {
@@ -94,7 +94,7 @@ static void add_site(freezer *f, guard_site site)
     if (site.array) {
         const array_facts *facts = ir_get(&f->from->facts.arrays, site.array);
         copy.text = ir_format(f->module, "%s", site.text ? site.text : "an access");
-        copy.array = ir_format(f->module, "%s", site.array->name);
+        copy.array = ir_format(f->module, "%s", name_at_site(f->from, site));
         copy.before = facts->row_pitch ? NULL : copy_expr(f, facts->before);
         copy.after = copy_expr(f, facts->after);
     }
@@ -183,6 +183,8 @@ variant *freeze(ir_module *module, const compiled *from)
     add_slots(&f);
     v->sweep = copy_sweep(&f, &from->sweep);
     v->knobs = from->program.knobs;
+    v->has_outer_nest = from->has_outer_nest;
+    v->joints = from->joints;
     v->assumes = from->task.may_assume;
     IR_EACH (site, from->program.sites)
         add_site(&f, site);

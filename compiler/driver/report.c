@@ -54,6 +54,9 @@ int report_loops(const request *r, const compiled *c, ir_list loops)
 {
     jit_task *task = r->task;
     bool explains = r->options->explain, has_safe_loop = false;
+    /* The members have had their say. A run with a gap won't be used, but cut there. */
+    bool is_fused = task->members.count > 0;
+    explains &= !is_fused || __builtin_popcount(c->joints) == task->members.count - 1;
     ir_list sequential = {0};
     ir_list counted = {0};
     IR_EACH (loop, loops)
@@ -70,14 +73,14 @@ int report_loops(const request *r, const compiled *c, ir_list loops)
         if (!is_let_down || is_among(loop, sequential))
             continue;
         ir_append(&sequential, loop);
-        if (!explains)
+        if (!explains && !is_fused)
             warn_once(task, line_about(task, loop, fate_of(c, loop)));
     }
     const ir_function *function = c->task.function;
     const char *line =
         ir_format(function->module, "tornado: %s:%d: task %s has no parallel loop, so it runs in order\n",
                   function->at.file, function->at.line, task->name);
-    if (has_safe_loop || sequential.count || c->task.context)
+    if (has_safe_loop || sequential.count || c->task.context || is_fused)
         return sequential.count;
     if (explains)
         fputs(line, stderr);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/driver/fused.h"
 #include "compiler/driver/grid.h"
 #include "compiler/driver/parts.h"
 #include "compiler/driver/rows.h"
@@ -34,7 +35,9 @@ typedef struct loader {
     jit_task *task;
     jit_find_record *find;
     IR_VECTOR(const tornado_record *) records;
-    const tornado_record *first;
+    const tornado_record *first; /* or else: */
+    const jit_task *const *members;
+    int member_count;
 } loader;
 
 static int unit_number(loader *l, const tornado_record *record)
@@ -60,12 +63,15 @@ static int variable_number(jit_task *task, tornado_record_variable variable)
     return task->variables.count - 1;
 }
 
+static ir_bytecode copy_bytecode(ir_module *module, const void *bytes, size_t size)
+{
+    return (ir_bytecode){memcpy(ir_alloc(module, size), bytes, size), size};
+}
+
 static void load_unit(loader *l, const tornado_record *record)
 {
     ir_module *module = l->task->module;
-    unit u = {.bytecode = {
-                  memcpy(ir_alloc(module, record->bytecode_bytes), record->bytecode, record->bytecode_bytes),
-                  record->bytecode_bytes}};
+    unit u = {.bytecode = copy_bytecode(module, record->bytecode, record->bytecode_bytes)};
     for (unsigned i = 0; i < record->import_count; i++) {
         const tornado_record *helper = l->find(record->imports[i]);
         IR_PUSH(module, &u.imports, helper ? unit_number(l, helper) : -1);
@@ -73,6 +79,21 @@ static void load_unit(loader *l, const tornado_record *record)
     for (unsigned i = 0; i < record->variable_count; i++)
         IR_PUSH(module, &u.variables, variable_number(l->task, record->variables[i]));
     IR_PUSH(module, &l->task->units, u);
+}
+
+static void copy_member(jit_task *task, const jit_task *member)
+{
+    ir_module *module = task->module;
+    int first = task->units.count;
+    IR_PUSH(module, &task->members, first);
+    IR_EACH (from, member->units) {
+        unit u = {.bytecode = copy_bytecode(module, from.bytecode.bytes, from.bytecode.size)};
+        IR_EACH (import, from.imports)
+            IR_PUSH(module, &u.imports, import < 0 ? import : first + import);
+        IR_EACH (variable, from.variables)
+            IR_PUSH(module, &u.variables, variable_number(task, member->variables.items[variable]));
+        IR_PUSH(module, &task->units, u);
+    }
 }
 
 static void link_unit(const jit_task *task, int number, const ir_unit *units, ir_array **variables)
@@ -117,6 +138,8 @@ ir_function *link_task(const jit_task *task, ir_module *module)
         units[i] = ir_read_bytecode(module, task->units.items[i].bytecode);
     for (int i = 0; i < task->units.count; i++)
         link_unit(task, i, units, variables);
+    if (task->members.count)
+        return link_fused_task(task, units);
     /* Two files may disagree on a helper's signature. */
     if (task->units.count > 1)
         ir_verify(units[0].entry, IR_SOURCE_FORM);
@@ -157,7 +180,10 @@ static void load(void *context)
 {
     loader *l = context;
     jit_task *task = l->task;
-    unit_number(l, l->first);
+    if (l->first)
+        unit_number(l, l->first);
+    for (int i = 0; i < l->member_count; i++)
+        copy_member(task, l->members[i]);
     for (int i = 0; i < l->records.count; i++)
         load_unit(l, l->records.items[i]);
     ir_function *source = link_task(task, task->module);
@@ -167,13 +193,13 @@ static void load(void *context)
     add_row_inputs(&normal);
     add_part_inputs(&normal);
     add_grid_inputs(&normal);
+    add_fusion_inputs(task, &normal);
     task->has_tables = normal.tables.all.count;
     task->inputs = normal.inputs;
     task->has_context = normal.context;
 }
 
-jit_status jit_task_new(const tornado_record *record, jit_find_record *find, jit_task **task,
-                        jit_error *error)
+static jit_status create(loader l, jit_task **task, jit_error *error)
 {
     jit_task *created = malloc(sizeof *created);
     if (created)
@@ -182,13 +208,24 @@ jit_status jit_task_new(const tornado_record *record, jit_find_record *find, jit
         free(created);
         return jit_fail(error, JIT_OUT_OF_MEMORY, "out of memory while loading a task");
     }
-    loader l = {.task = created, .find = find, .first = record};
+    l.task = created;
     jit_status status = failure_status(created->module, ir_try(created->module, load, &l), error);
     if (status)
         jit_task_free(created);
     else
         *task = created;
     return status;
+}
+
+jit_status jit_task_new(const tornado_record *record, jit_find_record *find, jit_task **task,
+                        jit_error *error)
+{
+    return create((loader){.find = find, .first = record}, task, error);
+}
+
+jit_status jit_task_fuse(const jit_task *const *members, int count, jit_task **task, jit_error *error)
+{
+    return create((loader){.members = members, .member_count = count}, task, error);
 }
 
 struct warning {
@@ -239,4 +276,9 @@ void jit_task_identify(const jit_task *task, const jit_sink *key)
     }
     IR_EACH (variable, task->variables)
         key->take(key->context, &variable.bytes, sizeof variable.bytes);
+}
+
+const char *jit_task_name(const jit_task *task)
+{
+    return task->name;
 }

@@ -20,7 +20,8 @@ struct jit_task {
     ir_module *module; /* holds all that follows, except the families */
     const char *name;
     jit_signature signature;
-    IR_VECTOR(unit) units; /* the task's own comes first */
+    IR_VECTOR(unit) units;  /* the task's own comes first */
+    IR_VECTOR(int) members; /* of a fused task: the first unit of each */
     IR_VECTOR(tornado_record_variable) variables;
     inputs inputs;
     bool has_context, has_tables;
@@ -40,7 +41,7 @@ jit_status jit_fail(jit_error *error, jit_status status, const char *format, ...
 
 /* Finds or compiles a variant that admits the inputs. The caller releases it. */
 jit_status acquire_variant(jit_task *task, const jit_options *options, const ir_value *values,
-                           variant **found, jit_error *error);
+                           variant **found, bool *is_fresh, jit_error *error);
 void release_variant(jit_task *task, variant *v);
 void free_families(jit_task *task);
 

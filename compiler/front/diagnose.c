@@ -25,7 +25,7 @@ ir_location c_location(c_source *source, int position)
         clang_disposeString(name);
     else
         source->last_file = c_string(source, name);
-    return (ir_location){source->last_file, (int)number};
+    return (ir_location){.file = source->last_file, .line = (int)number};
 }
 
 static line split(ir_module *module, const char *start, size_t length)

@@ -288,7 +288,7 @@ static ir_location read_location(reader *r)
     int line = (int)read_up_to(r, INT_MAX);
     if (read_up_to(r, 1))
         r->file = read_string(r);
-    return (ir_location){r->file, line};
+    return (ir_location){.file = r->file, .line = line};
 }
 
 static ir_array *read_array(reader *r)

@@ -14,6 +14,7 @@
 typedef struct ir_location {
     const char *file; /* NULL in code of our own */
     int line;
+    int member; /* in a fused task: which of its tasks, from 0 */
 } ir_location;
 
 /* Arrays */

@@ -44,6 +44,12 @@ bool norm_may_alias(const normaliser *n, const ir_array *a, const ir_array *b)
     return is_argument(n, a) && is_argument(n, b);
 }
 
+void assume_apart(normal_task *task, ir_array *a, ir_array *b)
+{
+    if (task->may_assume && a != b && norm_may_alias(&(normaliser){.task = task}, a, b))
+        IR_PUSH(task->function->module, &task->assumed_apart, {a, b});
+}
+
 /* `gap` is the offset of a, less that of b. */
 static bool leaves_room(norm_interval gap, const ir_stmt *a, const ir_stmt *b)
 {
@@ -90,8 +96,7 @@ bool norm_keep_apart(normaliser *n, const ir_stmt *loop, const ir_stmt *access, 
             return false;
     }
     IR_EACH (other, others)
-        if (other->array != access->array && norm_may_alias(n, access->array, other->array))
-            IR_PUSH(n->module, &n->task->assumed_apart, {access->array, other->array});
+        assume_apart(n->task, access->array, other->array);
     return true;
 }
 

@@ -34,6 +34,7 @@ typedef enum input_source {
     INPUT_ROWS,
     INPUT_ROW_FACT, /* part of `tables`. Only the driver adds these. */
     INPUT_PART,     /* tells which part of the task to run. Only the driver adds these. */
+    INPUT_FUSION,   /* of a fused task. Only the driver adds these. */
 } input_source;
 
 /* A value that the host reads before the task runs. */
@@ -125,5 +126,7 @@ normal_task normalise(ir_function *source, bool may_assume);
  * moved. It keeps the inputs, and may add to `assumed_apart`. `task` may be a copy by value of another, with
  * a function of its own. */
 void normalise_again(normal_task *task);
+/* Adds to `assumed_apart`, if the task may assume and the pair is new. */
+void assume_apart(normal_task *task, ir_array *a, ir_array *b);
 
 #endif

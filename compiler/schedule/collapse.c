@@ -8,8 +8,7 @@ enum {
     TALL_ENOUGH = 512
 };
 
-/* Whether the counters only ever appear as outer * inner's count + inner. */
-static bool lie_end_to_end(restructurer *r, const axis *outer, const axis *inner)
+bool lie_end_to_end(restructurer *r, const axis *outer, const axis *inner)
 {
     IR_EACH_NESTED (stmt, inner->loop->body) {
         IR_EACH_OPERAND (operand, stmt) {

@@ -1,145 +1,147 @@
-/* Joins neighbouring parallel nests of one shape that pass elements to each other, such as a product and the
- * loops that clear and scale its result. The elements then pass in registers, and a row of temporaries
- * shrinks to a variable. */
-#include "compiler/schedule/restructurer.h"
+/* Joins parallel nests of one shape that pass elements to each other or read the same ones: a producer and
+ * its consumer, a map and a reduction, a product and the loops that clear and scale its result. The elements
+ * then pass in registers, and a row of temporaries shrinks to a variable. What stands between the nests moves
+ * before or after them. */
+#include "compiler/analysis/polynomial.h"
+#include "compiler/schedule/perfect_nest.h"
 
-/* Parallel loops, each the whole body of the one before. */
-typedef struct perfect_nest {
-    ir_list loops;
-    ir_list body;
-    bool is_heavy; /* it holds further loops, so the others join it */
-} perfect_nest;
-typedef IR_VECTOR(perfect_nest) perfect_nests;
+/* A larger body would run out of registers, and a core can prefetch only so many streams. */
+enum {
+    MAX_STATEMENTS = 256,
+    MAX_ARRAYS = 32,
+    MAX_STATEMENTS_PASSED = 32
+};
 
-static perfect_nest nest_at(const restructurer *r, ir_stmt *stmt)
-{
-    perfect_nest n = {0};
-    for (; is_plainly_parallel(r, stmt); stmt = stmt->body.count == 1 ? stmt->body.items[0] : NULL) {
-        ir_append(&n.loops, stmt);
-        n.body = stmt->body;
-    }
-    n.is_heavy = ir_contains(n.body, IR_FOR) || ir_contains(n.body, IR_LOOP);
-    return n;
-}
+typedef struct group {
+    perfect_nests members;
+    int host; /* the member whose loops remain, and whose schedule they get */
+    int statements;
+    effects effects;
+    ir_list before, after; /* what has made way */
+    effects of_after;
+} group;
 
-/* From the counters of one nest to those of another. */
-static ir_map counters_between(const perfect_nest *from, const perfect_nest *to)
-{
-    ir_map counters = {0};
-    for (int i = 0; i < from->loops.count; i++) {
-        ir_expr *own = from->loops.items[i]->var;
-        ir_put(own->module, &counters, own, ir_cast(own->type, to->loops.items[i]->var));
-    }
-    return counters;
-}
-
-static bool has_same_shape(const restructurer *r, const perfect_nest *a, const perfect_nest *b)
-{
-    ir_map counters = counters_between(b, a);
-    for (int i = 0; i < a->loops.count; i++) {
-        for (int side = 0; side < 2; side++) {
-            ir_expr *first = ir_cast(IR_I64, a->loops.items[i]->operands[side]);
-            ir_expr *second = ir_cast(IR_I64, ir_substitute(b->loops.items[i]->operands[side], &counters));
-            if (first != second && !guess(r->known, ir_eq(first, second), false))
-                return false;
-        }
-    }
-    return true;
-}
-
-static bool share_an_array(ir_list a, ir_list b)
-{
-    ir_list others = ir_flatten(b);
-    IR_EACH_NESTED (first, a)
-        IR_EACH (second, others)
-            if (first->array && first->array == second->array &&
-                (ir_writes_memory(first) || ir_writes_memory(second) || first->array->space == IR_PRIVATE))
-                return true;
-    return false;
-}
-
-/* An inner parallel loop that isn't the whole body is one that distribution would rather have alone. */
-static bool hides_an_axis(const restructurer *r, const perfect_nest *n)
-{
-    IR_EACH_NESTED (stmt, n->body)
-        if (is_wide(r, stmt))
-            return true;
-    return false;
-}
-
-/* Whether they only meet at the same point. */
+/* Whether they only meet at the same point of the loops that they would share. */
 static bool stay_parallel(restructurer *r, const perfect_nest *a, const perfect_nest *b)
 {
+    if (!clash_in_memory(&a->effects, &b->effects))
+        return true;
     ir_expr *elsewhere = ir_bool(r->module, false);
-    for (int i = 0; i < a->loops.count; i++)
+    for (int i = 0; i < a->loops.count && i < b->loops.count; i++)
         elsewhere = ir_or(elsewhere, ir_ne(ir_cast(IR_I64, a->loops.items[i]->var),
                                            ir_cast(IR_I64, twin_of(r->model, b->loops.items[i]->var))));
     return !may_meet(r->model, b->loops.items[0], a->body, b->body, elsewhere);
 }
 
-static bool may_add(restructurer *r, perfect_nests group, const perfect_nest *next)
+static bool has_room(const group *g, const perfect_nest *next)
 {
-    bool is_related = false;
-    IR_EACH (member, group) {
-        if (member.loops.count != next->loops.count || (member.is_heavy && next->is_heavy))
-            return false;
-        is_related = is_related || share_an_array(member.body, next->body);
-    }
-    if (!is_related || hides_an_axis(r, group.items) || hides_an_axis(r, next) ||
-        !has_same_shape(r, group.items, next))
+    ir_map arrays = {0};
+    const ir_map *sets[] = {&g->effects.read_arrays, &g->effects.written_arrays, &next->effects.read_arrays,
+                            &next->effects.written_arrays};
+    for (int i = 0; i < 4; i++)
+        IR_EACH (entry, sets[i]->entries)
+            ir_insert(next->loops.items[0]->module, &arrays, entry.key);
+    return arrays.entries.count <= MAX_ARRAYS &&
+           g->statements + ir_flatten(next->body).count <= MAX_STATEMENTS;
+}
+
+static bool may_add(restructurer *r, const group *g, const perfect_nest *next)
+{
+    if (!next->loops.count || clash_beside_memory(&g->effects, &next->effects) ||
+        !may_change_places(&g->of_after, &next->effects) || !has_room(g, next))
         return false;
-    IR_EACH (member, group)
+    perfect_nest whole = g->members.items[g->host];
+    bool gains = false;
+    IR_EACH (member, g->members) {
+        whole.reduces |= member.reduces;
+        gains = gains || share_data(&member, next);
+    }
+    if (!gains || !suit_each_other(r, &whole, next))
+        return false;
+    IR_EACH (member, g->members)
         if (!stay_parallel(r, &member, next))
             return false;
     return true;
 }
 
-static ir_stmt *fuse(perfect_nests group)
+static void add(restructurer *r, group *g, perfect_nest next)
 {
-    const perfect_nest *host = group.items;
-    for (int i = 1; i < group.count; i++)
-        host = group.items[i].is_heavy || (!host->is_heavy && !host->loops.items[0]->at.file)
-                   ? &group.items[i]
-                   : host;
-    ir_list body = {0};
-    IR_EACH (member, group) {
-        ir_map counters = counters_between(&member, host);
-        ir_clone(&body, member.body, &counters);
-        for (int i = 0; i < member.loops.count && member.loops.items != host->loops.items; i++)
-            absorb(host->loops.items[i], member.loops.items[i], "fused with");
-    }
-    last_of(host->loops)->body = body;
-    return host->loops.items[0];
+    IR_PUSH(r->module, &g->members, next);
+    const perfect_nest *host = &g->members.items[g->host];
+    if (host->kind == NEST_LIGHT && (next.kind != NEST_LIGHT || !host->loops.items[0]->at.file))
+        g->host = g->members.count - 1;
+    g->statements += ir_flatten(next.body).count;
+    add_effects(r->facts, &g->effects, ir_only(next.loops.items[0]));
 }
 
-/* Whether a statement that follows the nests could as well stand before them. */
-static bool may_overtake(ir_stmt *stmt, ir_list nests)
+static void make_way(restructurer *r, group *g, ir_stmt *stmt, const effects *own)
 {
-    ir_map written = ir_written_arrays(nests), read = ir_read_vars(nests), assigned = ir_assigned_vars(nests);
-    return stmt->kind == IR_DECLARE || ((stmt->kind == IR_ASSIGN || ir_is_steady_load(stmt, &written)) &&
-                                        !ir_get(&read, stmt->var) && !ir_get(&assigned, stmt->var));
+    if (may_change_places(own, &g->effects) && may_change_places(own, &g->of_after)) {
+        ir_append(&g->before, stmt);
+        return;
+    }
+    ir_append(&g->after, stmt);
+    add_effects(r->facts, &g->of_after, ir_only(stmt));
+}
+
+/* Takes what it can of `rest` into the group, and returns how many of those statements that has moved. */
+static int gather(restructurer *r, group *g, ir_list rest)
+{
+    int taken = 0, before = 0, after = 0;
+    for (int i = 0; i < rest.count && i < taken + MAX_STATEMENTS_PASSED; i++) {
+        perfect_nest next = nest_at(r, rest.items[i]);
+        if (!may_add(r, g, &next)) {
+            make_way(r, g, rest.items[i], &next.effects);
+            continue;
+        }
+        add(r, g, next);
+        taken = i + 1;
+        before = g->before.count;
+        after = g->after.count;
+    }
+    g->before.count = before;
+    g->after.count = after;
+    return taken;
+}
+
+static ir_stmt *fuse(restructurer *r, const group *g)
+{
+    const perfect_nest *host = &g->members.items[g->host];
+    int depth = host->loops.count;
+    ir_list body = {0};
+    IR_EACH (member, g->members) {
+        ir_map counters = counters_between(&member, host);
+        ir_clone(&body, member.loops.items[depth - 1]->body, &counters);
+        for (int i = 0; i < depth && member.loops.items != host->loops.items; i++)
+            absorb(host->loops.items[i], member.loops.items[i], "fused with");
+    }
+    /* A load finds the value of a store by its offset, so equal ones must be spelt alike. */
+    IR_EACH_NESTED (stmt, body)
+        if (ir_is_access(stmt))
+            stmt->offset = poly_simplify(stmt->offset);
+    last_of(host->loops)->body = body;
+    declare_apart(r, body);
+    return host->loops.items[0];
 }
 
 bool fuse_nests(restructurer *r, ir_list *list)
 {
-    ir_list out = {0};
-    for (int first = 0, end; first < list->count; first = end) {
-        end = first + 1;
-        perfect_nests group = {0};
-        IR_PUSH(r->module, &group, nest_at(r, list->items[first]));
-        ir_list nests = ir_only(list->items[first]);
-        for (int i = end; i < list->count && group.items->loops.count; i++) {
-            if (list->items[i]->kind != IR_FOR && may_overtake(list->items[i], nests))
-                continue;
-            perfect_nest next = nest_at(r, list->items[i]);
-            if (!may_add(r, group, &next))
-                break;
-            IR_PUSH(r->module, &group, next);
-            ir_append(&nests, list->items[i]);
-            ir_extend(&out, ir_slice(*list, end, i));
-            end = i + 1;
+    ir_list out = {0}, work = {0};
+    ir_extend(&work, *list);
+    for (int next = 0; next < work.count;) {
+        ir_stmt *first = work.items[next++];
+        group g = {0};
+        int taken = 0;
+        if (facts_of(r, first) && facts_of(r, first)->is_parallel && next < work.count) {
+            add(r, &g, nest_at(r, first));
+            taken = gather(r, &g, ir_slice(work, next, work.count));
         }
-        ir_append(&out, group.count > 1 ? fuse(group) : list->items[first]);
+        ir_extend(&out, g.before);
+        ir_append(&out, taken ? fuse(r, &g) : first);
+        /* What waited may start a group of its own. */
+        next += taken - g.after.count;
+        for (int i = 0; i < g.after.count; i++)
+            work.items[next + i] = g.after.items[i];
     }
     bool changed = out.count < list->count;
     *list = out;

@@ -64,7 +64,7 @@ bool privatise_arrays(ir_list body, precondition *known)
     return changed;
 }
 
-bool drop_unread_arrays(ir_list body)
+bool drop_unread_arrays(ir_list body, const ir_map *spent)
 {
     ir_list all = ir_flatten(body);
     ir_map read = {0};
@@ -73,7 +73,8 @@ bool drop_unread_arrays(ir_list body)
             ir_insert(stmt->module, &read, stmt->array);
     bool changed = false;
     IR_EACH (stmt, all) {
-        if (!stmt->array || stmt->array->space != IR_PRIVATE || ir_get(&read, stmt->array))
+        if (!stmt->array || (stmt->array->space != IR_PRIVATE && !ir_get(spent, stmt->array)) ||
+            ir_get(&read, stmt->array))
             continue;
         *stmt = (ir_stmt){.module = stmt->module, .kind = IR_BLOCK};
         changed = true;

@@ -18,7 +18,10 @@ static loop_pass *const loop_passes[] = {
     exchange_triangle, distribute_loop,     sink_prefix,         straighten_band, collapse_batch,
 };
 
-static list_pass *const list_passes[] = {fuse_nests};
+/* An epilogue would rather join its product than the reduction after it, and a producer that need not exist
+ * beats one that is fused. */
+static list_pass *const list_passes[] = {unflatten_consumers, fuse_nests, inline_producers,
+                                         unflatten_producers};
 
 static bool offer_loop(restructurer *r, ir_stmt *loop, ir_list *out)
 {
@@ -55,7 +58,6 @@ static bool offer_list(restructurer *r, ir_list *list)
 
 typedef struct round_state {
     restructurer restructurer;
-    normal_task *task;
     bool is_last, changed;
 } round_state;
 
@@ -63,12 +65,11 @@ static void run_passes(model *m, const task_facts *facts, void *context)
 {
     round_state *now = context;
     restructurer *r = &now->restructurer;
-    ir_list *body = &now->task->function->body;
+    ir_list *body = &r->task->function->body;
     r->model = m;
     r->facts = facts;
-    now->changed =
-        !now->is_last && (compute_entries(*body, facts) ||
-                          (are_assumptions_true(now->task, facts, r->known) && offer_list(r, body)));
+    now->changed = !now->is_last && (compute_entries(*body, facts) ||
+                                     (are_assumptions_true(r->task, facts, r->known) && offer_list(r, body)));
 }
 
 task_facts restructure(normal_task *task, precondition *known, const restructure_options *options)
@@ -78,8 +79,8 @@ task_facts restructure(normal_task *task, precondition *known, const restructure
         normalise_again(task);
     if (!task->context && privatise_arrays(function->body, known))
         normalise_again(task);
-    round_state now = {.restructurer = {.module = function->module, .options = options, .known = known},
-                       .task = task};
+    round_state now = {
+        .restructurer = {.module = function->module, .task = task, .options = options, .known = known}};
     for (int rounds = 1, statements = 0;; rounds++) {
         if (options->print_ir)
             fputs(ir_print_function(function), stderr);
@@ -91,7 +92,7 @@ task_facts restructure(normal_task *task, precondition *known, const restructure
         if (!now.changed)
             return facts;
         normalise_again(task);
-        if (drop_unread_arrays(function->body))
+        while (drop_unread_arrays(function->body, options->spent))
             normalise_again(task);
         settle_loop_tests(task, known);
     }

@@ -10,7 +10,8 @@ typedef struct restructure_options {
     const jit_target *target;
     bool strict_math;
     bool may_use_scratch;
-    bool print_ir; /* before each analysis */
+    const ir_map *spent; /* the inputs' arrays whose content nobody needs afterwards */
+    bool print_ir;       /* before each analysis */
 } restructure_options;
 
 /* Returns the facts of the result. */
@@ -29,8 +30,8 @@ void settle_loop_tests(normal_task *task, precondition *known);
 /* Declares a local array inside each loop that only uses it as a temporary. Returns whether there was one. */
 bool privatise_arrays(ir_list body, precondition *known);
 
-/* Removes the local arrays that nothing reads. Returns whether there were any. */
-bool drop_unread_arrays(ir_list body);
+/* Removes the local and `spent` arrays that nothing reads. Returns whether there were any. */
+bool drop_unread_arrays(ir_list body, const ir_map *spent);
 
 /* Replaces the loads of tables' entries whose values are known. Returns whether there were any. */
 bool compute_entries(ir_list list, const task_facts *facts);

@@ -9,8 +9,8 @@ enum {
 
 bool are_copies(const ir_stmt *a, const ir_stmt *b)
 {
-    return a->at.line == b->at.line && !strcmp(a->at.file ?: "", b->at.file ?: "") &&
-           !strcmp(a->text ?: "", b->text ?: "");
+    return a->at.line == b->at.line && a->at.member == b->at.member &&
+           !strcmp(a->at.file ?: "", b->at.file ?: "") && !strcmp(a->text ?: "", b->text ?: "");
 }
 
 const loop_facts *facts_of(const restructurer *r, const ir_stmt *loop)
@@ -127,6 +127,18 @@ bool may_repeat(restructurer *r, const ir_stmt *loop, ir_list prefix, ir_list re
         if (!is_repeatable(r, loop, stmt))
             return false;
     return true;
+}
+
+void declare_apart(restructurer *r, ir_list list)
+{
+    ir_map written = ir_written_arrays(list);
+    IR_EACH_NESTED (stmt, list) {
+        IR_EACH (entry, written.entries) {
+            ir_array *other = entry.key;
+            if (stmt->array && !(stmt->array->may_overlap && other->may_overlap))
+                assume_apart(r->task, stmt->array, other);
+        }
+    }
 }
 
 ir_stmt *copy_loop(ir_list *out, const ir_stmt *loop)

@@ -5,8 +5,11 @@
 #include "compiler/analysis/order.h"
 #include "compiler/schedule/restructure.h"
 
+struct axis;
+
 typedef struct restructurer {
     ir_module *module;
+    normal_task *task;
     const restructure_options *options;
     precondition *known;
     model *model;
@@ -23,7 +26,7 @@ typedef bool list_pass(restructurer *r, ir_list *list);
 
 loop_pass hold_in_variables, privatise_arguments, read_from_snapshots, exchange_loops, exchange_triangle,
     distribute_loop, split_range, sink_prefix, straighten_band, collapse_batch;
-list_pass fuse_nests;
+list_pass fuse_nests, inline_producers, unflatten_consumers, unflatten_producers;
 
 /* Loops. Those that take any statement give false for one that is no FOR, or NULL. */
 
@@ -57,7 +60,12 @@ bool is_repeatable(restructurer *r, const ir_stmt *loop, ir_stmt *stmt);
 bool may_repeat(restructurer *r, const ir_stmt *loop, ir_list prefix, ir_list rest);
 /* In interchange.c: whether `loop` would be exchanged, if `body` were all of its body. */
 bool would_exchange(restructurer *r, const ir_stmt *loop, ir_list body);
+/* In collapse.c: whether the counters only ever appear as outer * inner's count + inner. */
+bool lie_end_to_end(restructurer *r, const struct axis *outer, const struct axis *inner);
 
+/* Tells normalisation which arrays of the list are proven apart, so that a store to one hides no value of
+ * another. */
+void declare_apart(restructurer *r, ir_list list);
 /* Appends a copy of a loop, with a counter of its own, and returns it. */
 ir_stmt *copy_loop(ir_list *out, const ir_stmt *loop);
 /* Appends the declaration of an array of `bytes`, which are known. It becomes scratch if kernels share it. */

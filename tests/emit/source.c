@@ -51,7 +51,7 @@ IR_TEST_LOOP(names_what_the_target_lacks, 2)
 {
     plain_device.dialect = _i ? JIT_SPIRV : JIT_OPENCL_C;
     ir_function *kernel = saxpy(module, IR_F64);
-    kernel->at = (ir_location){"user.c", 9};
+    kernel->at = (ir_location){.file = "user.c", .line = 9};
     assert_ir_fails(module, emit_on_a_plain_device, kernel, IR_UNSUPPORTED,
                     "user.c:9: opencl:7 has no double precision");
 

@@ -65,7 +65,7 @@ static void add_call(ir_list *list, ir_function *callee, ir_expr *var, ir_expr *
 ir_function *sample_task(ir_module *module)
 {
     ir_function *task = ir_function_new(module, "sample");
-    task->at = (ir_location){"a.c", 3};
+    task->at = (ir_location){.file = "a.c", .line = 3};
     IR_PUSH(module, &task->parameters,
             (ir_parameter){.role = IR_CONTEXT, .var = ir_var(module, IR_PTR, "ctx")});
     ir_expr *a = add_parameter(task, IR_PTR, "a"), *n = add_parameter(task, IR_I32, "n");
@@ -80,7 +80,7 @@ ir_function *sample_task(ir_module *module)
         ir_cast(IR_I64, n);
     ir_expr *i = ir_assign(&task->body, ir_var(module, IR_I32, "i"), ir_int(module, IR_I32, -1))->var;
     ir_stmt *done = ir_emit(module, &task->body, IR_BLOCK), *loop = ir_emit(module, &done->body, IR_LOOP);
-    loop->at = (ir_location){"b.h", 300};
+    loop->at = (ir_location){.file = "b.h", .line = 300};
     loop->text = "i";
     loop->mark = IR_MARK_PARALLEL;
     ir_stmt *pass = ir_emit(module, &loop->body, IR_BLOCK), *test = ir_if(&pass->body, ir_le(n, i));

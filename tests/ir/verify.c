@@ -38,7 +38,7 @@ IR_TEST(says_what_and_where)
     ir_function *task = sample_task(module);
     ir_stmt *test = first_of(task, IR_IF);
     test->condition = ir_var(module, IR_I32, "flag");
-    test->at = (ir_location){"user.c", 12};
+    test->at = (ir_location){.file = "user.c", .line = 12};
     assert_invalid(task, IR_SOURCE_FORM, "in sample (user.c:12): a condition is not a bool: if flag");
 }
 

@@ -272,7 +272,7 @@ IR_TEST(recursion_across_files_is_refused)
     ir_emit(module, &ping->body, IR_CALL)->callee = pong;
     ir_stmt *call = ir_emit(module, &pong->body, IR_CALL);
     call->callee = ping;
-    call->at = (ir_location){"pong.c", 7};
+    call->at = (ir_location){.file = "pong.c", .line = 7};
     assert_ir_fails(module, normalise_source, ping, IR_UNSUPPORTED,
                     "pong.c:7: a task can't use recursion: ping -> pong -> ping");
 }
