@@ -46,19 +46,33 @@ static tornado_status allocate(arguments *a, const jit_signature *signature)
 tornado_status arguments_init(arguments *a, const jit_signature *signature, const void *const *values)
 {
     TRY(allocate(a, signature));
-    arguments_set_all(a, values);
+    if (values)
+        arguments_set_all(a, values);
     return TORNADO_OK;
+}
+
+void arguments_copy_into(arguments *to, int first, const arguments *from)
+{
+    for (int i = 0; i < from->signature->parameter_count; i++)
+        memcpy(to->values[first + i], from->values[i], from->signature->parameters[i].bytes);
+    pin *own = to->pins;
+    for (int i = 0; i < first; i++)
+        own += pins_for(&to->signature->parameters[i]);
+    for (const pin *p = from->pins; p < from->pins + from->pin_count; p++, own++) {
+        array *earlier = own->array;
+        *own = (pin){p->pointer, p->array, p->epoch, own->parameter};
+        if (earlier == p->array)
+            continue;
+        to->arrays_changed = true;
+        array_retain(p->array);
+        array_release(earlier);
+    }
 }
 
 tornado_status arguments_copy(arguments *to, const arguments *from)
 {
     TRY(allocate(to, from->signature));
-    for (int i = 0; i < from->signature->parameter_count; i++)
-        memcpy(to->values[i], from->values[i], from->signature->parameters[i].bytes);
-    for (size_t i = 0; i < from->pin_count; i++) {
-        to->pins[i] = from->pins[i];
-        array_retain(to->pins[i].array);
-    }
+    arguments_copy_into(to, 0, from);
     return TORNADO_OK;
 }
 

@@ -22,10 +22,12 @@ typedef struct arguments {
     bool values_changed, arrays_changed; /* set here, cleared by the owner */
 } arguments;
 
-/* values[i] points to the value of parameter i. */
+/* values[i] points to the value of parameter i. NULL gives zeros. */
 tornado_status arguments_init(arguments *a, const jit_signature *signature, const void *const *values);
 /* The copy's pointers mean the same arrays as the original's. */
 tornado_status arguments_copy(arguments *to, const arguments *from);
+/* Likewise, over the arguments of `to` from number `first` on, which have the same types. */
+void arguments_copy_into(arguments *to, int first, const arguments *from);
 /* Accepts a zeroed struct. */
 void arguments_destroy(arguments *a);
 

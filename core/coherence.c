@@ -33,12 +33,20 @@ static bool host_is_source(const resident *r, uint64_t marks)
     return !(marks & MARKS_NOT_ON_HOST) && !(r->held && marks & MARKS_VALID);
 }
 
+static bool is_forgone(const resident *r, uint64_t marks)
+{
+    return r->forgone && marks & MARKS_NOT_ON_HOST && !(marks & MARKS_VALID);
+}
+
 /* A replica that has the bytes with these marks, from `offset`. */
 static tornado_status find_source(resident *r, workspace *w, uint64_t marks, uint64_t offset, lane **l,
                                   place *from)
 {
     if (!(marks & MARKS_VALID)) {
-        fail(TORNADO_ERROR_NO_DATA, "its content was only on a device, where a failed execution spoilt it");
+        fail(TORNADO_ERROR_NO_DATA, "%s",
+             r->forgone ? "it was scratch, and fused tasks never stored it; to keep it, name it in "
+                          "tornado_transfer_to_host"
+                        : "its content was only on a device, where a failed execution spoilt it");
         return TORNADO_ERROR_NO_DATA;
     }
     *l = w->lanes[__builtin_ctzll(marks)];
@@ -192,6 +200,12 @@ tornado_status coherence_claim(resident *r, lane *l, jit_range written)
     return spans_mark(&r->spans, written, UINT64_MAX, 0);
 }
 
+tornado_status coherence_forgo(resident *r, jit_range written)
+{
+    r->forgone = true;
+    return spans_mark(&r->spans, written, MARKS_VALID | MARKS_ARRIVING, MARK_PENDING);
+}
+
 static tornado_status copy_to_window(resident *r, lane *l, place start, jit_range range)
 {
     for (span run; !range_is_empty(range); range.begin = run.end) {
@@ -275,8 +289,16 @@ tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *
 
 tornado_status coherence_give_back(resident *r, workspace *w)
 {
-    return r->now.returns && !r->gone && !w->rehearsing ? download(r, w, whole(r), MARKS_NOT_ON_HOST)
-                                                        : TORNADO_OK;
+    if (!r->now.returns || r->gone || w->rehearsing)
+        return TORNADO_OK;
+    /* What it held as scratch was never due on the host. */
+    jit_range range = whole(r);
+    for (span run; !range_is_empty(range); range.begin = run.end) {
+        run = r->forgone ? spans_run(&r->spans, range, MARKS_OF_PLACE) : (span){.end = range.end};
+        if (!is_forgone(r, run.marks))
+            TRY(download(r, w, (jit_range){range.begin, run.end}, MARKS_NOT_ON_HOST));
+    }
+    return TORNADO_OK;
 }
 
 tornado_status coherence_give_back_early(resident *r, lane *l, jit_range written, errands *later)
@@ -297,9 +319,16 @@ static uint64_t confirm(uint64_t marks)
     return marks & ~(MARK_PENDING | MARKS_ARRIVING);
 }
 
+static uint64_t confirm_return_of_stored(uint64_t marks)
+{
+    return marks & MARKS_VALID ? marks & MARKS_VALID : confirm(marks);
+}
+
 void coherence_commit(resident *r)
 {
-    if (r->now.returns)
+    if (r->now.returns && r->forgone)
+        spans_rewrite(&r->spans, confirm_return_of_stored);
+    else if (r->now.returns)
         spans_clear(&r->spans, ~MARKS_VALID);
     else
         spans_rewrite(&r->spans, confirm);

@@ -25,8 +25,10 @@ tornado_status coherence_provide_later(resident *r, lane *l, const jit_slot *slo
                                        errands *later);
 /* Notes that a task on the lane is about to write. Slots may overlap, so all are provided first. */
 tornado_status coherence_claim(resident *r, lane *l, jit_range written);
+/* In place of both, for scratch that a fused task does without: the bytes are written, but valid nowhere. */
+tornado_status coherence_forgo(resident *r, jit_range written);
 
-/* The same two, for a window in place of a replica. `*start` is where the array would start, given the
+/* Provide and claim, for a window in place of a replica. `*start` is where the array would start, given the
  * window's place; a lane that works in place changes it. The marks never say that a window has content. */
 tornado_status coherence_lend(resident *r, lane *l, const jit_slot *slot, place *start);
 tornado_status coherence_claim_loan(resident *r, lane *l, jit_range written);

@@ -6,6 +6,8 @@
 #include "core/coherence.h"
 #include "core/crew.h"
 #include "core/error.h"
+#include "core/fused_step.h"
+#include "core/fusion.h"
 #include "core/host_store.h"
 #include "core/links.h"
 #include "core/split.h"
@@ -13,15 +15,6 @@
 enum {
     MAX_ARRAYS_NAMED = 8
 };
-
-static tornado_status blame_step(const step *s, tornado_status status)
-{
-    if (status == TORNADO_OK)
-        return status;
-    if (!s->node->where)
-        return fail_within(status, "%s", s->node->name);
-    return fail_within(status, "%s: %s", s->node->where, s->node->name);
-}
 
 /* A selected step that has the array as an argument, and the parameter's name. */
 static const step *find_user(const tornado_plan *plan, const resident *r, const char **name)
@@ -40,7 +33,7 @@ tornado_status plan_blame_array(const tornado_plan *plan, const resident *r, tor
         return status;
     const char *name;
     const step *s = find_user(plan, r, &name);
-    return s ? blame_step(s, step_blame_array(s, r, status))
+    return s ? step_blame(s, step_blame_array(s, r, status))
              : fail_within(status, "the array at %p", (void *)r->array->start);
 }
 
@@ -96,9 +89,9 @@ static tornado_status announce(step *s)
 
 static tornado_status bind_step(tornado_plan *plan, step *s)
 {
-    TRY(blame_step(s, step_bind(s, &plan->context)));
+    TRY(step_blame(s, step_bind(s, &plan->context)));
     if (!s->late || plan->context.running)
-        return blame_step(s, announce(s));
+        return step_blame(s, announce(s));
     plan->context.writes_unknown = true;
     return TORNADO_OK;
 }
@@ -130,11 +123,18 @@ static tornado_status hold_arrays(tornado_plan *plan, const plan_graph *graph)
     return TORNADO_OK;
 }
 
+static tornado_status finish_step(step *s)
+{
+    if (!s->fused)
+        return step_blame(s, step_check(s, s->call, s->lane));
+    return step_leads(s) ? fused_step_check(s->fused) : TORNADO_OK;
+}
+
 /* Finishes the steps from `*unfinished` up to `end`. */
 static tornado_status finish_steps(step **unfinished, const step *end)
 {
     for (; *unfinished != end; ++*unfinished)
-        TRY(blame_step(*unfinished, step_check(*unfinished, (*unfinished)->call, (*unfinished)->lane)));
+        TRY(finish_step(*unfinished));
     return TORNADO_OK;
 }
 
@@ -153,6 +153,13 @@ static tornado_status copy_mappings(tornado_plan *plan, const plan_graph *graph,
     return TORNADO_OK;
 }
 
+static tornado_status start_step(tornado_plan *plan, const plan_graph *graph, step *s)
+{
+    if (s->fused)
+        return fused_step_run(s->fused, graph);
+    return step_blame(s, s->direct ? step_run_direct(s, &plan->context, graph) : step_run(s, graph));
+}
+
 /* Nothing that a step wrote leaves its device, or shapes another step, before its guards have been checked.
  */
 static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, step **unfinished)
@@ -166,7 +173,7 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
         if (crew_takes(plan, s)) {
             TRY(finish_steps(unfinished, s));
             tornado_status status = crew_run(plan, graph, unfinished);
-            TRY(blame_step(*unfinished, status));
+            TRY(step_blame(*unfinished, status));
             s = *unfinished - 1;
             continue;
         }
@@ -179,16 +186,17 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
         bool in_batches = batch_takes(s, &plan->context);
         if (in_batches || s->shared) {
             TRY(finish_steps(unfinished, s));
-            TRY(blame_step(s, in_batches ? batch_run(s, &plan->context, graph) : split_run(plan, graph, s)));
+            TRY(step_blame(s, in_batches ? batch_run(s, &plan->context, graph) : split_run(plan, graph, s)));
             ++*unfinished;
             continue;
         }
-        tornado_status status =
-            blame_step(s, s->direct ? step_run_direct(s, &plan->context, graph) : step_run(s, graph));
+        tornado_status status = start_step(plan, graph, s);
         /* It may only have tripped over what an earlier failure left. */
         if (status == TORNADO_ERROR_BOUNDS || status == TORNADO_ERROR_DIVISION_BY_ZERO)
             TRY(finish_steps(unfinished, s));
         TRY(status);
+        if (s->fused)
+            s += s->fused->member_count - 1;
     }
     return TORNADO_OK;
 }
@@ -197,10 +205,13 @@ tornado_status plan_bind(tornado_plan *plan)
 {
     begin_arrays(plan);
     plan->context.running = plan->context.writes_unknown = false;
+    plan->context.allows_fusion = plan_may_fuse(plan);
     links_announce(plan);
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
         TRY(bind_step(plan, s));
-    return TORNADO_OK;
+    if (plan->context.rebound)
+        TRY(plan_find_scratch(plan));
+    return plan->context.rebound || plan->context.has_postponed ? plan_fuse(plan) : TORNADO_OK;
 }
 
 static tornado_status run(tornado_plan *plan, plan_prelude *prelude)
@@ -210,8 +221,10 @@ static tornado_status run(tornado_plan *plan, plan_prelude *prelude)
     TRY(links_check(plan));
     all->workspace->frugal = plan->context.memory_limit;
     if (plan->context.rebound) {
-        TRY(plan_find_scratch(plan));
         TRY(plan_check_budget(plan));
+        /* Tasks that stream run one by one. */
+        if (plan->context.streams)
+            TRY(plan_fuse(plan));
     }
     if (prelude)
         TRY(prelude(plan));

@@ -59,7 +59,7 @@ const char *node_function_name(const node *n)
 {
     if (n->foreign)
         return n->foreign->callee.name;
-    return n->task->unloaded ? "n/a" : n->task->record->name;
+    return n->task->unloaded ? "n/a" : jit_task_name(n->task->jit);
 }
 
 node *node_retain(node *n)

@@ -36,7 +36,7 @@ struct tornado_snapshot {
     first_error error;
 };
 
-/* `graph_name` and `where` may be NULL. */
+/* `graph_name` and `where` may be NULL, and so may `values`, for zeros. */
 tornado_status node_new(const char *graph_name, const char *name, const char *where, task *t,
                         const void *const *values, node **made);
 node *node_retain(node *n);

@@ -6,7 +6,7 @@
 
 static uint64_t scratch_bytes(const step *s)
 {
-    uint64_t bytes = 0;
+    uint64_t bytes = step_leads(s) ? scratch_bytes(s->fused) : 0;
     for (size_t i = 0; i < s->slot_capacity; i++)
         bytes += s->slots[i].scratch.bytes;
     for (int i = 0; i < s->share_count; i++)

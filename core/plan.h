@@ -78,7 +78,7 @@ struct tornado_plan {
     background background;
     struct chooser *chooser; /* NULL without dynamic reconfiguration */
     struct worker *workers;  /* NULL until a split or concurrent devices need them */
-    bool is_concurrent;
+    bool is_concurrent, no_fusion;
     bool autotunes, has_fixed_tuning; /* never both: the environment's tuning outranks the program */
     char *trace;
     workspace *own_workspace; /* NULL if it is borrowed */
@@ -141,7 +141,8 @@ tornado_status plan_leave_devices(tornado_plan *plan);
 /* Once the steps are bound: decides whether the plan streams, and if so, leaves the devices. */
 tornado_status plan_check_budget(tornado_plan *plan);
 
-/* Sets `scratch` in each resident, from the bindings of the selected graphs. */
+/* Sets `scratch` in each resident, and `is_last_use` in the slots of those, from the bindings of the selected
+ * graphs. */
 tornado_status plan_find_scratch(tornado_plan *plan);
 
 /* Has the journal count the array's next transfers for the graph that wrote it, or else for the last that

@@ -48,13 +48,15 @@ typedef struct resident {
     bool named;   /* by a transfer of any graph */
     bool held;    /* taken whole by TORNADO_FIRST_EXECUTION, so replicas outrank the host */
     bool scratch;
+    bool forgone; /* fused tasks have done without it, so content that is valid nowhere was never stored */
     bool mapped;  /* a mapping has named it */
     bool counted; /* for budget.c */
     resident_now now;
     struct {
         size_t graph; /* its only user, from 1 */
         bool refused;
-    } candidate; /* for scratch.c */
+        jit_range needed; /* covers what the steps after some point need of it */
+    } candidate;          /* for scratch.c */
 } resident;
 
 typedef struct residents {

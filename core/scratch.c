@@ -53,6 +53,41 @@ static tornado_status follow(const jit_binding *binding)
     return TORNADO_OK;
 }
 
+static void add_need(resident *r, jit_range range)
+{
+    jit_range *needed = &r->candidate.needed;
+    if (range_is_empty(*needed))
+        *needed = range;
+    if (range_is_empty(range))
+        return;
+    needed->begin = range.begin < needed->begin ? range.begin : needed->begin;
+    needed->end = range.end > needed->end ? range.end : needed->end;
+}
+
+/* Turns what is needed after the step into what is needed before it. */
+static void follow_back(step *s)
+{
+    const jit_slot *slots = s->binding->slots;
+    int count = s->binding->slot_count;
+    for (int i = 0; i < count && (size_t)i < s->slot_capacity; i++) {
+        const resident *r = slots[i].array.handle;
+        s->slots[i].is_last_use = r && range_is_empty(r->candidate.needed);
+    }
+    for (int i = 0; i < count; i++) {
+        resident *r = slots[i].array.handle;
+        if (r && slots[i].overwritten && slots[i].written.begin <= r->candidate.needed.begin &&
+            r->candidate.needed.end <= slots[i].written.end)
+            r->candidate.needed = (jit_range){0};
+    }
+    for (int i = 0; i < count; i++) {
+        resident *r = slots[i].array.handle;
+        if (r)
+            add_need(r, slots[i].read);
+        if (r && !slots[i].overwritten)
+            add_need(r, slots[i].written);
+    }
+}
+
 static bool may_have_scratch(const plan_graph *graph)
 {
     return graph->names_outputs && graph->steps_end - graph->steps > 1;
@@ -70,6 +105,9 @@ static tornado_status follow_graphs(tornado_plan *plan)
         for (const step *s = graph->steps; s < graph->steps_end; s++)
             if (!s->late)
                 TRY(follow(s->binding));
+        for (step *s = graph->steps_end; s > graph->steps; s--)
+            if (!s[-1].late)
+                follow_back(&s[-1]);
     }
     return TORNADO_OK;
 }
@@ -81,6 +119,7 @@ tornado_status plan_find_scratch(tornado_plan *plan)
         resident *r = all->items[i];
         r->scratch = false;
         r->candidate.graph = 0;
+        r->candidate.needed = (jit_range){0};
         /* A file-scope variable can't be asked for, so it always comes back. */
         r->candidate.refused = r->named || r->array->implicit;
     }

@@ -29,6 +29,8 @@ typedef struct step_context {
     bool running;                       /* steps have begun to run, so a bind may read any memory */
     bool writes_unknown;                /* before that: an earlier step is late */
     bool rebound;                       /* some step's slots changed */
+    bool allows_fusion;                 /* so binding leaves the steps that may fuse without their programs */
+    bool has_postponed;                 /* some step awaits its program */
 } step_context;
 
 /* NULL without memory. `backend` must outlive it. */
@@ -42,6 +44,7 @@ typedef struct slot_state {
     uint64_t zero_bytes; /* of the scratch, known to hold zeros */
     window window;       /* of the last batch, and what was read in it */
     jit_range read;
+    bool is_last_use; /* of scratch: no later step needs what it holds after this one */
 } slot_state;
 
 /* Times a step's kernels, by themselves, in a trial of tunings. */
@@ -68,7 +71,7 @@ typedef struct step {
     struct foreign_call *foreign; /* NULL unless the compiler's kernels aren't what runs */
     const jit_binding *binding;   /* NULL unless the last bind succeeded */
     const program *program;
-    bool awaits_program; /* the context postponed it, so step_bind has that left to do */
+    bool awaits_program; /* it is bound, and plan_fuse has yet to build it, unless it fuses */
     bool late;           /* its binding reads what earlier steps write, so it waits for them */
     bool called;         /* its last run was such a call */
     resident **found;    /* all that the compiler has been told of, and may remember */
@@ -86,6 +89,11 @@ typedef struct step {
     int share_count;
     bool shared;              /* the shares run it, as it is bound now */
     const struct step *whole; /* of a share, which has no arguments of its own */
+
+    struct step *fused;   /* that runs in its place, or NULL; see fused_step.h */
+    bool tried_to_fuse;   /* in vain, since it was last reset */
+    struct step *members; /* of a fused step */
+    int member_count;
 
     slot_state *slots;
     size_t slot_capacity;
@@ -112,6 +120,12 @@ static inline const step *step_whole(const step *s)
     return s->whole ?: s;
 }
 
+/* The fused step whose first member it is, or NULL. */
+static inline step *step_leads(const step *s)
+{
+    return s->fused && s->fused->members == s ? s->fused : NULL;
+}
+
 /* The step starts zeroed, and needs step_destroy even after a failure. */
 tornado_status step_init(step *s, node *n, size_t graph);
 void step_destroy(step *s);
@@ -128,7 +142,7 @@ tornado_status step_bind(step *s, step_context *context);
 
 /* Everything that running the binding needs, but for device memory. `start_ns` is when binding began. */
 tornado_status step_equip(step *s, const jit_binding *binding, step_context *context, uint64_t start_ns);
-/* Binding leaves a direct step without its program. This builds it. */
+/* Binding leaves a direct step without its program, and one that awaits it. This builds it. */
 tornado_status step_build(step *s, step_context *context);
 /* In place of step_run, for a direct step. It runs the kernels if the call wouldn't be safe. */
 tornado_status step_run_direct(step *s, step_context *context, const void *graph);
@@ -141,6 +155,8 @@ tornado_status step_claim_gaps(step *s, lane *l, const void *graph);
 tornado_status step_run(step *s, const void *graph);
 /* Its first half: gives the slots their places. Uploads may be left in `later`, unless that is NULL. */
 tornado_status step_provide(step *s, const void *graph, errands *later);
+/* Of that, for one slot, and without marking what it writes. */
+tornado_status step_provide_slot(step *s, int slot, errands *later);
 /* Its second: queues the kernels of one of the step's calls. It may use any lane of the step's device, on any
  * thread, once the first's commands have run. */
 tornado_status step_launch(step *s, jit_call *call, lane *l);
@@ -152,6 +168,8 @@ tornado_status step_run_part(step *s, jit_call *call, lane *l, jit_carried *carr
 /* After a failed execution, in which the step may have been cut short. */
 void step_roll_back(step *s);
 
+/* On failure, puts the task's place and name before the current message. */
+tornado_status step_blame(const step *s, tornado_status status);
 /* Puts the array's name, as the step knows it, before the current message. */
 tornado_status step_blame_array(const step *s, const resident *r, tornado_status status);
 

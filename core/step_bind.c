@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/foreign/call.h"
 #include "core/foreign/stand_in.h"
+#include "core/fused_step.h"
 #include "core/split.h"
 
 enum {
@@ -36,6 +37,8 @@ void step_release_scratch(step *s, uint64_t kept_bytes)
 {
     for (int i = 0; i < s->share_count; i++)
         step_release_scratch(&s->shares[i], kept_bytes);
+    if (step_leads(s))
+        step_release_scratch(s->fused, kept_bytes);
     for (size_t i = 0; i < s->slot_capacity; i++)
         if (s->slots[i].scratch.bytes > kept_bytes) {
             lane_release(s->lane, &s->slots[i].scratch);
@@ -50,6 +53,7 @@ void step_vacate(step *s)
 
 void step_reset(step *s)
 {
+    fused_step_free(s->fused);
     step_release_scratch(s, 0);
     forget_found(s);
     for (int i = 0; i < s->share_count; i++)
@@ -63,7 +67,7 @@ void step_reset(step *s)
     s->binding = NULL;
     s->program = NULL;
     s->lane = NULL;
-    s->late = s->called = s->awaits_program = false;
+    s->late = s->called = s->tried_to_fuse = s->awaits_program = false;
 }
 
 void step_destroy(step *s)
@@ -77,6 +81,15 @@ void step_destroy(step *s)
     free(s->launch_arguments);
     free(s->positions);
     free(s->value);
+}
+
+tornado_status step_blame(const step *s, tornado_status status)
+{
+    if (status == TORNADO_OK)
+        return status;
+    if (!s->node->where)
+        return fail_within(status, "%s", s->node->name);
+    return fail_within(status, "%s: %s", s->node->where, s->node->name);
 }
 
 tornado_status step_blame_array(const step *s, const resident *r, tornado_status status)
@@ -163,6 +176,11 @@ static bool peek(void *context, const jit_array *described, uint64_t offset, uin
     return status == TORNADO_OK;
 }
 
+static bool is_spent(void *context, const jit_array *described)
+{
+    return fused_step_spends(((binder *)context)->step, described->handle);
+}
+
 static tornado_status explain(const binder *b, jit_status status, const jit_error *error)
 {
     if (b->status != TORNADO_OK)
@@ -224,18 +242,26 @@ const char *compiler_flags_for(const step_context *context, const tornado_device
     return flags ? flags->text : "";
 }
 
+static tornado_status count_own_compilation(workspace *w, const jit_code *code, uint64_t start_ns,
+                                            uint64_t end_ns)
+{
+    w->metrics[TORNADO_COMPILE_NS] += end_ns - start_ns;
+    w->metrics[TORNADO_OWN_COMPILE_NS] += end_ns - start_ns;
+    TRY(journal_add_work(w, ACTIVITY_COMPILE, start_ns, end_ns));
+    /* Unless the source was there already, from another thread or a build that failed. */
+    if (code->generation_ns < end_ns - start_ns)
+        TRY(journal_add_work(w, ACTIVITY_GENERATE, end_ns - code->generation_ns, end_ns));
+    return TORNADO_OK;
+}
+
 /* Tornado's compiler worked from `start_ns`, and the driver's from `driver_start_ns`. */
 static tornado_status count_compilation(workspace *w, const jit_code *code, uint64_t start_ns,
                                         uint64_t driver_start_ns)
 {
     uint64_t end_ns = now_ns();
-    w->metrics[TORNADO_COMPILE_NS] += end_ns - start_ns;
-    w->metrics[TORNADO_OWN_COMPILE_NS] += driver_start_ns - start_ns;
+    w->metrics[TORNADO_COMPILE_NS] += end_ns - driver_start_ns;
     w->metrics[TORNADO_DRIVER_COMPILE_NS] += end_ns - driver_start_ns;
-    TRY(journal_add_work(w, ACTIVITY_COMPILE, start_ns, driver_start_ns));
-    /* Unless the source was there already, from another thread or a build that failed. */
-    if (code->generation_ns < driver_start_ns - start_ns)
-        TRY(journal_add_work(w, ACTIVITY_GENERATE, driver_start_ns - code->generation_ns, driver_start_ns));
+    TRY(count_own_compilation(w, code, start_ns, driver_start_ns));
     return journal_add_work(w, ACTIVITY_DRIVER_COMPILE, driver_start_ns, end_ns);
 }
 
@@ -272,6 +298,25 @@ tornado_status step_build(step *s, step_context *context)
     return TORNADO_OK;
 }
 
+static bool may_postpone_build(const step *s, const jit_binding *binding, const step_context *context)
+{
+    bool may_fuse = context->allows_fusion && !context->running && binding->may_fuse && !s->tried_to_fuse;
+    return may_fuse || s->fused || s->members || (context->postpones_builds && !s->foreign);
+}
+
+static tornado_status postpone_build(step *s, const jit_binding *binding, step_context *context,
+                                     uint64_t start_ns)
+{
+    TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
+    s->awaits_program = context->has_postponed = true;
+    if (s->fused)
+        s->fused->arguments.values_changed = true;
+    workspace *w = s->lane->workspace;
+    if (binding->is_fresh)
+        return count_own_compilation(w, binding->code, start_ns, now_ns());
+    return w->journal ? journal_add_work(w, ACTIVITY_BIND, start_ns, now_ns()) : TORNADO_OK;
+}
+
 /* Whether what the compiler remembers of arrays may be out of date. */
 static bool arrays_changed(step *s, const residents *all)
 {
@@ -294,16 +339,17 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
         forget_found(s);
     size_t found_before = s->found_count;
     s->binding = NULL;
+    s->awaits_program = false;
 
     binder b = {.step = s, .context = context};
-    jit_memory memory = {&b, find, peek};
+    jit_memory memory = {&b, find, peek, is_spent};
     jit_error error;
     bool changed = false;
     jit_status status =
         s->call ? jit_call_bind(s->call, s->arguments.values, &memory, afresh, &changed, &error) : JIT_OK;
     if (s->foreign && status == JIT_OK)
         status = foreign_find_arrays(s, &memory, afresh, &changed, &error);
-    context->rebound |= changed || afresh;
+    context->rebound |= changed || afresh || (b.too_early && s->fused);
     if (b.too_early) {
         s->late = true;
         return TORNADO_OK;
@@ -316,9 +362,10 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
     if (s->split)
         TRY(split_prepare(s, context, start_ns));
     /* These need no program of their own yet, but the budget looks at their slots. */
-    s->awaits_program = context->postpones_builds && !s->direct && !s->shared && !s->batched && !s->foreign;
-    if (s->direct || s->shared || s->awaits_program)
+    if (s->direct || s->shared)
         TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
+    else if (!s->batched && may_postpone_build(s, binding, context))
+        TRY(postpone_build(s, binding, context, start_ns));
     else if (!s->batched)
         TRY(step_equip(s, binding, context, start_ns));
 
@@ -341,6 +388,6 @@ tornado_status step_bind(step *s, step_context *context)
     }
     s->epoch = context->residents->epoch;
     if (!afresh && !s->arguments.values_changed && !s->binding->peeks)
-        return s->awaits_program && !context->postpones_builds ? step_build(s, context) : TORNADO_OK;
+        return TORNADO_OK;
     return bind(s, context, afresh);
 }

@@ -126,21 +126,26 @@ tornado_status step_claim_gaps(step *s, lane *l, const void *graph)
     return TORNADO_OK;
 }
 
-tornado_status step_provide(step *s, const void *graph, errands *later)
+tornado_status step_provide_slot(step *s, int slot, errands *later)
 {
     workspace *w = s->lane->workspace;
-    const jit_slot *slots = s->binding->slots;
-    for (int i = 0; i < s->binding->slot_count; i++) {
-        resident *r = slots[i].array.handle;
-        TRY(journal_turn_to(w, s->graph, s, r));
-        tornado_status status = r ? coherence_provide_later(r, s->lane, &slots[i], &s->slots[i].start, later)
-                                  : provide_scratch(s->lane, &slots[i], &s->slots[i]);
-        if (status != TORNADO_OK)
-            return r ? step_blame_array(s, r, status) : status;
-        if (w->journal && !range_is_empty(slots[i].read))
-            journal_array_ready(w->journal);
-    }
-    TRY(journal_turn_to(w, s->graph, s, NULL));
+    const jit_slot *needs = &s->binding->slots[slot];
+    resident *r = needs->array.handle;
+    TRY(journal_turn_to(w, s->graph, s, r));
+    tornado_status status = r ? coherence_provide_later(r, s->lane, needs, &s->slots[slot].start, later)
+                              : provide_scratch(s->lane, needs, &s->slots[slot]);
+    if (status != TORNADO_OK)
+        return r ? step_blame_array(s, r, status) : status;
+    if (w->journal && !range_is_empty(needs->read))
+        journal_array_ready(w->journal);
+    return TORNADO_OK;
+}
+
+tornado_status step_provide(step *s, const void *graph, errands *later)
+{
+    for (int i = 0; i < s->binding->slot_count; i++)
+        TRY(step_provide_slot(s, i, later));
+    TRY(journal_turn_to(s->lane->workspace, s->graph, s, NULL));
     return step_claim(s, graph);
 }
 
@@ -207,6 +212,8 @@ void step_roll_back(step *s)
 {
     for (int i = 0; i < s->share_count; i++)
         step_roll_back(&s->shares[i]);
+    if (step_leads(s))
+        step_roll_back(s->fused);
     for (size_t i = 0; i < s->slot_capacity; i++)
         s->slots[i].zero_bytes = 0;
 }

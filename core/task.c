@@ -21,22 +21,30 @@ static task **bucket_of(tornado_function function)
     return &buckets[(uintptr_t)function % BUCKET_COUNT];
 }
 
+/* NULL without memory. */
+static task *new_task(const tornado_record *record)
+{
+    task *t = malloc(sizeof *t);
+    if (t)
+        *t = (task){.record = record,
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .programs.lock = PTHREAD_MUTEX_INITIALIZER,
+                    .references = 1};
+    return t;
+}
+
 void tornado_record_register(const tornado_record *record)
 {
     if (!record)
         return;
-    task *t = malloc(sizeof *t);
+    task *t = new_task(record);
     if (!t) {
         dropped_a_record = true;
         return;
     }
     pthread_mutex_lock(&lock);
     task **bucket = bucket_of(record->function);
-    *t = (task){.record = record,
-                .lock = PTHREAD_MUTEX_INITIALIZER,
-                .programs.lock = PTHREAD_MUTEX_INITIALIZER,
-                .references = 1,
-                .next = *bucket};
+    t->next = *bucket;
     *bucket = t;
     pthread_mutex_unlock(&lock);
 }
@@ -142,6 +150,23 @@ tornado_status task_find(tornado_function function, const char *spelling, task *
     else
         task_release(t);
     return status;
+}
+
+tornado_status task_fuse(task *const *members, int count, task **made)
+{
+    const jit_task *parts[JIT_MAX_MEMBERS];
+    for (int i = 0; i < count; i++)
+        parts[i] = members[i]->jit;
+    jit_task *jit;
+    jit_error error;
+    TRY(jit_check(jit_task_fuse(parts, count, &jit, &error), &error, TORNADO_OK));
+    *made = new_task(NULL);
+    if (!*made) {
+        jit_task_free(jit);
+        return fail_out_of_memory();
+    }
+    (*made)->jit = jit;
+    return TORNADO_OK;
 }
 
 task *task_retain(task *t)

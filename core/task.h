@@ -21,6 +21,8 @@ typedef struct task {
 
 /* Gives a reference. `spelling` is the function as the caller wrote it. */
 tornado_status task_find(tornado_function function, const char *spelling, task **found);
+/* Gives the only reference to a task that calls these in order. It has no record. */
+tornado_status task_fuse(task *const *members, int count, task **made);
 task *task_retain(task *t);
 void task_release(task *t);
 

@@ -56,6 +56,8 @@ static void print_settings(FILE *out, const tornado_plan *plan)
         fputs(" -> with_concurrent_devices()\n", out);
     if (context->strict_math)
         fputs(" -> with_strict_math()\n", out);
+    if (plan->no_fusion)
+        fputs(" -> without_fusion()\n", out);
     if (context->no_guards)
         fputs(" -> without_guards()\n", out);
     if (plan->reporter.mode != TORNADO_PROFILER_OFF)

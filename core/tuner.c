@@ -142,7 +142,7 @@ static uint64_t time_of(const tuned_task *t)
 static const step *find_culprit(const tornado_plan *plan)
 {
     for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        if (s->stopwatch.failed || (!s->late && (!s->binding || s->awaits_program)))
+        if (s->stopwatch.failed || (!s->late && !s->fused && (!s->binding || s->awaits_program)))
             return s;
     return NULL;
 }

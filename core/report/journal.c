@@ -57,6 +57,19 @@ tornado_status journal_change_subject(workspace *w, size_t graph, const step *s,
     return TORNADO_OK;
 }
 
+void journal_replace_step(journal *j, const step *gone, const step *heir)
+{
+    /* One that was only tried has just the latest activities, and a long plan tries many. */
+    size_t first = heir->fused == gone ? 0 : j->count;
+    while (first > 0 && j->activities[first - 1].subject.step == gone)
+        first--;
+    for (size_t i = first; i < j->count; i++)
+        if (j->activities[i].subject.step == gone)
+            j->activities[i].subject = (subject){.graph = gone->graph, .step = heir};
+    if (j->subject.step == gone)
+        j->subject = (subject){.graph = gone->graph, .step = heir};
+}
+
 void journal_release(const journal *j, const lane *l, uint64_t bytes)
 {
     if (j->prints_steps)

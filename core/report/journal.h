@@ -79,6 +79,9 @@ static inline tornado_status journal_add_work(workspace *w, activity_kind kind, 
     return journal_add(w->journal, (activity){.kind = kind, .start_ns = start_ns, .ns = end_ns - start_ns});
 }
 
+/* Before a step is freed: what has been noted of it counts for `heir`. */
+void journal_replace_step(journal *j, const struct step *gone, const struct step *heir);
+
 void journal_release(const journal *j, const lane *l, uint64_t bytes);
 /* The subject's array is ready for its step. */
 void journal_array_ready(const journal *j);

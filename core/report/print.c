@@ -124,7 +124,7 @@ tornado_status print_kernel(kernel_printer *printer, const step *s, const jit_co
         return fail_out_of_memory();
     printer->printed[printer->count++] = code;
     /* The name of the function can't end a comment, as a task's could. */
-    print_text("// %s on %s\n%s\n", s->node->task->record->name, s->lane->device->id, listing);
+    print_text("// %s on %s\n%s\n", node_function_name(s->node), s->lane->device->id, listing);
     free(listing);
     return TORNADO_OK;
 }

@@ -51,6 +51,15 @@ typedef struct profile {
     json_t *power[MAX_LANES]; /* read once for each lane, as that can take milliseconds */
 } profile;
 
+/* The tasks of a fused step get equal shares. */
+static void add_to_step(profile *p, const step *s, int which, uint64_t amount)
+{
+    uint64_t count = s->members ? s->member_count : 1;
+    sums *first = &p->steps[(s->members ?: s) - p->result->plan->steps];
+    for (uint64_t i = 0; i < count; i++)
+        first[i].of[which] += (amount + i) / count;
+}
+
 static void add_up(profile *p)
 {
     const tornado_plan *plan = p->result->plan;
@@ -63,7 +72,7 @@ static void add_up(profile *p)
             uint64_t amount = *(const uint64_t *)((const char *)a + figures[i].field);
             p->graphs[a->subject.graph].of[i] += amount;
             if (a->subject.step)
-                p->steps[step_whole(a->subject.step) - plan->steps].of[i] += amount;
+                add_to_step(p, step_whole(a->subject.step), i, amount);
             if (figures[i].metric)
                 p->result->metrics[figures[i].metric] += amount;
         }
@@ -105,6 +114,8 @@ static json_t *task_report(profile *p, const step *s)
     json_t *report = json_pack("{ss so ss so sO}", "BACKEND", label_of(device).text, "METHOD",
                                json_text(node_function_name(s->node)), "DEVICE_ID", device->id, "DEVICE",
                                json_text(device->info.name), "POWER_USAGE_mW", *power);
+    if (s->fused)
+        report = with(report, "FUSED_TASKS", json_text(s->fused->node->name));
     const sums *own = &p->steps[s - p->result->plan->steps];
     for (int i = 0; i < FIGURE_COUNT; i++)
         if (figures[i].task_key)

@@ -29,6 +29,7 @@ typedef struct tornado_snapshot tornado_snapshot;
  *
  * Scratch is an array that is not named, in a graph that names outputs, which one task writes and a later one
  * reads. All that is read must provably have been written first, and no other graph of the plan may use it.
+ * Tasks that fuse may never store it, and then asking for it is an error.
  */
 typedef enum tornado_transfer_mode {
     TORNADO_FIRST_EXECUTION,

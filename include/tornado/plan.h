@@ -129,6 +129,11 @@ TORNADO_API tornado_status tornado_plan_with_strict_math(tornado_plan *plan);
 /* For all graphs: accesses that can't be proven in bounds are trusted, as in C. */
 TORNADO_API tornado_status tornado_plan_without_guards(tornado_plan *plan);
 
+/* For all graphs: whether neighbouring tasks may run as one, which they do by default. Loops within a task
+ * fuse either way. */
+TORNADO_API tornado_status tornado_plan_with_fusion(tornado_plan *plan);
+TORNADO_API tornado_status tornado_plan_without_fusion(tornado_plan *plan);
+
 /* For all graphs: adds options for that back end's compiler, in place of any added before. `backend` is a
  * name such as "ptx", and needs no device. `flags` may be NULL. Fast-math is refused. */
 #define tornado_plan_with_compiler_flags(plan, backend, flags)                                               \

@@ -15,7 +15,7 @@ TEST(tasks_run_in_order)
     assert_ok(tornado_plan_execute(plan));
     assert_all(a, N, 5);
     assert_all(b, N, 14);
-    ck_assert_uint_ge(metric_of(plan, TORNADO_LAUNCHES), 3);
+    ck_assert_uint_ge(metric_of(plan, TORNADO_LAUNCHES), 2);
     ck_assert_uint_gt(metric_of(plan, TORNADO_TOTAL_NS), 0);
     assert_metric(plan, TORNADO_SEQUENTIAL_LOOPS, 0);
     tornado_plan_free(plan);

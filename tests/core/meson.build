@@ -77,6 +77,7 @@ core_suites = {
   'batches': [['on_device.c', tornado_gen.process('batches.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
   'choice': [['on_remote.c', 'choice.c'], ['remote']],
   'concurrency': [['on_remote.c', 'concurrency.c'], ['remote']],
+  'fusion': [['on_device.c', 'fusion.c'], ['cpu', 'remote', 'ptx']],
   'launcher': [['on_device.c', 'launcher.c'], ['remote']],
   'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'regions.c', 'operations.c', 'errors.c'], every_device],
   'printing': [['on_device.c', 'printing.c'], ['remote']],

@@ -11,7 +11,9 @@ static tornado_plan *adding(int *out)
     tornado_transfer_to_device(g, TORNADO_FIRST_EXECUTION, in);
     tornado_task(g, "t0", add, out, in, 1, N);
     tornado_task(g, "t1", add, out, in, 2, N);
-    return plan_of(g);
+    tornado_plan *plan = plan_of(g);
+    tornado_plan_without_fusion(plan);
+    return plan;
 }
 
 static const struct {

@@ -1,6 +1,7 @@
 /* Random plans, host edits and options, against a model that calls the tasks in order on one copy of each
  * array, and tracks each element by itself. Plans mix all of the test devices. TORNADO_TEST_SEEDS sets their
- * number. */
+ * number. Tasks fuse in one plan of FUSING_STRIDE, as each run costs a compilation; or with
+ * TORNADO_TEST_FUSION, in all. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,6 +13,7 @@ enum {
     LENGTH = 96,
     MAX_GRAPHS = 3,
     MAX_TASKS = 4,
+    FUSING_STRIDE = 25,
     LIMIT_BYTES = 2600,
     UNNAMED = -1
 };
@@ -36,6 +38,7 @@ typedef struct model_array {
     int *real;
     int host[LENGTH], content[LENGTH];
     bool newer[LENGTH], produced[LENGTH], written[LENGTH];
+    bool doubtful[LENGTH]; /* last written as scratch, which fused tasks may not have stored */
     bool held, named;
 } model_array;
 
@@ -45,7 +48,7 @@ typedef struct model {
     model_graph graphs[MAX_GRAPHS];
     int graph_count, first, last; /* the selected ones, inclusive */
     tornado_plan *plan;
-    bool may_reconfigure, reconfigures, limited;
+    bool may_reconfigure, reconfigures, limited, fuses;
     long others_bytes[2]; /* on the remote devices, before the plan was made */
 } model;
 
@@ -79,6 +82,17 @@ static void choose_arguments(model *m, model_task *t)
     t->in = pick(m, ARRAYS);
     t->in_at = pick(m, LENGTH - t->n + 1);
     t->value = pick(m, 100);
+}
+
+/* Makes it take up the whole result of the one before, as a rule. */
+static void link_to_chain(model *m, model_task *t, const model_task *before)
+{
+    if (pick(m, 8) == 0)
+        return;
+    t->kind = pick(m, 6) ? ADD : pick(m, 2) ? FOLD : FILL;
+    t->n = LENGTH;
+    t->out_at = t->in_at = 0;
+    t->in = before && pick(m, 6) ? before->out : t->in;
 }
 
 static bool uses(const model_graph *g, int array)
@@ -164,6 +178,7 @@ static void model_execute(model *m)
             else
                 (t->kind == FILL ? fill : fill_evens)(out, t->value, t->n);
             memset(m->arrays[t->out].written + t->out_at, true, extent(t));
+            memset(m->arrays[t->out].doubtful + t->out_at, m->fuses && is_scratch(m, g, t->out), extent(t));
             returns[t->out] |= t->n > 0 && g->to_host[t->out] == UNNAMED && !is_scratch(m, g, t->out);
         }
     for (int a = 0; a < ARRAYS; a++)
@@ -174,12 +189,14 @@ static tornado_graph *build_graph(model *m, int index)
 {
     model_graph *g = &m->graphs[index];
     tornado_graph *graph = tornado_graph_new(((char[]){'0' + index, 0}));
-    g->task_count = pick(m, MAX_TASKS + 1);
+    g->task_count = m->fuses ? MAX_TASKS - pick(m, 2) : pick(m, MAX_TASKS + 1);
     for (int i = 0; i < g->task_count; i++) {
         model_task *t = &g->tasks[i];
         const char name[] = {'0' + i, 0};
         t->kind = pick(m, 3) ? pick(m, FOLD + 1) : ADD;
         choose_arguments(m, t);
+        if (m->fuses)
+            link_to_chain(m, t, i > 0 ? t - 1 : NULL);
         int *out = m->arrays[t->out].real + t->out_at;
         if (has_input(t))
             tornado_task(graph, name, t->kind == ADD ? add : fold, out, m->arrays[t->in].real + t->in_at,
@@ -220,6 +237,29 @@ static void keep_to_test_devices(model *m)
                                          NULL);
 }
 
+static void upload_range(model *m, model_array *a, int first, int end)
+{
+    assert_ok(tornado_plan_transfer_range_to_device(m->plan, a->real, first, end - first));
+    for (int i = first; i < end; i++) {
+        a->content[i] = a->host[i];
+        a->newer[i] = a->produced[i] = a->doubtful[i] = false;
+    }
+}
+
+static void upload(model *m, model_array *a)
+{
+    int first = pick(m, LENGTH);
+    upload_range(m, a, first, first + pick(m, LENGTH - first + 1));
+}
+
+/* With new arguments, a task may need them, which would be an error. */
+static void replace_doubtful(model *m)
+{
+    for (model_array *a = m->arrays; a < m->arrays + ARRAYS; a++)
+        if (memchr(a->doubtful, true, LENGTH))
+            upload_range(m, a, 0, LENGTH);
+}
+
 static void change_a_task(model *m)
 {
     int g = pick(m, m->graph_count), i = pick(m, MAX_TASKS), next = 0;
@@ -231,7 +271,10 @@ static void change_a_task(model *m)
         return;
     }
     model_task *t = &m->graphs[g].tasks[i];
+    replace_doubtful(m);
     choose_arguments(m, t);
+    if (m->fuses && t->kind != FILL_EVENS && pick(m, 2))
+        *t = (model_task){t->kind, .out = t->out, .in = t->in, .value = t->value, .n = LENGTH};
     tornado_plan_set_arg(m->plan, name, next++, m->arrays[t->out].real + t->out_at);
     if (has_input(t))
         tornado_plan_set_arg(m->plan, name, next++, m->arrays[t->in].real + t->in_at);
@@ -245,24 +288,18 @@ static void ask_for(model *m, model_array *a)
         return;
     bool all = pick(m, 2);
     int first = all ? 0 : pick(m, LENGTH), end = all ? LENGTH : first + pick(m, LENGTH - first + 1);
-    if (all)
-        assert_ok(ask(m->plan, a->real));
-    else
-        assert_ok(
-            tornado_result_transfer_range_to_host(tornado_plan_result(m->plan), a->real, first, end - first));
+    tornado_status status = all ? ask(m->plan, a->real)
+                                : tornado_result_transfer_range_to_host(tornado_plan_result(m->plan), a->real,
+                                                                        first, end - first);
+    if (status == TORNADO_ERROR_NO_DATA && memchr(a->doubtful + first, true, end - first)) {
+        for (int i = first; i < end; i++)
+            a->host[i] = a->real[i] == a->content[i] ? a->content[i] : a->host[i];
+        return;
+    }
+    assert_ok(status);
     for (int i = first; i < end; i++) {
         a->host[i] = a->produced[i] ? a->content[i] : a->host[i];
         a->newer[i] = false;
-    }
-}
-
-static void upload(model *m, model_array *a)
-{
-    int first = pick(m, LENGTH), end = first + pick(m, LENGTH - first + 1);
-    assert_ok(tornado_plan_transfer_range_to_device(m->plan, a->real, first, end - first));
-    for (int i = first; i < end; i++) {
-        a->content[i] = a->host[i];
-        a->newer[i] = a->produced[i] = false;
     }
 }
 
@@ -329,6 +366,8 @@ static void act(model *m)
         assert_ok(tornado_plan_with_warm_up_iterations(m->plan, pick(m, 3)));
     } else if (choice == 13) {
         assert_ok(pick(m, 2) ? tornado_plan_free_device_memory(m->plan) : tornado_plan_reset_device(m->plan));
+    } else if (m->fuses && choice < 16 && pick(m, 4)) {
+        assert_ok(pick(m, 4) ? tornado_plan_with_fusion(m->plan) : tornado_plan_without_fusion(m->plan));
     } else if (choice == 14) {
         change_options(m);
     } else if (choice == 15) {
@@ -340,14 +379,14 @@ static void act(model *m)
 
 static void try_seed(unsigned seed)
 {
-    model m = {.seed = seed};
+    model m = {.seed = seed, .fuses = seed % FUSING_STRIDE == 0 || getenv("TORNADO_TEST_FUSION")};
     tornado_graph *graphs[MAX_GRAPHS + 1] = {0};
     for (int a = 0; a < ARRAYS; a++) {
         for (int i = 0; i < LENGTH; i++)
             m.arrays[a].host[i] = -pick(&m, 1000);
         m.arrays[a].real = tornado_array_copy(m.arrays[a].host, LENGTH);
     }
-    m.graph_count = 1 + pick(&m, MAX_GRAPHS);
+    m.graph_count = m.fuses && pick(&m, 4) ? 1 : 1 + pick(&m, MAX_GRAPHS);
     m.last = m.graph_count - 1;
     for (int g = 0; g < m.graph_count; g++)
         graphs[g] = build_graph(&m, g);
@@ -357,7 +396,10 @@ static void try_seed(unsigned seed)
     m.may_reconfigure = seed % 4 == 0;
     keep_to_test_devices(&m);
     tornado_plan_with_device(m.plan, any_device(&m));
-    change_options(&m);
+    if (!m.fuses) {
+        tornado_plan_without_fusion(m.plan);
+        change_options(&m);
+    }
     for (int action = 0; action < 40; action++) {
         act(&m);
         for (const model_array *a = m.arrays; a < m.arrays + ARRAYS; a++)

@@ -98,6 +98,7 @@ TEST(scratch_is_only_copied_when_asked_for)
     tornado_graph *g = through(out, middle, in, N);
     tornado_transfer_to_host(g, TORNADO_EVERY_EXECUTION, out);
     tornado_plan *plan = plan_of(g);
+    tornado_plan_without_fusion(plan);
     assert_ok(tornado_plan_execute(plan));
     assert_copied(plan, BYTES, BYTES);
     assert_all(out, N, 3);

@@ -5,6 +5,7 @@ differential_suites = {
   'arithmetic': {'omits': ['oclgrind']},
   'dependences': {},
   'directives': {'more': ['one_thread.c']},
+  'fusion': {'omits': ['opencl-own', 'level-zero']},
   'host_loops': {},
   'huge': {'omits': ['nvrtc', 'opencl-own', 'oclgrind', 'level-zero', 'spirv', 'fpga']},
   'lanes': {'omits': ['nvrtc', 'opencl-own', 'oclgrind', 'fpga']},

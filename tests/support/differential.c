@@ -175,6 +175,10 @@ static void check_results(const trial *t)
     const tornado_result *result = tornado_plan_result(t->plan);
     if (t->call->has_value)
         check_value(t, result);
+    int launches = (int)tornado_result_metric(result, TORNADO_LAUNCHES);
+    bool counts = t->expect->launches && !partner && !batch_size && t->device->target.dialect != JIT_HLS_C;
+    if (counts && launches != t->expect->launches)
+        fail_trial(t, "it took %d launches, not %d", launches, t->expect->launches);
     int sequential = (int)tornado_result_metric(result, TORNADO_SEQUENTIAL_LOOPS);
     if (sequential != t->expect->sequential && t->expect->sequential != ANY_LOOPS)
         fail_trial(t, "%d marked loops ran in order, not %d", sequential, t->expect->sequential);
