@@ -37,6 +37,7 @@ workloads = files(
   'workloads/median.c',
   'workloads/attention.c',
   'workloads/row_filter.c',
+  'workloads/chain.c',
 )
 
 # These become part of the program. Their sources include an empty header that changes when they do.

@@ -32,7 +32,7 @@ static void *add_array(bench_problem *problem, bench_type type, size_t count, bo
     if (!array)
         bench_die("%s", tornado_error());
     problem->layout[problem->array_count] =
-        (bench_layout){type, count, tornado_array_bytes(array), is_output};
+        (bench_layout){type, count, tornado_array_bytes(array), .is_output = is_output};
     return problem->array[problem->array_count++] = array;
 }
 
@@ -56,6 +56,12 @@ void *add_input(bench_problem *problem, bench_type type, size_t count, double lo
 void *add_output(bench_problem *problem, bench_type type, size_t count)
 {
     return add_array(problem, type, count, true);
+}
+
+void add_scratch(bench_problem *problem, bench_type type, size_t count)
+{
+    add_array(problem, type, count, false);
+    problem->layout[problem->array_count - 1].is_scratch = true;
 }
 
 void problem_begin(bench_problem *problem, const bench_case *from)

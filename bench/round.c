@@ -86,7 +86,7 @@ static void begin_trial(void *trials, int index)
     t->of->operations = t->problem.operations;
     t->of->data_bytes = 0;
     for (int i = 0; i < t->problem.array_count; i++)
-        t->of->data_bytes += (double)t->problem.layout[i].bytes;
+        t->of->data_bytes += t->problem.layout[i].is_scratch ? 0 : (double)t->problem.layout[i].bytes;
     for (int i = 0; i < t->session->column_count[t->of->side]; i++)
         open_contender(t, i);
 }

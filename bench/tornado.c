@@ -23,7 +23,8 @@ static tornado_plan *resident_plan(const bench_problem *problem)
     bench_run run = {.graph = tornado_graph_new("bench")};
     problem->workload->call(&run, problem->array, problem->size);
     for (int i = 0; i < problem->array_count; i++) {
-        tornado_transfer_to_device(run.graph, TORNADO_FIRST_EXECUTION, problem->array[i]);
+        if (!problem->layout[i].is_scratch)
+            tornado_transfer_to_device(run.graph, TORNADO_FIRST_EXECUTION, problem->array[i]);
         if (problem->layout[i].is_output)
             tornado_transfer_to_host(run.graph, TORNADO_UNDER_DEMAND, problem->array[i]);
     }

@@ -107,8 +107,9 @@ typedef struct openmp_settings {
 static void write_pragma(FILE *source, const char *start, const nest *n, const void *context)
 {
     const openmp_settings *settings = context;
+    bool has_clauses = settings->clauses && !strstr(n->end, "TORNADO_PARALLEL");
     fprintf(source, "_Pragma(\"omp parallel for num_threads(%d) collapse(%d) %s\")\n    %.*s",
-            settings->threads, n->depth > 1 ? n->depth - 1 : 1, settings->clauses ? settings->clauses : "",
+            settings->threads, n->depth > 1 ? n->depth - 1 : 1, has_clauses ? settings->clauses : "",
             (int)(n->end - start), start);
 }
 

@@ -33,7 +33,7 @@ typedef void *bench_pointer;
 typedef struct bench_layout {
     bench_type type;
     size_t count, bytes;
-    bool is_output;
+    bool is_output, is_scratch;
 } bench_layout;
 
 /* A workload at one size. */
@@ -57,6 +57,8 @@ typedef struct bench_problem {
 void *add_input(bench_problem *problem, bench_type type, size_t count, double low, double high);
 /* All its bits are set before each contender runs: NaN, or -1. */
 void *add_output(bench_problem *problem, bench_type type, size_t count);
+/* One that only passes between tasks, so that no transfer names it. */
+void add_scratch(bench_problem *problem, bench_type type, size_t count);
 
 /* Zeroed. The benchmark ends if there is no memory. */
 void *bench_allocate(size_t count, size_t element_bytes);
@@ -115,7 +117,7 @@ typedef struct bench_workload {
     double (*expected)(const bench_problem *problem, int index);
 
     /* Peers. Each may be NULL. In the texts, arrays and dimensions go by their names. */
-    const char *openmp_clauses;
+    const char *openmp_clauses; /* of the last parallel loop */
     void (*openblas)(const bench_pointer *array, const int *size);
     /* For loops with no thread-for-each-iteration form: CUDA C++ that defines `call` anew. */
     const char *cuda;
