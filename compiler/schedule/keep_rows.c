@@ -147,10 +147,13 @@ void keep_rows(scheduler *s, const spread_plan *plan, ir_list *list, ir_map *kep
 {
     passes p = {s, list, .assigned = ir_assigned_vars(*list), .written = ir_written_arrays(*list),
                 .bytes_left = MAX_KEPT_BYTES};
+    /* The last pass writes the row, and the first may well skip an element. */
+    const ir_stmt *last = NULL;
+    IR_EACH (stmt, *list)
+        last = ir_get(&plan->loops, stmt) && !has_loops(stmt->body) ? stmt : last;
     IR_EACH (stmt, *list) {
-        const ir_stmt *first = p.loops.count ? p.loops.items[0] : stmt;
-        if (ir_get(&plan->loops, stmt) && !has_loops(stmt->body) && stmt->lower == first->lower &&
-            stmt->upper == first->upper && stmt->lower->op == IR_CONST && stmt->upper->op == IR_CONST) {
+        if (last && ir_get(&plan->loops, stmt) && !has_loops(stmt->body) && stmt->lower == last->lower &&
+            stmt->upper == last->upper && stmt->lower->op == IR_CONST && stmt->upper->op == IR_CONST) {
             ir_append(&p.loops, stmt);
             ir_put(s->module, &p.assigned, stmt->var, NULL);
         }

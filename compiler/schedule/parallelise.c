@@ -14,6 +14,26 @@ enum {
     CORES_FOR_ATOMICS = 8
 };
 
+/* An iteration with several parallel loops can have no more than one group. */
+static bool has_few_huge_iterations(scheduler *s, ir_stmt *loop)
+{
+    enum {
+        FEW = 8,     /* compute units for each */
+        FILLING = 16 /* operations for each resident work-item */
+    };
+    int passes = 0;
+    IR_EACH (stmt, loop->body) {
+        const loop_facts *facts = ir_get(&s->facts->loops, stmt);
+        passes += facts && facts->is_parallel;
+    }
+    ir_expr *trips = ir_substitute(axis_of(loop).count, &s->typical);
+    return passes > 1 && guess(s->known,
+                               ir_and(ir_le(ir_times(trips, FEW), ir_like(trips, s->target->compute_units)),
+                                      ir_le(ir_cast(IR_F64, ir_times(resident_items(s), FILLING)),
+                                            estimate_work(s, loop->body))),
+                               false);
+}
+
 static bool is_worth_launching(scheduler *s, ir_stmt *loop, bool is_repeated)
 {
     const loop_facts *facts = ir_get(&s->facts->loops, loop);
@@ -22,6 +42,11 @@ static bool is_worth_launching(scheduler *s, ir_stmt *loop, bool is_repeated)
     if (loop->mark == IR_UNMARKED && facts->bins.count && !s->target->gpu_schedules &&
         s->target->compute_units < CORES_FOR_ATOMICS && !can_copy_bins(s, loop->body, facts->bins))
         return false;
+    if (s->target->gpu_schedules && has_few_huge_iterations(s, loop)) {
+        ir_put(s->module, &s->program.loop_notes, loop,
+               "its few iterations take turns, as each fills the device");
+        return false;
+    }
     if (loop->mark != IR_UNMARKED || !is_repeated)
         return true;
     ir_expr *launch =
@@ -29,28 +54,38 @@ static bool is_worth_launching(scheduler *s, ir_stmt *loop, bool is_repeated)
     return guess(s->known, ir_le(launch, estimate_work(s, ir_only(loop))), true);
 }
 
+static void launch_on_gpu(scheduler *s, nest *n, ir_list *host);
+
+static void launch_in_pieces(scheduler *s, const nest *n, ir_stmt *loop, int pieces, ir_list *host)
+{
+    nest halves[2];
+    split_reduction(s, n, loop, pieces, halves);
+    launch_on_gpu(s, &halves[0], host);
+    const char *how = ir_get(&s->program.loop_notes, loop) ?: "with tiles of its own";
+    ir_put(s->module, &s->program.loop_notes, loop,
+           ir_format(s->module, "split into %d pieces, each %s", pieces, how));
+    launch_on_gpu(s, &halves[1], host);
+}
+
 static void launch_on_gpu(scheduler *s, nest *n, ir_list *host)
 {
-    spread_plan plan;
-    bool spreads = plan_spread(s, n, &plan);
-    if (spreads && plan.pieces > 1) {
-        const ir_stmt *loop = plan.loops.entries.items[0].key;
-        nest halves[2];
-        split_reduction(s, n, &plan, halves);
-        launch_on_gpu(s, &halves[0], host);
-        const char *how = ir_get(&s->program.loop_notes, loop) ?: "in order";
-        ir_put(s->module, &s->program.loop_notes, loop,
-               ir_format(s->module, "split into %d pieces, each %s", plan.pieces, how));
-        launch_on_gpu(s, &halves[1], host);
-        return;
-    }
     contraction c;
-    if (find_contraction(s, n, &c) && tile_for_work_groups(s, &c, host))
-        return;
-    if (spreads)
+    if (find_contraction(s, n, &c)) {
+        int pieces = c.is_ragged ? 1 : count_pieces_of_depth(s, n, &c.depth);
+        if (pieces > 1)
+            launch_in_pieces(s, n, c.depth.loop, pieces, host);
+        if (pieces > 1 || tile_for_work_groups(s, &c, host))
+            return;
+    }
+    spread_plan plan;
+    if (!plan_spread(s, n, &plan)) {
+        if (!tile_transposed(s, n, host) && !tile_rows(s, n, host))
+            map_to_work_items(s, n, host);
+    } else if (plan.pieces > 1) {
+        launch_in_pieces(s, n, plan.loops.entries.items[0].key, plan.pieces, host);
+    } else {
         spread_over_teams(s, n, &plan, host);
-    else if (!tile_transposed(s, n, host) && !tile_rows(s, n, host))
-        map_to_work_items(s, n, host);
+    }
 }
 
 static void launch_on_cores(scheduler *s, nest *n, ir_list *host)

@@ -15,9 +15,9 @@ bool can_split(scheduler *s, const nest *n, const ir_stmt *loop)
 {
     const loop_facts *facts = ir_get(&s->facts->loops, loop);
     int position = position_of(n, loop);
-    if (position < 0 || !facts->reductions.count || has_followers(facts->reductions) || facts->bins.count ||
-        n->bins.count || !n->axes[0].loop->at.file || n->axis_count == MAX_AXES ||
-        !is_known(s->known, count_points(s, n->axes, n->axis_count)))
+    if (position < 0 || !facts || !facts->is_parallel || !facts->reductions.count ||
+        has_followers(facts->reductions) || facts->bins.count || n->bins.count || !n->axes[0].loop->at.file ||
+        n->axis_count == MAX_AXES || !is_known(s->known, count_points(s, n->axes, n->axis_count)))
         return false;
     ir_list shared = ir_slice(n->body, 0, position + 1);
     ir_map written = ir_written_arrays(shared), assigned = ir_assigned_vars(shared);
@@ -42,9 +42,8 @@ static void confine_to_piece(scheduler *s, ir_stmt *loop, ir_expr *piece, int pi
     ir_put(s->module, &s->typical, piece, ir_like(piece, 0));
 }
 
-void split_reduction(scheduler *s, const nest *n, const spread_plan *plan, nest halves[2])
+void split_reduction(scheduler *s, const nest *n, ir_stmt *loop, int count, nest halves[2])
 {
-    ir_stmt *loop = plan->loops.entries.items[0].key;
     const loop_facts *facts = ir_get(&s->facts->loops, loop);
     int position = position_of(n, loop);
     nest *first = &halves[0], *second = &halves[1];
@@ -53,14 +52,14 @@ void split_reduction(scheduler *s, const nest *n, const spread_plan *plan, nest 
     ir_extend(&second->body, ir_slice(n->body, 0, position));
     partials p = begin_partials(&(nest){.reductions = facts->reductions}, &second->body);
 
-    ir_stmt *pieces = counted_loop(&second->body, "piece", ir_i64(s->module, plan->pieces), IR_NO_HINT);
+    ir_stmt *pieces = counted_loop(&second->body, "piece", ir_i64(s->module, count), IR_NO_HINT);
     *first = (nest){.axes = {axis_of(pieces)}, .axis_count = n->axis_count + 1};
     ir_expr *piece = first->axes[0].counter = ir_var(s->module, IR_I32, "piece");
     for (int i = 0; i < n->axis_count; i++)
         first->axes[i + 1] = n->axes[i];
     ir_clone(&first->body, ir_slice(second->body, 0, second->body.count - 1), NULL);
     clear_state(&p, &first->body, p.state);
-    confine_to_piece(s, loop, piece, plan->pieces);
+    confine_to_piece(s, loop, piece, count);
     ir_append(&first->body, loop);
     ir_expr *place = number_of_point(first);
     ir_arrays results =
@@ -69,4 +68,25 @@ void split_reduction(scheduler *s, const nest *n, const spread_plan *plan, nest 
     merge_stored(&p, &pieces->body, results, ir_replace(place, piece, pieces->var));
     ir_put(s->module, &s->facts->loops, pieces, facts);
     ir_extend(&second->body, ir_slice(n->body, position + 1, n->body.count));
+}
+
+int count_pieces_of_depth(scheduler *s, const nest *n, const axis *depth)
+{
+    enum {
+        POINTS_OF_AN_ITEM = 4,
+        SHALLOWEST_PIECE = 256
+    };
+    if (!can_split(s, n, depth->loop))
+        return 1;
+    ir_expr *points = ir_max(count_points(s, n->axes, n->axis_count), ir_i64(s->module, 1));
+    ir_expr *pieces =
+        ir_min(ir_div(ir_times(resident_items(s), POINTS_OF_AN_ITEM), points),
+               ir_div(ir_substitute(depth->count, &s->typical), ir_like(points, SHALLOWEST_PIECE)));
+    return settle_pieces(s, floor_power_of_two(ir_max(pieces, ir_like(pieces, 1))));
+}
+
+int settle_pieces(scheduler *s, ir_expr *wanted)
+{
+    bool is_worth_a_launch = guess(s->known, ir_le(ir_like(wanted, FEWEST_PIECES), wanted), false);
+    return is_worth_a_launch ? (int)pin(s->known, wanted)->value.i : 1;
 }

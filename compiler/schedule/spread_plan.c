@@ -13,8 +13,7 @@ enum {
     LONG_TRIPS = 256,
     RAGGED_STEPS = 12,
     STEPS_OF_A_LONG_ROW = 64,
-    STEPS_IN_REGISTERS = 32,
-    FEWEST_PIECES = 4
+    STEPS_IN_REGISTERS = 32
 };
 
 /* The estimates are f64 expressions of inputs. */
@@ -194,9 +193,9 @@ static ir_expr *wanted_members(const survey *v)
         ir_expr *for_row =
             ir_div(v->trips, number(v, has_passes ? STEPS_IN_REGISTERS / 2 : STEPS_OF_A_LONG_ROW));
         for_row = most(number(v, WARP_ITEMS), has_passes ? for_row : least(for_row, number(v, GROUP_ITEMS)));
-        /* A walk whose bounds are data takes long to set up and to check. */
-        if (v->is_ragged)
-            for_row = least(for_row, ir_div(v->trips, number(v, RAGGED_STEPS)));
+        /* A member should have a wide access to make, or more if its walk takes long to set up and to check.
+         */
+        for_row = least(for_row, ir_div(v->trips, number(v, v->is_ragged ? RAGGED_STEPS : WIDE_BYTES / 4)));
         /* Each member repeats the serial work. */
         members = most(members, least(for_row, ir_div(v->all_work, most(v->serial_work, number(v, 1)))));
     }
@@ -241,9 +240,7 @@ static int count_pieces(const survey *v)
     if (plan->loops.entries.count != 1 || !can_split(v->scheduler, v->nest, plan->loops.entries.items[0].key))
         return 1;
     ir_expr *members = least(members_to_fill_device(v), ir_div(useful_members(v), number(v, FEWEST_PIECES)));
-    ir_expr *pieces = prefer_constant(v->scheduler->known,
-                                      power_of_two_in(v, ir_div(members, ir_cast(IR_F64, plan->team_size))));
-    return pieces->op == IR_CONST && pieces->value.i >= FEWEST_PIECES ? (int)pieces->value.i : 1;
+    return settle_pieces(v->scheduler, power_of_two_in(v, ir_div(members, ir_cast(IR_F64, plan->team_size))));
 }
 
 static bool survey_nest(scheduler *s, const nest *n, spread_plan *plan, survey *v)

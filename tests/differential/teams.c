@@ -280,3 +280,17 @@ TEST(narrow_steps_share_one_group)
     assert_task_fails(substitute, (lower, order, x, 100), .status = TORNADO_ERROR_BOUNDS,
                       .error = "x[order[i]]");
 }
+
+TORNADO_TASK static void gram(const int *x, int *g, int n, int columns)
+{
+    for (TORNADO_PARALLEL int a = 0; a < columns; a++)
+        for (TORNADO_PARALLEL int b = 0; b < columns; b++)
+            for (int i = 0; i < n; i++)
+                g[a * columns + b] += x[i * columns + a] * x[i * columns + b];
+}
+
+TEST(a_deep_product_with_few_tiles_is_split)
+{
+    int *x = random_array(int, 1030 * 9), *g = random_array(int, 9 * 9);
+    assert_task(gram, (x, g, 1030, 9), .gpu_schedule = "4 pieces, each with tiles of its own");
+}
