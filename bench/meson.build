@@ -90,3 +90,6 @@ test('bench-reconfigure', reconfigure, args: '8', depends: plugins, timeout: 120
 
 plans = executable('tornado-bench-plans', tornado_gen.process('plans.c'), dependencies: [tornado_dep, libm])
 test('bench-plans', plans, args: 'scale', env: {'TORNADO_DEVICE': 'cpu'}, depends: plugins, timeout: 120)
+
+startup = executable('tornado-bench-startup', tornado_gen.process('startup.c'), dependencies: tornado_dep)
+test('bench-startup', startup, args: '64', env: {'TORNADO_DEVICE': 'cpu'}, depends: plugins, timeout: 120)
