@@ -21,6 +21,7 @@ ptx_compiler_dep = declare_dependency(
   link_with: static_library(
     'ptx_compiler',
     'ptx/compiler.c',
+    'ptx/locate.c',
     dependencies: plugin_common_dep,
     gnu_symbol_visibility: 'hidden',
   ),

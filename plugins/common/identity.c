@@ -34,12 +34,6 @@ static bool find_program(const char *name, struct stat *about)
     return false;
 }
 
-static void put_version(const struct stat *about, const tornado_pl_sink *to)
-{
-    int64_t version[] = {about->st_size, about->st_mtim.tv_sec, about->st_mtim.tv_nsec};
-    to->put(to->context, version, sizeof version);
-}
-
 static tornado_pl_status identify_word(const char *word, const tornado_pl_sink *to, tornado_pl_error *error)
 {
     const char *equals = *word == '-' ? strchr(word, '=') : NULL, *path = equals ? equals + 1 : word;
@@ -50,7 +44,7 @@ static tornado_pl_status identify_word(const char *word, const tornado_pl_sink *
         to->put(to->context, content.start, content.count);
         free(content.start);
     } else if (*path != '-' && find_program(path, &about)) { /* as after "ccache" */
-        put_version(&about, to);
+        pl_put_file_version(&about, to);
     }
     return TORNADO_PL_OK;
 }
@@ -61,7 +55,7 @@ tornado_pl_status pl_identify_command(char *const *command, const tornado_pl_sin
     struct stat program;
     if (!find_program(command[0], &program))
         return pl_fail(error, TORNADO_PL_UNAVAILABLE, "there is no program \"%s\"", command[0]);
-    put_version(&program, to);
+    pl_put_file_version(&program, to);
     for (char *const *word = command; *word; word++) {
         pl_put_text(to, *word);
         if (word > command)

@@ -79,3 +79,9 @@ void pl_put_text(const tornado_pl_sink *to, const char *text)
 {
     to->put(to->context, text, strlen(text));
 }
+
+void pl_put_file_version(const struct stat *about, const tornado_pl_sink *to)
+{
+    int64_t version[] = {about->st_size, about->st_mtim.tv_sec, about->st_mtim.tv_nsec};
+    to->put(to->context, version, sizeof version);
+}

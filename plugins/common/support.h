@@ -3,6 +3,7 @@
 #define TORNADO_PLUGINS_SUPPORT_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <tornado/plugin.h>
 
 #define PL_COUNT(array) (sizeof(array) / sizeof *(array))
@@ -62,6 +63,9 @@ typedef struct pl_symbol {
  * The code stays mapped after dlclose: drivers leave threads and exit handlers behind. */
 void *pl_library_open(const char *file, const pl_symbol *symbols, size_t count, void *table,
                       tornado_pl_error *error);
+
+/* Puts what changes when a program or library is replaced: its size and time. */
+void pl_put_file_version(const struct stat *about, const tornado_pl_sink *to);
 
 /* Empty if the variable is unset, or if the program runs with privileges that its user lacks. */
 const char *pl_environment(const char *name);

@@ -2,14 +2,36 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "plugins/common/words.h"
 #include "plugins/ptx/cuda_api.h"
+#include "plugins/ptx/locate.h"
+
+typedef struct release {
+    int major;
+    const char *file;
+    int oldest_architecture;
+} release;
+
+/* Newest first. */
+static const release releases[] = {
+    {13, "libnvrtc.so.13", 75},
+    {12, "libnvrtc.so.12", 50},
+    {11, "libnvrtc.so.11.2", 35},
+};
 
 struct ptx_compiler {
+    const release *release;
+    char path[PATH_MAX];
+    struct stat file;
+
+    pthread_mutex_t lock; /* held while the rest is filled, for the first compilation */
     nvrtc_api api;
     void *library;
     void *builtins;
@@ -18,71 +40,36 @@ struct ptx_compiler {
     int architecture_count;
 };
 
-/* The newest that NVRTC knows and the device can run, or 0. */
-static int nearest_architecture(const ptx_compiler *compiler, int architecture)
+/* Finding */
+
+static bool take_file(void *context, const char *path)
 {
-    int nearest = 0;
-    for (int i = 0; i < compiler->architecture_count; i++)
-        if (compiler->architectures[i] <= architecture && compiler->architectures[i] > nearest)
-            nearest = compiler->architectures[i];
-    return nearest;
+    ptx_compiler *compiler = context;
+    snprintf(compiler->path, sizeof compiler->path, "%s", path);
+    return stat(path, &compiler->file) == 0 && S_ISREG(compiler->file.st_mode);
 }
 
-/* `folder` ends with a slash, or is empty for the loader's own search. */
-static bool load(ptx_compiler *compiler, const char *folder, const char *version, int architecture,
-                 tornado_pl_error *error)
+static bool ask_loader(ptx_compiler *compiler, int flags)
 {
-#define SYMBOL(result, name, ...) {#name, offsetof(nvrtc_api, name)},
-    static const pl_symbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL)};
-    char path[PATH_MAX + 64];
-    snprintf(path, sizeof path, "%slibnvrtc.so.%s", folder, version);
-    nvrtc_api *api = &compiler->api;
-    compiler->library = pl_library_open(path, symbols, PL_COUNT(symbols), api, &(tornado_pl_error){0});
-    if (!compiler->library)
+    void *library = dlopen(compiler->release->file, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE | flags);
+    if (!library)
         return false;
-
-    if (api->nvrtcVersion(&compiler->major, &compiler->minor) != 0 ||
-        api->nvrtcGetNumSupportedArchs(&compiler->architecture_count) != 0 ||
-        compiler->architecture_count > (int)PL_COUNT(compiler->architectures) ||
-        api->nvrtcGetSupportedArchs(compiler->architectures) != 0 ||
-        !nearest_architecture(compiler, architecture)) {
-        pl_describe(error, "%s can't compile for compute capability %d.%d: install an older NVRTC", path,
-                    architecture / 10, architecture % 10);
-        dlclose(compiler->library);
-        return false;
-    }
-    /* NVRTC asks the loader for this by name, which outside its search path works only if it's loaded. */
-    snprintf(path, sizeof path, "%slibnvrtc-builtins.so.%d.%d", folder, compiler->major, compiler->minor);
-    compiler->builtins = dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    return true;
+    struct link_map *map;
+    bool found = dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) == 0 && take_file(compiler, map->l_name);
+    dlclose(library);
+    return found;
 }
 
-static bool load_from_anywhere(ptx_compiler *compiler, const char *version, int architecture,
-                               tornado_pl_error *error)
+/* One that the program has loaded comes first. One that only the loader's cache knows must be loaded now. */
+static bool find(ptx_compiler *compiler)
 {
-    if (load(compiler, "", version, architecture, error))
-        return true;
-    const char *toolkits[] = {secure_getenv("CUDA_HOME"), secure_getenv("CUDA_PATH"), "/usr/local/cuda",
-                              "/opt/cuda"};
-    const char *folders[] = {"lib64", "lib"};
-    for (size_t t = 0; t < PL_COUNT(toolkits); t++)
-        for (size_t f = 0; toolkits[t] && toolkits[t][0] == '/' && f < PL_COUNT(folders); f++) {
-            char folder[PATH_MAX];
-            snprintf(folder, sizeof folder, "%s/%s/", toolkits[t], folders[f]);
-            if (load(compiler, folder, version, architecture, error))
-                return true;
-        }
-    return false;
+    return ask_loader(compiler, RTLD_NOLOAD) ||
+           ptx_visit_places(compiler->release->file, take_file, compiler) || ask_loader(compiler, 0);
 }
 
 tornado_pl_status ptx_compiler_open(int max_major, int architecture, ptx_compiler **out,
                                     tornado_pl_error *error)
 {
-    static const struct {
-        int major;
-        const char *soname_version;
-    } releases[] = {{13, "13"}, {12, "12"}, {11, "11.2"}};
-
     ptx_compiler *compiler = calloc(1, sizeof *compiler);
     if (!compiler)
         return pl_out_of_memory(error);
@@ -90,12 +77,18 @@ tornado_pl_status ptx_compiler_open(int max_major, int architecture, ptx_compile
         error,
         "found no NVRTC (libnvrtc.so) of CUDA 11.2 to %d.x: install the CUDA toolkit, or set CUDA_HOME",
         max_major < releases[0].major ? max_major : releases[0].major);
-    for (size_t i = 0; i < PL_COUNT(releases); i++)
-        if (releases[i].major <= max_major &&
-            load_from_anywhere(compiler, releases[i].soname_version, architecture, error)) {
+    for (const release *r = releases; r < releases + PL_COUNT(releases); r++) {
+        compiler->release = r;
+        if (r->major > max_major || !find(compiler))
+            continue;
+        if (architecture >= r->oldest_architecture) {
+            pthread_mutex_init(&compiler->lock, NULL);
             *out = compiler;
             return TORNADO_PL_OK;
         }
+        pl_describe(error, "%s can't compile for compute capability %d.%d: install an older NVRTC",
+                    compiler->path, architecture / 10, architecture % 10);
+    }
     free(compiler);
     return TORNADO_PL_UNAVAILABLE;
 }
@@ -106,13 +99,68 @@ void ptx_compiler_close(ptx_compiler *compiler)
         return;
     if (compiler->builtins)
         dlclose(compiler->builtins);
-    dlclose(compiler->library);
+    if (compiler->library)
+        dlclose(compiler->library);
+    pthread_mutex_destroy(&compiler->lock);
     free(compiler);
 }
 
-int ptx_compiler_version(const ptx_compiler *compiler)
+int ptx_compiler_release(const ptx_compiler *compiler)
 {
-    return compiler->major * 1000 + compiler->minor * 10;
+    return compiler->release->major;
+}
+
+void ptx_compiler_identify(const ptx_compiler *compiler, const tornado_pl_sink *to)
+{
+    pl_put_file_version(&compiler->file, to);
+}
+
+/* Loading */
+
+static tornado_pl_status load_locked(ptx_compiler *compiler, tornado_pl_error *error)
+{
+#define SYMBOL(result, name, ...) {#name, offsetof(nvrtc_api, name)},
+    static const pl_symbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL)};
+    nvrtc_api *api = &compiler->api;
+    void *library = pl_library_open(compiler->path, symbols, PL_COUNT(symbols), api, error);
+    if (!library)
+        return TORNADO_PL_FAILED;
+    if (api->nvrtcVersion(&compiler->major, &compiler->minor) != 0 ||
+        api->nvrtcGetNumSupportedArchs(&compiler->architecture_count) != 0 ||
+        compiler->architecture_count > (int)PL_COUNT(compiler->architectures) ||
+        api->nvrtcGetSupportedArchs(compiler->architectures) != 0) {
+        dlclose(library);
+        return pl_fail(error, TORNADO_PL_FAILED, "%s doesn't tell its version and architectures",
+                       compiler->path);
+    }
+    /* NVRTC asks the loader for this by name, which outside its search path works only if it's loaded. */
+    char builtins[PATH_MAX + 64];
+    int folder_length = (int)(strlen(compiler->path) - strlen(basename(compiler->path)));
+    snprintf(builtins, sizeof builtins, "%.*slibnvrtc-builtins.so.%d.%d", folder_length, compiler->path,
+             compiler->major, compiler->minor);
+    compiler->builtins = dlopen(builtins, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+    compiler->library = library;
+    return TORNADO_PL_OK;
+}
+
+static tornado_pl_status load(ptx_compiler *compiler, tornado_pl_error *error)
+{
+    pthread_mutex_lock(&compiler->lock);
+    tornado_pl_status status = compiler->library ? TORNADO_PL_OK : load_locked(compiler, error);
+    pthread_mutex_unlock(&compiler->lock);
+    return status;
+}
+
+/* Compiling */
+
+/* The newest that NVRTC knows and the device can run, or 0. */
+static int nearest_architecture(const ptx_compiler *compiler, int architecture)
+{
+    int nearest = 0;
+    for (int i = 0; i < compiler->architecture_count; i++)
+        if (compiler->architectures[i] <= architecture && compiler->architectures[i] > nearest)
+            nearest = compiler->architectures[i];
+    return nearest;
 }
 
 /* The log, PTX and cubin are each fetched by a pair of calls. NULL if that fails. */
@@ -156,11 +204,13 @@ static tornado_pl_status run(const nvrtc_api *api, const tornado_pl_source *sour
     return status;
 }
 
-tornado_pl_status ptx_compile(const ptx_compiler *compiler, const tornado_pl_source *source, int architecture,
+tornado_pl_status ptx_compile(ptx_compiler *compiler, const tornado_pl_source *source, int architecture,
                               ptx_image *image, tornado_pl_error *error)
 {
+    *image = (ptx_image){0};
+    PL_TRY(load(compiler, error));
     int nearest = nearest_architecture(compiler, architecture);
-    *image = (ptx_image){.is_ptx = nearest != architecture};
+    image->is_ptx = nearest != architecture;
     char target[64];
     snprintf(target, sizeof target, "--gpu-architecture=%s_%d", image->is_ptx ? "compute" : "sm", nearest);
 
@@ -169,7 +219,7 @@ tornado_pl_status ptx_compile(const ptx_compiler *compiler, const tornado_pl_sou
     pl_words_split(&options, "--ftz=false --prec-div=true --prec-sqrt=true --disable-warnings");
     pl_words_add(&options, source->strict_math ? "--fmad=false" : "--fmad=true");
     /* Leaves out the texture and runtime headers, which take most of the time for a small kernel. */
-    if (ptx_compiler_version(compiler) >= 12040 && !PL_FIELD(source, path))
+    if (compiler->major * 100 + compiler->minor >= 1204 && !PL_FIELD(source, path))
         pl_words_add(&options, "--minimal");
     pl_words_split(&options, source->flags);
 

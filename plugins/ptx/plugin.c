@@ -22,7 +22,7 @@ struct tornado_pl_backend {
 
 struct tornado_pl_device {
     const cuda_api *api;
-    const ptx_compiler *compiler;
+    ptx_compiler *compiler;
     int handle;
     int architecture;
     cuda_context context;
@@ -189,9 +189,8 @@ static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index
         CALL(api, error, cuDeviceTotalMem_v2, &memory, device))
         return TORNADO_PL_FAILED;
 
-    int nvrtc = ptx_compiler_version(backend->compiler);
-    snprintf(info.driver_version, sizeof info.driver_version, "CUDA %d.%d, NVRTC %d.%d, sm_%d",
-             backend->version / 1000, backend->version % 1000 / 10, nvrtc / 1000, nvrtc % 1000 / 10,
+    snprintf(info.driver_version, sizeof info.driver_version, "CUDA %d.%d, NVRTC %d, sm_%d",
+             backend->version / 1000, backend->version % 1000 / 10, ptx_compiler_release(backend->compiler),
              architecture_of(api, device));
     describe_pci(api, device, info.pci_address, sizeof info.pci_address);
     info.global_memory_bytes = info.max_buffer_bytes = memory;
@@ -317,8 +316,8 @@ static tornado_pl_status compiler_identity(tornado_pl_device *device, const torn
                                            const tornado_pl_sink *to, tornado_pl_error *error)
 {
     (void)source, (void)error;
-    int identity[] = {ptx_compiler_version(device->compiler), device->architecture};
-    to->put(to->context, identity, sizeof identity);
+    ptx_compiler_identify(device->compiler, to);
+    to->put(to->context, &device->architecture, sizeof device->architecture);
     return TORNADO_PL_OK;
 }
 

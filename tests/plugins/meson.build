@@ -103,6 +103,11 @@ if 'ptx' in plugin_by_name and cuda_headers.found()
   subdir('stand_in')
   suites += {
     'plugins-ptx': {'sources': files('ptx.c'), 'dependencies': [rig_dep, cuda_stand_in_dep], 'depends': plugins},
+    'plugins-start-up': {
+      'sources': tornado_gen.process('start_up.c'),
+      'dependencies': [rig_dep, cuda_stand_in_dep],
+      'depends': plugins,
+    },
   }
 else
   message('The ptx plugin is not compared with cuda.h and nvrtc.h: it is left out, or they are missing.')
