@@ -22,6 +22,7 @@ jit_sources += files(
   'items.c',
   'jam.c',
   'jam_rows.c',
+  'join_siblings.c',
   'keep_rows.c',
   'lane_plan.c',
   'lanes.c',

@@ -102,6 +102,14 @@ static bool may_become_pass(const restructurer *r, const perfect_nest *rows, con
            guess(r->known, ir_or(ir_le(length, ir_like(length, LONGEST_ROW)), ir_le(enough, count)), false);
 }
 
+bool have_like_rows(const restructurer *r, const perfect_nest *a, const perfect_nest *b)
+{
+    ir_map counters = counters_between(b, a);
+    return a->kind == NEST_ROWS && b->kind == NEST_ROWS && !a->reduces && !b->reduces &&
+           !are_copies(a->loops.items[0], b->loops.items[0]) &&
+           is_like_row(r, a, b->row, last_of(b->loops), &counters);
+}
+
 static bool kinds_agree(const restructurer *r, const perfect_nest *a, const perfect_nest *b)
 {
     bool are_light = a->kind == NEST_LIGHT && b->kind == NEST_LIGHT;
@@ -115,9 +123,7 @@ static bool kinds_agree(const restructurer *r, const perfect_nest *a, const perf
         const perfect_nest *other = a->kind == NEST_LIGHT ? b : a;
         return (other->kind == NEST_ROWS && !were_one) || !hides_an_axis(r, other);
     }
-    ir_map counters = counters_between(b, a);
-    return a->kind == NEST_ROWS && b->kind == NEST_ROWS && !were_one &&
-           is_like_row(r, a, b->row, last_of(b->loops), &counters);
+    return have_like_rows(r, a, b);
 }
 
 bool suit_each_other(const restructurer *r, const perfect_nest *a, const perfect_nest *b)

@@ -31,6 +31,8 @@ ir_map counters_between(const perfect_nest *from, const perfect_nest *to);
 /* Whether their loops have the same bounds, as deep as both go, and one nest would keep the schedule of each.
  */
 bool suit_each_other(const restructurer *r, const perfect_nest *a, const perfect_nest *b);
+/* Whether both are NEST_ROWS, from different loops of the source, with rows of one length and direction. */
+bool have_like_rows(const restructurer *r, const perfect_nest *a, const perfect_nest *b);
 /* Whether one nest would touch less memory than the two do. */
 bool share_data(const perfect_nest *a, const perfect_nest *b);
 

@@ -18,10 +18,10 @@ static loop_pass *const loop_passes[] = {
     exchange_triangle, distribute_loop,     sink_prefix,         straighten_band, collapse_batch,
 };
 
-/* An epilogue would rather join its product than the reduction after it, and a producer that need not exist
- * beats one that is fused. */
-static list_pass *const list_passes[] = {unflatten_consumers, fuse_nests, inline_producers,
-                                         unflatten_producers};
+/* Consumers take their shape first, so that an epilogue joins its product and not the reduction after it. */
+static list_pass *const list_passes[] = {
+    unflatten_consumers, fuse_nests, inline_producers, unflatten_producers, join_siblings,
+};
 
 static bool offer_loop(restructurer *r, ir_stmt *loop, ir_list *out)
 {

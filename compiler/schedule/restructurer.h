@@ -26,7 +26,7 @@ typedef bool list_pass(restructurer *r, ir_list *list);
 
 loop_pass hold_in_variables, privatise_arguments, read_from_snapshots, exchange_loops, exchange_triangle,
     distribute_loop, split_range, sink_prefix, straighten_band, collapse_batch;
-list_pass fuse_nests, inline_producers, unflatten_consumers, unflatten_producers;
+list_pass fuse_nests, inline_producers, unflatten_consumers, unflatten_producers, join_siblings;
 
 /* Loops. Those that take any statement give false for one that is no FOR, or NULL. */
 

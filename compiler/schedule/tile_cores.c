@@ -358,6 +358,24 @@ static void bind_point(const tiling *t, ir_list list, ir_expr *const places[2])
     ir_rewrite(list, &counters);
 }
 
+/* In lanes, as it may be an activation that costs as much as a hundred steps. */
+static void emit_epilogue(const tiling *t, ir_list *list)
+{
+    ir_stmt *rows = counted_loop(list, "r", t->extents[ROWS], IR_NO_HINT);
+    ir_stmt *row = ir_for(&(ir_list){0}, ir_var(rows->module, IR_I64, "c"), ir_i64(rows->module, 0),
+                          t->extents[COLUMNS]);
+    ir_expr *at[] = {rows->var, row->var};
+    row->body = epilogue_from(
+        t->c, t->kept, ir_add(ir_cast(IR_I64, point_at(t, rows->var, ir_like(rows->var, 0))), row->var));
+    bind_point(t, row->body, at);
+    lane_loop l = {.loop = row, .trips = t->most[COLUMNS]};
+    lane_plan plan = plan_lanes(t->scheduler, &l);
+    if (plan.lanes)
+        emit_lanes(t->scheduler, &rows->body, &l, &plan);
+    else
+        ir_append(&rows->body, row);
+}
+
 static void emit_tile(const tiling *t, ir_list *list)
 {
     const contraction *c = t->c;
@@ -376,9 +394,7 @@ static void emit_tile(const tiling *t, ir_list *list)
     emit_slab(t, &slabs->body,
               &(slab){ir_add(c->depth.lower, slabs->var), ir_let(&slabs->body, "steps", steps)});
 
-    each = for_each_point(list, t->extents, at);
-    each->body = epilogue_from(c, t->kept, point_at(t, at[ROWS], at[COLUMNS]));
-    bind_point(t, each->body, at);
+    emit_epilogue(t, list);
 }
 
 bool is_worth_packing(scheduler *s, const contraction *c)

@@ -244,6 +244,16 @@ TEST(a_gated_block_of_matrix_vector_products_is_two_kernels)
                  .explains = "tasks g.0+g.1+g.2: fused; scratch 'out' of g.1 disappears");
 }
 
+TEST(siblings_with_different_numbers_of_rows_share_a_launch_on_a_gpu)
+{
+    float *x = random_array(float, COLUMNS), *weights = random_array(float, 2 * CELLS),
+          *y = random_array(float, 2 * ROWS);
+    CALL(project, y, weights, x, ROWS, COLUMNS);
+    CALL(project, y + ROWS, weights + CELLS, x, 9, COLUMNS);
+    CALL(project, y + ROWS + 9, weights + CELLS + 9 * COLUMNS, x, 9, COLUMNS);
+    assert_graph(y, .gpu_schedule = "tasks g.0+g.1+g.2: fused", .cpu_schedule = "tasks g.1+g.2: fused");
+}
+
 TORNADO_TASK static void centre_rows(float *out, const float *in, int rows, int columns)
 {
     for (int i = 0; i < rows; i++) {
