@@ -120,3 +120,8 @@ foreach name, env : {
 }
   test('core-random-graphs-' + name, random_graphs, suite: 'core', env: env, depends: [plugins, remote_plugin], timeout: 600)
 endforeach
+
+random_chains = executable('core-random-chains', tornado_gen.process('random_chains.c'), dependencies: [fixture_dep, devices_dep])
+foreach run : ['cpu', 'ptx']
+  test('core-random-chains-' + run, random_chains, suite: 'core', env: device_runs[run], depends: plugins, timeout: 600)
+endforeach
