@@ -185,6 +185,7 @@ typedef struct jit_binding {
     bool is_fresh;        /* this bind compiled its variant */
     bool may_fuse;        /* it has a parallel loop inside no other, and no context or table of rows */
     uint32_t joints;      /* of a fused task: bit i is set if a loop spans the end of member i */
+    bool has_run;         /* to its end, since its inputs last changed */
 } jit_binding;
 
 jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **call, jit_error *error);

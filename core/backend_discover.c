@@ -82,6 +82,8 @@ static void take_table(backend *entry, tornado_plugin plugin)
         plugin.event_elapsed = NULL;
         plugin.event_destroy = NULL;
     }
+    if (!plugin.recording_create || !plugin.recording_destroy || !plugin.recording_set)
+        plugin.replay = NULL;
     entry->plugin = plugin;
     snprintf(entry->name, sizeof entry->name, "%s", plugin.name);
 }

@@ -229,6 +229,7 @@ static tornado_status run(tornado_plan *plan, plan_prelude *prelude)
     if (prelude)
         TRY(prelude(plan));
 
+    plan_begin_replay(plan);
     plan->context.running = true;
     step *unfinished = first_selected(plan);
     for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
@@ -279,6 +280,7 @@ static void roll_back(tornado_plan *plan)
 tornado_status plan_rehearse(tornado_plan *plan, plan_prelude *prelude)
 {
     tornado_status status = run(plan, prelude);
+    replay_end(&plan->residents.workspace->replayer);
     if (status != TORNADO_OK)
         roll_back(plan);
     return status;
@@ -302,6 +304,7 @@ tornado_status plan_execute(tornado_plan *plan)
     all->workspace->metrics = plan->result.metrics;
 
     tornado_status status = plan->result.status = run(plan, NULL);
+    replay_end(&all->workspace->replayer);
     if (status == TORNADO_OK) {
         for (size_t i = 0; i < all->count; i++)
             coherence_commit(all->items[i]);

@@ -70,7 +70,9 @@ static tornado_pl_status read_timer(workspace *w, const timer *t)
 static tornado_pl_status finish(workspace *w)
 {
     const tornado_plugin *plugin = &w->busy->device->plugin;
-    tornado_pl_status status = plugin->queue_finish(w->busy->queue, plugin_error());
+    tornado_pl_status status = w->replayer.held.count ? replay_flush(&w->replayer, w->busy) : TORNADO_PL_OK;
+    tornado_pl_status finished = plugin->queue_finish(w->busy->queue, plugin_error());
+    status = finished != TORNADO_PL_OK ? finished : status;
     for (size_t i = 0; i < w->timer_count && status == TORNADO_PL_OK; i++)
         if (w->timers[i].end)
             status = read_timer(w, &w->timers[i]);
@@ -102,6 +104,7 @@ void workspace_abandon(workspace *w)
 void workspace_destroy(workspace *w)
 {
     w->closing = true;
+    replay_clear(&w->replayer);
     for (int i = 0; i < w->lane_count; i++) {
         lane *l = w->lanes[i];
         lane_release(l, &l->placeholder);
@@ -130,8 +133,10 @@ void lane_release(lane *l, buffer *b)
 {
     if (b->handle && l->workspace->journal)
         journal_release(l->workspace->journal, l, b->bytes);
-    if (b->handle)
+    if (b->handle) {
+        replay_forget_buffer(&l->workspace->replayer, b->handle);
         pool_give(l->device, *b, l->workspace->closing || l->workspace->frugal ? NULL : l->workspace);
+    }
     *b = (buffer){0};
 }
 
@@ -150,7 +155,7 @@ static tornado_status enter(lane *l)
     if (w->busy != l || w->timer_count == MAX_TIMERS)
         TRY(workspace_wait(w));
     w->busy = l;
-    return TORNADO_OK;
+    return w->replayer.held.count ? plugin_check(replay_flush(&w->replayer, l), l->device->id) : TORNADO_OK;
 }
 
 /* Precedes a command that the journal notes, and perhaps times. */
@@ -220,9 +225,14 @@ tornado_status lane_download(lane *l, void *to, place from, uint64_t bytes)
 
 tornado_status lane_launch(lane *l, tornado_pl_kernel *kernel, const tornado_pl_launch *launch)
 {
-    TRY(enter_timed(l, ACTIVITY_LAUNCH, 0));
-    TRY(ON_QUEUE(l, launch, kernel, launch));
-    l->workspace->metrics[TORNADO_LAUNCHES]++;
+    workspace *w = l->workspace;
+    if (w->busy != l || w->replayer.held.count == MAX_STRETCH)
+        TRY(enter(l));
+    if (!replay_hold(&w->replayer, l, kernel, launch)) {
+        TRY(enter_timed(l, ACTIVITY_LAUNCH, 0));
+        TRY(ON_QUEUE(l, launch, kernel, launch));
+    }
+    w->metrics[TORNADO_LAUNCHES]++;
     return leave_timed(l);
 }
 

@@ -9,6 +9,7 @@
 #include <tornado/result.h>
 
 #include "core/pool.h"
+#include "core/replay.h"
 
 enum {
     MAX_LANES = 30,
@@ -45,6 +46,7 @@ typedef struct workspace {
     size_t outbox_bytes, outbox_used;
     struct timer *timers; /* of the busy lane */
     size_t timer_count, timer_capacity;
+    replayer replayer;
 } workspace;
 
 /* A byte in a device's memory. */

@@ -102,6 +102,7 @@ tornado_plan *tornado_plan_new_(const tornado_snapshot *const *snapshots, size_t
     if (plan && history_init(plan) == TORNADO_OK) {
         plan->id = ++plans_made;
         first_error_keep(&plan->error, crew_read_environment(plan), NULL);
+        first_error_keep(&plan->error, plan_read_replay_environment(plan), NULL);
         return plan;
     }
     tornado_plan_free(plan);
@@ -131,8 +132,10 @@ void tornado_plan_free(tornado_plan *plan)
     if (!plan)
         return;
     plan_enter(plan, __func__);
-    if (plan->own_workspace)
+    if (plan->own_workspace) {
         plan->own_workspace->closing = true;
+        replay_clear(&plan->own_workspace->replayer);
+    }
     choice_end(plan);
     workers_dismiss(plan);
     for (size_t i = 0; i < plan->step_count; i++) {

@@ -141,6 +141,11 @@ tornado_status plan_leave_devices(tornado_plan *plan);
 /* Once the steps are bound: decides whether the plan streams, and if so, leaves the devices. */
 tornado_status plan_check_budget(tornado_plan *plan);
 
+/* For a new plan. */
+tornado_status plan_read_replay_environment(tornado_plan *plan);
+/* As replay_begin, unless this execution is of a kind that launches one by one. */
+void plan_begin_replay(tornado_plan *plan);
+
 /* Sets `scratch` in each resident, and `is_last_use` in the slots of those, from the bindings of the selected
  * graphs. */
 tornado_status plan_find_scratch(tornado_plan *plan);

@@ -7,6 +7,7 @@
 #include "core/program.h"
 #include "core/report/print.h"
 #include "core/resident.h"
+#include "core/script.h"
 #include "core/windows.h"
 
 typedef struct compiler_flags {
@@ -100,6 +101,7 @@ typedef struct step {
     tornado_pl_argument *launch_arguments;
     int64_t *positions;
     size_t launch_argument_capacity, position_capacity;
+    script script;
     void *value;         /* what the task returned */
     size_t value_offset; /* in a result's values */
 } step;

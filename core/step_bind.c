@@ -54,6 +54,8 @@ void step_vacate(step *s)
 void step_reset(step *s)
 {
     fused_step_free(s->fused);
+    if (s->lane)
+        replay_forget_kernels(&s->lane->workspace->replayer);
     step_release_scratch(s, 0);
     forget_found(s);
     for (int i = 0; i < s->share_count; i++)
@@ -80,6 +82,7 @@ void step_destroy(step *s)
     free(s->windows);
     free(s->launch_arguments);
     free(s->positions);
+    script_free(&s->script);
     free(s->value);
 }
 

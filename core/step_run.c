@@ -49,18 +49,21 @@ static bool queue_launch(void *context, const jit_launch *launch)
     if (r->lane->workspace->journal)
         journal_launching(r->lane->workspace->journal, s->program->code->kernel_names[launch->kernel],
                           launch);
+    script_add(&s->script, s->program->kernels[launch->kernel], &command);
     return succeeded(r, lane_launch(r->lane, s->program->kernels[launch->kernel], &command));
 }
 
 static bool queue_read(void *context, void *to, int slot, uint64_t offset, uint64_t bytes)
 {
     runner *r = context;
+    script_spoil(&r->step->script);
     return succeeded(r, lane_read(r->lane, to, slot_place(r, slot, offset), bytes));
 }
 
 static bool queue_write(void *context, int slot, uint64_t offset, const void *from, uint64_t bytes)
 {
     runner *r = context;
+    script_spoil(&r->step->script);
     return succeeded(r, lane_write(r->lane, slot_place(r, slot, offset), from, bytes));
 }
 
@@ -68,6 +71,7 @@ static bool queue_copy(void *context, int to, uint64_t to_offset, int from, uint
                        uint64_t bytes)
 {
     runner *r = context;
+    script_spoil(&r->step->script);
     return succeeded(
         r, lane_copy(r->lane, slot_place(r, to, to_offset), slot_place(r, from, from_offset), bytes));
 }
@@ -155,6 +159,7 @@ static tornado_status launch_kernels(step *s, jit_call *call, lane *l)
     jit_queue queue = queue_for(&r);
     jit_error error;
     jit_status status = jit_call_run(call, &queue, &error);
+    script_end(&s->script, status == JIT_OK);
     return jit_check(status, &error, r.status);
 }
 
@@ -174,6 +179,8 @@ tornado_status step_launch(step *s, jit_call *call, lane *l)
 {
     if (s->foreign)
         return foreign_launch(s, l);
+    if (script_begin(s, call, l))
+        return script_play(&s->script, l);
     return s->stopwatch.is_on ? time_kernels(s, call, l) : launch_kernels(s, call, l);
 }
 

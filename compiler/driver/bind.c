@@ -176,6 +176,7 @@ static bool is_same_slot(const jit_slot *a, const jit_slot *b)
 
 jit_status follow_inputs(jit_call *call, bool *changed, jit_error *error)
 {
+    call->binding.has_run = false;
     if (!call->variant || !variant_admits(call->variant, call->inputs)) {
         *changed = true;
         jit_status status = change_variant(call, error);

@@ -157,6 +157,7 @@ jit_status jit_call_run(jit_call *call, const jit_queue *queue, jit_error *error
     if (!copy_rows_in(call, queue))
         return JIT_CALLBACK_FAILED;
     run_steps(&m, call->variant->steps);
+    call->binding.has_run = !m.status;
     return m.status || copy_rows_out(call, queue) ? m.status : JIT_CALLBACK_FAILED;
 }
 

@@ -134,6 +134,11 @@ TORNADO_API tornado_status tornado_plan_without_guards(tornado_plan *plan);
 TORNADO_API tornado_status tornado_plan_with_fusion(tornado_plan *plan);
 TORNADO_API tornado_status tornado_plan_without_fusion(tornado_plan *plan);
 
+/* From its second execution, a plan replays its launches from recordings, on devices that have them: CUDA
+ * graphs, on `ptx`. The first of these records in the first execution already, and the second never does. */
+TORNADO_API tornado_status tornado_plan_with_replay(tornado_plan *plan);
+TORNADO_API tornado_status tornado_plan_without_replay(tornado_plan *plan);
+
 /* For all graphs: adds options for that back end's compiler, in place of any added before. `backend` is a
  * name such as "ptx", and needs no device. `flags` may be NULL. Fast-math is refused. */
 #define tornado_plan_with_compiler_flags(plan, backend, flags)                                               \

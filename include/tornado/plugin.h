@@ -24,7 +24,7 @@ extern "C" {
 #endif
 
 #define TORNADO_PLUGIN_ABI_MAJOR 1
-#define TORNADO_PLUGIN_ABI_MINOR 2
+#define TORNADO_PLUGIN_ABI_MINOR 3
 
 /* Each plugin defines these as it likes. */
 typedef struct tornado_pl_backend tornado_pl_backend;
@@ -34,6 +34,7 @@ typedef struct tornado_pl_program tornado_pl_program;
 typedef struct tornado_pl_kernel tornado_pl_kernel;
 typedef struct tornado_pl_queue tornado_pl_queue;
 typedef struct tornado_pl_event tornado_pl_event;
+typedef struct tornado_pl_recording tornado_pl_recording;
 
 typedef enum tornado_pl_status {
     TORNADO_PL_OK,
@@ -271,6 +272,22 @@ typedef struct tornado_plugin {
      * TORNADO_PL_UNAVAILABLE. */
     tornado_pl_status (*program_save)(tornado_pl_program *program, const tornado_pl_sink *to,
                                       tornado_pl_error *error);
+
+    /* Since 1.3. All four or none. A recording is `count` launches that run in order, as one command of the
+     * queue that it is made for. Without, or if making or changing one fails: launches go one by one.
+     *
+     * The core destroys a recording before its queue, and only once that has finished. It may free a buffer
+     * or a program first, but replays no launch that still has it. */
+    tornado_pl_status (*recording_create)(tornado_pl_queue *queue, uint32_t count,
+                                          tornado_pl_recording **recording, tornado_pl_error *error);
+    void (*recording_destroy)(tornado_pl_recording *recording);
+    /* Before the first replay, each launch is set once, in order. Later, any may be set again with the same
+     * kernel, which doesn't change the replays that are queued already. */
+    tornado_pl_status (*recording_set)(tornado_pl_recording *recording, uint32_t index,
+                                       tornado_pl_kernel *kernel, const tornado_pl_launch *launch,
+                                       tornado_pl_error *error);
+    tornado_pl_status (*replay)(tornado_pl_queue *queue, tornado_pl_recording *recording,
+                                tornado_pl_error *error);
 } tornado_plugin;
 
 /* Extensions */

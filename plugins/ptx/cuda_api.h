@@ -11,9 +11,20 @@ typedef struct CUmod_st *cuda_module;
 typedef struct CUfunc_st *cuda_function;
 typedef struct CUstream_st *cuda_stream;
 typedef struct CUevent_st *cuda_event;
+typedef struct CUgraph_st *cuda_graph;
+typedef struct CUgraphNode_st *cuda_node;
+typedef struct CUgraphExec_st *cuda_executable;
+typedef struct CUDA_KERNEL_NODE_PARAMS_v2_st cuda_node_parameters; /* laid out as a cuda_launch */
 typedef struct nvmlDevice_st *nvml_device;
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the tag is NVRTC's */
 typedef struct _nvrtcProgram *nvrtc_program;
+
+typedef struct cuda_launch {
+    cuda_function function;
+    unsigned groups[3], local_size[3], local_bytes;
+    void **arguments, **extra;
+    void *unused_kernel, *unused_context;
+} cuda_launch;
 
 /* X(our name, NVIDIA's name, value) */
 #define CUDA_CONSTANTS(X)                                                                                    \
@@ -89,6 +100,17 @@ typedef struct _nvrtcProgram *nvrtc_program;
     X(unsigned, cuFuncGetAttribute, int *, unsigned, cuda_function)                                          \
     X(unsigned, cuFuncGetParamInfo, cuda_function, size_t, size_t *, size_t *)
 
+/* And these since CUDA 12.0. */
+#define CUDA_GRAPH_FUNCTIONS(X)                                                                              \
+    X(unsigned, cuGraphCreate, cuda_graph *, unsigned)                                                       \
+    X(unsigned, cuGraphDestroy, cuda_graph)                                                                  \
+    X(unsigned, cuGraphAddKernelNode_v2, cuda_node *, cuda_graph, const cuda_node *, size_t,                 \
+      const cuda_node_parameters *)                                                                          \
+    X(unsigned, cuGraphInstantiateWithFlags, cuda_executable *, cuda_graph, unsigned long long)              \
+    X(unsigned, cuGraphExecKernelNodeSetParams_v2, cuda_executable, cuda_node, const cuda_node_parameters *) \
+    X(unsigned, cuGraphExecDestroy, cuda_executable)                                                         \
+    X(unsigned, cuGraphLaunch, cuda_executable, cuda_stream)
+
 #define NVRTC_FUNCTIONS(X)                                                                                   \
     X(unsigned, nvrtcVersion, int *, int *)                                                                  \
     X(const char *, nvrtcGetErrorString, unsigned)                                                           \
@@ -124,6 +146,9 @@ typedef struct cuda_api {
 typedef struct cuda_inspector {
     CUDA_INSPECTOR_FUNCTIONS(CUDA_SLOT)
 } cuda_inspector;
+typedef struct cuda_graph_api {
+    CUDA_GRAPH_FUNCTIONS(CUDA_SLOT)
+} cuda_graph_api;
 typedef struct nvrtc_api {
     NVRTC_FUNCTIONS(CUDA_SLOT)
 } nvrtc_api;

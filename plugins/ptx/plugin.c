@@ -8,27 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plugins/ptx/compiler.h"
-#include "plugins/ptx/cuda_api.h"
-#include "plugins/ptx/power.h"
 #include "plugins/ptx/prebuilt.h"
+#include "plugins/ptx/ptx.h"
 
 struct tornado_pl_backend {
     cuda_api api;
     void *library;
     int version;
     ptx_compiler *compiler;
-};
-
-struct tornado_pl_device {
-    const cuda_api *api;
-    ptx_compiler *compiler;
-    int handle;
-    int architecture;
-    cuda_context context;
-    ptx_meter meter;
-    cuda_inspector inspector;
-    bool can_inspect;
 };
 
 struct tornado_pl_buffer {
@@ -39,12 +26,6 @@ struct tornado_pl_program {
     tornado_pl_device *device;
     cuda_module module;
     ptx_image image; /* if we compiled it */
-};
-
-struct tornado_pl_queue {
-    tornado_pl_device *device;
-    cuda_stream stream;
-    pl_scratch arguments;
 };
 
 struct tornado_pl_event {
@@ -71,9 +52,7 @@ static tornado_pl_status status_of(unsigned result)
     }
 }
 
-/* `error` is NULL where nobody can be told. */
-static tornado_pl_status check(const cuda_api *api, unsigned result, const char *call,
-                               tornado_pl_error *error)
+tornado_pl_status ptx_check(const cuda_api *api, unsigned result, const char *call, tornado_pl_error *error)
 {
     if (result == 0)
         return TORNADO_PL_OK;
@@ -85,22 +64,6 @@ static tornado_pl_status check(const cuda_api *api, unsigned result, const char 
     }
     return status_of(result);
 }
-
-#define CALL(api, error, function, ...) check(api, (api)->function(__VA_ARGS__), #function, error)
-
-/* Evaluates `work`, a status, with the device's context current. */
-#define IN_CONTEXT(device, error, work)                                                                      \
-    ({                                                                                                       \
-        tornado_pl_status status_ = CALL((device)->api, error, cuCtxPushCurrent_v2, (device)->context);      \
-        if (status_ == TORNADO_PL_OK) {                                                                      \
-            status_ = (work);                                                                                \
-            (device)->api->cuCtxPopCurrent_v2(&(cuda_context){NULL});                                        \
-        }                                                                                                    \
-        status_;                                                                                             \
-    })
-
-#define CALL_IN_CONTEXT(device, error, function, ...)                                                        \
-    IN_CONTEXT(device, error, CALL((device)->api, error, function, __VA_ARGS__))
 
 /* Devices */
 
@@ -206,15 +169,6 @@ static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index
     return TORNADO_PL_OK;
 }
 
-/* Ends a slot that has allocated `object` to hand it out. */
-static void *keep_if_ok(void *object, tornado_pl_status status)
-{
-    if (status == TORNADO_PL_OK)
-        return object;
-    free(object);
-    return NULL;
-}
-
 static tornado_pl_status device_open(tornado_pl_backend *backend, uint32_t index, tornado_pl_device **out,
                                      tornado_pl_error *error)
 {
@@ -224,6 +178,7 @@ static tornado_pl_status device_open(tornado_pl_backend *backend, uint32_t index
     *device =
         (tornado_pl_device){.api = &backend->api, .compiler = backend->compiler, .meter = PTX_METER_INIT};
     device->can_inspect = ptx_inspector_open(&device->inspector);
+    device->has_graphs = ptx_graphs_open(&device->graphs);
     tornado_pl_status status = CALL(device->api, error, cuDeviceGet, &device->handle, (int)index);
     if (status == TORNADO_PL_OK) {
         device->architecture = architecture_of(device->api, device->handle);
@@ -339,7 +294,7 @@ static tornado_pl_status find_function(tornado_pl_program *program, const char *
         result && device->can_inspect ? ptx_mangled_name(&device->inspector, program->module, name) : NULL;
     if (symbol)
         result = device->api->cuModuleGetFunction(function, program->module, symbol);
-    return check(device->api, result, "cuModuleGetFunction", error);
+    return ptx_check(device->api, result, "cuModuleGetFunction", error);
 }
 
 static tornado_pl_status kernel_get(tornado_pl_program *program, const char *name, tornado_pl_kernel **kernel,
@@ -439,8 +394,9 @@ static cuda_address address_of(const tornado_pl_argument *argument)
     return argument->buffer ? argument->buffer->address + argument->offset : 0;
 }
 
-static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
-                                      const tornado_pl_launch *launch, tornado_pl_error *error)
+tornado_pl_status ptx_describe_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
+                                      const tornado_pl_launch *launch, cuda_launch *described,
+                                      tornado_pl_error *error)
 {
     const uint64_t *groups = launch->groups;
     const uint32_t *local = launch->local_size;
@@ -458,8 +414,25 @@ static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel
         if (!argument->value)
             addresses[i] = address_of(argument);
     }
-    return CALL_IN_CONTEXT(queue->device, error, cuLaunchKernel, (cuda_function)kernel, groups[0], groups[1],
-                           groups[2], local[0], local[1], local[2], 0, queue->stream, values, NULL);
+    *described = (cuda_launch){
+        .function = (cuda_function)kernel,
+        .groups = {groups[0], groups[1], groups[2]},
+        .local_size = {local[0], local[1], local[2]},
+        .arguments = values,
+    };
+    return TORNADO_PL_OK;
+}
+
+static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
+                                      const tornado_pl_launch *launch, tornado_pl_error *error)
+{
+    cuda_launch l = {0};
+    tornado_pl_status status = ptx_describe_launch(queue, kernel, launch, &l, error);
+    if (status != TORNADO_PL_OK)
+        return status;
+    return CALL_IN_CONTEXT(queue->device, error, cuLaunchKernel, l.function, l.groups[0], l.groups[1],
+                           l.groups[2], l.local_size[0], l.local_size[1], l.local_size[2], l.local_bytes,
+                           queue->stream, l.arguments, NULL);
 }
 
 /* The CUDA runtime, and the libraries on top of it, use whichever context is current. */
@@ -561,6 +534,10 @@ const tornado_plugin *tornado_plugin_entry(void)
         .call_native = call_native,
         .compiler_identity = compiler_identity,
         .program_save = program_save,
+        .recording_create = ptx_recording_create,
+        .recording_destroy = ptx_recording_destroy,
+        .recording_set = ptx_recording_set,
+        .replay = ptx_replay,
     };
     return &plugin;
 }

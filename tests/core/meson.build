@@ -83,6 +83,7 @@ core_suites = {
   'printing': [['on_device.c', 'printing.c'], ['remote']],
   'profiler': [['on_device.c', 'profiler.c'], ['cpu', 'remote', 'opencl:0', 'ptx', 'level-zero']],
   'records': [['on_device.c', 'records.c'], ['remote']],
+  'replay': [['on_device.c', tornado_gen.process('replay.c')], ['remote', 'ptx']],
   'resources': [['on_remote.c', 'resources.c'], ['remote']],
   'splits': [['on_device.c', tornado_gen.process('splits.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
   'threads': [['threads.c'], every_device],
@@ -115,7 +116,7 @@ endforeach
 # Over the test back end, and over all real devices that are present, of which PoCL gives two.
 random_graphs = executable('core-random-graphs', 'random_graphs.c', dependencies: [fixture_dep, devices_dep])
 foreach name, env : {
-  'remote': {'TORNADO_TEST_DEVICES': 'remote,cpu', 'TORNADO_PLUGIN_PATH': remote_folder},
+  'remote': {'TORNADO_TEST_DEVICES': 'remote,cpu', 'REMOTE_REPLAYS': '1', 'TORNADO_PLUGIN_PATH': remote_folder},
   'present': {'POCL_DEVICES': 'pthread pthread'},
 }
   test('core-random-graphs-' + name, random_graphs, suite: 'core', env: env, depends: [plugins, remote_plugin], timeout: 600)

@@ -18,6 +18,9 @@ typedef struct remote_state {
     atomic_long calls_before_failure; /* when positive, counts down, and the call that makes it 0 fails */
     atomic_long launch_delay_ms[2], build_delay_ms[2];
     atomic_bool refuses_launches[2];
+    /* With REMOTE_REPLAYS in the environment, it has the slots for recordings. */
+    atomic_long recordings, live_recordings, updates, replays;
+    atomic_bool refuses_recording;
     atomic_long building, overlapping_builds, launching, overlapping_launches;
     /* Hashes: of the last launch's source; of one without the delay; of those that fail to build and launch.
      */

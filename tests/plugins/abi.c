@@ -41,6 +41,10 @@ TEST(slots_stay_where_they_are)
     PIN(tornado_plugin, call_native, 224);
     PIN(tornado_plugin, compiler_identity, 232);
     PIN(tornado_plugin, program_save, 240);
+    PIN(tornado_plugin, recording_create, 248);
+    PIN(tornado_plugin, recording_destroy, 256);
+    PIN(tornado_plugin, recording_set, 264);
+    PIN(tornado_plugin, replay, 272);
 
     ck_assert_str_eq(TORNADO_PL_POWER, "power");
     PIN(tornado_pl_power, size, 0);

@@ -12,13 +12,27 @@
 
 #include "plugins/ptx/cuda_api.h"
 
-TEST(declarations_match_the_toolkit){
+TEST(declarations_match_the_toolkit)
+{
 #define SAME_VALUE(ours, theirs, value) ck_assert_int_eq(ours, theirs);
 #define SAME_TYPE(result, name, ...)                                                                         \
     ck_assert_msg(__builtin_types_compatible_p(__typeof__(name), result(__VA_ARGS__)), "%s differs", #name);
-    CUDA_CONSTANTS(SAME_VALUE) CUDA_FUNCTIONS(SAME_TYPE) NVRTC_FUNCTIONS(SAME_TYPE)
+    CUDA_CONSTANTS(SAME_VALUE)
+    CUDA_FUNCTIONS(SAME_TYPE)
+    NVRTC_FUNCTIONS(SAME_TYPE)
 #if CUDA_VERSION >= 12040
-        CUDA_INSPECTOR_FUNCTIONS(SAME_TYPE)
+    CUDA_INSPECTOR_FUNCTIONS(SAME_TYPE)
+#endif
+#if CUDA_VERSION >= 12000
+    CUDA_GRAPH_FUNCTIONS(SAME_TYPE)
+#define SAME_PLACE(ours, theirs)                                                                             \
+    ck_assert_uint_eq(offsetof(cuda_launch, ours), offsetof(CUDA_KERNEL_NODE_PARAMS, theirs))
+    SAME_PLACE(groups, gridDimX);
+    SAME_PLACE(local_size, blockDimX);
+    SAME_PLACE(local_bytes, sharedMemBytes);
+    SAME_PLACE(arguments, kernelParams);
+    SAME_PLACE(extra, extra);
+    ck_assert_uint_eq(sizeof(cuda_launch), sizeof(CUDA_KERNEL_NODE_PARAMS));
 #endif
 }
 

@@ -15,6 +15,9 @@ CHECK(has_whole_sets_of_optional_slots)
             "the table has only one of kernel_info and kernel_parameter");
     REQUIRE(!p->compiler_identity == !p->program_save,
             "the table has only one of compiler_identity and program_save");
+    REQUIRE(!p->replay == !p->recording_create && !p->replay == !p->recording_destroy &&
+                !p->replay == !p->recording_set,
+            "the table has only some of the four slots for recordings");
     REQUIRE(p->buffer_import || !(s->info.features & TORNADO_PL_HOST_MEMORY),
             "the device claims TORNADO_PL_HOST_MEMORY, but there is no buffer_import");
 }
@@ -177,4 +180,35 @@ CHECK(takes_back_a_program_that_it_saved)
     read_buffer(s, &data, buffer, sizeof data);
     REQUIRE(data == 7, "the result is %d, not 7", data);
     s->plugin->program_destroy(program);
+}
+
+static void record_scale(subject *s, tornado_pl_recording *recording, uint32_t index,
+                         tornado_pl_buffer *buffer, uint64_t groups, int factor)
+{
+    const tornado_pl_argument arguments[] = {START_OF(buffer), SCALAR(int, factor), SCALAR(int, 1)};
+    tornado_pl_launch launch = {sizeof launch, COUNT_OF(arguments), arguments, {groups, 1, 1}, {1, 1, 1}, 0};
+    MUST(s, recording_set, recording, index, kernel_named(s, "scale").handle, &launch);
+}
+
+CHECK(replays_a_recording_as_it_was_when_queued)
+{
+    NEEDS(s, replay);
+    int data[2] = {0}, other[2] = {0};
+    tornado_pl_buffer *first = new_buffer(s, data, sizeof data), *second = new_buffer(s, other, sizeof other);
+    tornado_pl_recording *recording;
+    tornado_pl_status status = CALL(s, recording_create, s->queue, 2, &recording);
+    if (status == TORNADO_PL_UNAVAILABLE)
+        skip("%s", said());
+    require_status(status, TORNADO_PL_OK, "recording_create");
+    record_scale(s, recording, 0, first, 1, 2);
+    record_scale(s, recording, 1, first, 1, 10);
+    MUST(s, replay, s->queue, recording);
+    MUST(s, replay, s->queue, recording);
+    record_scale(s, recording, 1, second, 2, 5);
+    MUST(s, replay, s->queue, recording);
+    read_buffer(s, data, first, sizeof data);
+    read_buffer(s, other, second, sizeof other);
+    REQUIRE(data[0] == 463 && data[1] == 0 && other[0] == 1 && other[1] == 1,
+            "the results are %d, %d, %d and %d, not 463, 0, 1 and 1", data[0], data[1], other[0], other[1]);
+    s->plugin->recording_destroy(recording);
 }

@@ -8,6 +8,8 @@
 #include <tornado/plugin.h>
 #include <unistd.h>
 
+#include "tests/core/remote/recordings.h"
+
 remote_state remote;
 
 static const tornado_plugin *cpu;
@@ -22,6 +24,7 @@ struct tornado_pl_buffer {
     char *memory;
     uint64_t bytes;
     tornado_pl_buffer *cpu;
+    long serial;
 };
 
 struct tornado_pl_kernel {
@@ -139,9 +142,16 @@ static tornado_pl_status buffer_alloc(tornado_pl_device *device, uint64_t bytes,
     remote.live_bytes[device->index] += bytes;
     if (remote.live_bytes[device->index] > remote.peak_bytes[device->index])
         remote.peak_bytes[device->index] = remote.live_bytes[device->index];
+    static atomic_long buffers_made;
+    (*buffer)->serial = ++buffers_made;
     remote.live_buffers++;
     remote.allocations[device->index]++;
     return cpu->buffer_import(device->cpu, memory, bytes, &(*buffer)->cpu, error);
+}
+
+long remote_buffer_serial(const tornado_pl_buffer *buffer)
+{
+    return buffer->serial;
 }
 
 static void buffer_free(tornado_pl_device *device, tornado_pl_buffer *buffer)
@@ -303,7 +313,7 @@ static tornado_pl_status remote_launch(tornado_pl_queue *queue, tornado_pl_kerne
 
 const tornado_plugin *tornado_plugin_entry(void)
 {
-    static const tornado_plugin plugin = {
+    static tornado_plugin plugin = {
         .size = sizeof plugin,
         .abi_major = TORNADO_PLUGIN_ABI_MAJOR,
         .abi_minor = TORNADO_PLUGIN_ABI_MINOR,
@@ -325,5 +335,7 @@ const tornado_plugin *tornado_plugin_entry(void)
         .read = remote_read,
         .launch = remote_launch,
     };
+    if (getenv("REMOTE_REPLAYS"))
+        remote_add_recordings(&plugin);
     return &plugin;
 }

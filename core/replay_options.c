@@ -1,0 +1,44 @@
+/* Which executions of a plan may replay. */
+#include <stdio.h>
+
+#include "core/environment.h"
+#include "core/error.h"
+#include "core/plan.h"
+
+static tornado_status set_mode(tornado_plan *plan, replay_mode mode, const char *where)
+{
+    TRY(plan_enter(plan, where));
+    replayer *r = &plan->residents.workspace->replayer;
+    if (r->mode != mode)
+        replay_clear(r);
+    r->mode = mode;
+    return TORNADO_OK;
+}
+
+tornado_status tornado_plan_with_replay(tornado_plan *plan)
+{
+    return set_mode(plan, REPLAY_AT_ONCE, __func__);
+}
+
+tornado_status tornado_plan_without_replay(tornado_plan *plan)
+{
+    return set_mode(plan, REPLAY_NEVER, __func__);
+}
+
+tornado_status plan_read_replay_environment(tornado_plan *plan)
+{
+    bool is_off;
+    TRY(environment_switch("TORNADO_NO_REPLAY", &is_off));
+    return is_off ? tornado_plan_without_replay(plan) : TORNADO_OK;
+}
+
+void plan_begin_replay(tornado_plan *plan)
+{
+    /* tornado_run and batches keep no buffers to record, a journal notes each launch by itself, and a trial
+     * is too short to repay a recording. */
+    workspace *w = plan->own_workspace;
+    if (!w || plan->context.streams || w->journal || w->undo)
+        return;
+    w->replayer.explain = plan->context.explain;
+    replay_begin(&w->replayer);
+}
