@@ -94,6 +94,10 @@ typedef struct bench_session {
 /* support.c */
 
 double bench_clock(void);
+/* Sorts them. */
+double bench_median(double *times, int count);
+/* From a counter, so that a loop of them has no chain. */
+uint32_t bench_random(uint32_t counter);
 /* Calls `work` with each index below `count`, on up to `jobs` threads. */
 void bench_in_parallel(int jobs, int count, void (*work)(void *context, int index), void *context);
 /* As open_memstream and asprintf, but they don't fail. */

@@ -42,7 +42,7 @@ workloads = files(
 
 # These become part of the program. Their sources include an empty header that changes when they do.
 embedded = custom_target(
-  input: files('direct.cuh', 'torch_peer.py'),
+  input: files('decoder/direct.cu', 'direct.cuh', 'torch_peer.py'),
   output: 'embedded.h',
   command: [find_program('touch'), '@OUTPUT@'],
 )
@@ -93,3 +93,21 @@ test('bench-plans', plans, args: 'scale', env: {'TORNADO_DEVICE': 'cpu'}, depend
 
 startup = executable('tornado-bench-startup', tornado_gen.process('startup.c'), dependencies: tornado_dep)
 test('bench-startup', startup, args: '64', env: {'TORNADO_DEVICE': 'cpu'}, depends: plugins, timeout: 120)
+
+duel_dep = declare_dependency(
+  link_with: static_library('duel', 'duel.c', 'raw_cuda.c', 'support.c', dependencies: [tornado_dep, ptx_compiler_dep]),
+  dependencies: [tornado_dep, ptx_compiler_dep, libm],
+)
+
+latency = executable('tornado-bench-latency', tornado_gen.process('latency.c'), dependencies: duel_dep)
+test('bench-latency', latency, args: 'tiny', depends: plugins, timeout: 120)
+
+decoder = executable(
+  'tornado-bench-decoder',
+  files('decoder/main.c', 'decoder/model.c'),
+  embedded,
+  tornado_gen.process('decoder/tasks.c'),
+  c_args: '-DBENCH_FOLDER="@0@"'.format(meson.current_source_dir()),
+  dependencies: [duel_dep, jansson],
+)
+test('bench-decoder', decoder, args: 'tiny', depends: plugins, timeout: 120)

@@ -12,15 +12,6 @@ enum {
     SAMPLES_AT_EACH_END = 16,
 };
 
-/* From a counter, so that a loop of them has no chain. */
-static uint32_t random_bits(uint32_t counter)
-{
-    counter *= 0x9E3779B1;
-    counter = (counter ^ counter >> 16) * 0x85EBCA6B;
-    counter = (counter ^ counter >> 13) * 0xC2B2AE35;
-    return counter ^ counter >> 16;
-}
-
 static void *add_array(bench_problem *problem, bench_type type, size_t count, bool is_output)
 {
     if (count > INT32_MAX)
@@ -39,10 +30,10 @@ static void *add_array(bench_problem *problem, bench_type type, size_t count, bo
 void *add_input(bench_problem *problem, bench_type type, size_t count, double low, double high)
 {
     void *array = add_array(problem, type, count, false);
-    uint32_t seed = random_bits(problem->array_count);
+    uint32_t seed = bench_random(problem->array_count);
     for (size_t i = 0; i < count; i++) {
         /* No more bits than a float has, or it could round up to `high`. */
-        double value = low + (high - low) * (random_bits(seed + i) >> 8) / (1 << 24);
+        double value = low + (high - low) * (bench_random(seed + i) >> 8) / (1 << 24);
         if (type == FLOATS)
             ((float *)array)[i] = (float)value;
         else if (type == DOUBLES)
@@ -132,7 +123,7 @@ static bool is_right(check *c)
     for (int i = 0; i < samples; i++)
         check_element(c, samples == count || i < SAMPLES_AT_EACH_END ? i
                          : samples - i <= SAMPLES_AT_EACH_END        ? count - (samples - i)
-                                                                     : (int)(random_bits(i) % count));
+                                                                     : (int)(bench_random(i) % count));
     return c->wrong_count <= problem->chaotic_share * samples;
 }
 

@@ -112,12 +112,6 @@ static void wait_for_quiet(void)
     }
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* Of three samples at least, unless they would take very long. */
 static double median_time(contender *self, double seconds)
 {
@@ -126,8 +120,7 @@ static double median_time(contender *self, double seconds)
     do
         times[count++] = run_once(self);
     while (!self->is_out && count < MAX_SAMPLES && bench_clock() - start < seconds * (count < 3 ? 3 : 1));
-    qsort(times, count, sizeof *times, compare_times);
-    return times[(count - 1) / 2];
+    return bench_median(times, count);
 }
 
 static void choose_shape(contender *self, double seconds)

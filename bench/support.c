@@ -55,6 +55,26 @@ double bench_clock(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
+static int compare_times(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+double bench_median(double *times, int count)
+{
+    qsort(times, count, sizeof *times, compare_times);
+    return times[(count - 1) / 2];
+}
+
+uint32_t bench_random(uint32_t counter)
+{
+    counter *= 0x9E3779B1;
+    counter = (counter ^ counter >> 16) * 0x85EBCA6B;
+    counter = (counter ^ counter >> 13) * 0xC2B2AE35;
+    return counter ^ counter >> 16;
+}
+
 typedef struct shared_work {
     void (*work)(void *context, int index);
     void *context;
