@@ -62,7 +62,8 @@ static bool distribute_parallel(restructurer *r, ir_stmt *loop, ir_list *out)
         keeps_rows |=
             facts_of(r, stmt) && facts_of(r, stmt)->is_parallel && facts_of(r, stmt)->reductions.count;
     }
-    bool frees_all = !keeps_rows && (r->options->target->gpu_schedules || is_too_short_for_cores(r, loop));
+    bool frees_all = !keeps_rows && (r->options->target->gpu_schedules ||
+                                     (core.count > 1 && is_too_short_for_cores(r, loop)));
     positions cuts = {0};
     for (int i = 0, begin = 0; i < core.count && (frees_all || has_product); i++) {
         if (!could_join(r, loop, core.items[i]) || !(frees_all || is_product(r, loop, core.items[i])))

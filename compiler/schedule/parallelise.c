@@ -6,7 +6,8 @@
 /* Operations that take about as long in order as a launch does. A GPU's single work-item is slow. */
 enum {
     LAUNCH_WORK_ON_GPU = 128,
-    LAUNCH_WORK_ON_CPU = 40000
+    LAUNCH_WORK_ON_CPU = 40000,
+    SHARED_ROW_WORK = 25 * LAUNCH_WORK_ON_CPU
 };
 
 /* An atomic update costs about this many plain ones. */
@@ -34,10 +35,29 @@ static bool has_few_huge_iterations(scheduler *s, ir_stmt *loop)
                                false);
 }
 
+/* A few long rows with reductions would leave cores idle. They do better in order, each shared by all. */
+static bool leaves_cores_idle(scheduler *s, ir_stmt *loop)
+{
+    bool reduces = false;
+    IR_EACH (stmt, loop->body) {
+        const loop_facts *facts = ir_get(&s->facts->loops, stmt);
+        if (has_loops(ir_only(stmt)) && !(facts && facts->is_parallel))
+            return false;
+        reduces |= facts && facts->reductions.count;
+    }
+    if (s->target->gpu_schedules || !reduces)
+        return false;
+    ir_expr *rows = ir_substitute(axis_of(loop).count, &s->typical), *work = estimate_work(s, loop->body);
+    return guess(s->known,
+                 ir_and(ir_le(ir_times(rows, 2), ir_like(rows, s->target->compute_units)),
+                        ir_le(ir_like(work, SHARED_ROW_WORK), work)),
+                 false);
+}
+
 static bool is_worth_launching(scheduler *s, ir_stmt *loop, bool is_repeated)
 {
     const loop_facts *facts = ir_get(&s->facts->loops, loop);
-    if (!facts || !facts->is_parallel)
+    if (!facts || !facts->is_parallel || leaves_cores_idle(s, loop))
         return false;
     if (loop->mark == IR_UNMARKED && facts->bins.count && !s->target->gpu_schedules &&
         s->target->compute_units < CORES_FOR_ATOMICS && !can_copy_bins(s, loop->body, facts->bins))
@@ -140,12 +160,26 @@ static void launch_within(scheduler *s, ir_list *list, bool is_repeated)
         }
         launch_within(s, &stmt->body, is_repeated || stmt->kind == IR_FOR || stmt->kind == IR_LOOP);
         launch_within(s, &stmt->otherwise, is_repeated);
-        ir_list rest = ir_only(stmt);
-        if (!is_repeated && !ir_contains(rest, IR_LAUNCH))
-            vectorise_loops(s, &rest, NULL);
-        ir_extend(&host, rest);
+        ir_append(&host, stmt);
     }
     *list = host;
+}
+
+/* The loops that weren't worth a launch. */
+static void vectorise_rest(scheduler *s, ir_list *list)
+{
+    ir_list all = {0};
+    IR_EACH (stmt, *list) {
+        ir_list one = ir_only(stmt);
+        if (ir_contains(one, IR_LAUNCH)) {
+            vectorise_rest(s, &stmt->body);
+            vectorise_rest(s, &stmt->otherwise);
+        } else {
+            vectorise_loops(s, &one, NULL);
+        }
+        ir_extend(&all, one);
+    }
+    *list = all;
 }
 
 void launch_parallel_loops(scheduler *s, ir_list *list)
@@ -157,4 +191,5 @@ void launch_parallel_loops(scheduler *s, ir_list *list)
     /* This also finds the typical value of each counter. */
     estimate_work(s, *list);
     launch_within(s, list, false);
+    vectorise_rest(s, list);
 }

@@ -1,4 +1,4 @@
-# A suite is NAME.c and its `more` files, and has every run but those that it `omits`.
+# A suite is NAME.c and its `more` files. It has every run but those that it `omits`, or `only` some.
 differential_suites = {
   'aggregates': {'more': ['aggregates_helpers.c']},
   'applications': {},
@@ -11,6 +11,7 @@ differential_suites = {
   'lanes': {'omits': ['nvrtc', 'opencl-own', 'oclgrind', 'fpga']},
   # Oclgrind runs the switch in `jumps` wrongly once its optimiser has been over it.
   'loop_forms': {'env': {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable'}},
+  'many_cores': {'only': ['cpu'], 'env': {'HWLOC_SYNTHETIC': 'core:16 pu:1'}},
   'maps': {},
   'nests': {'omits': ['nvrtc', 'opencl-own']},
   'products': {},
@@ -27,7 +28,7 @@ differential_suites = {
 
 foreach name, suite : differential_suites
   runs = []
-  foreach run : device_runs.keys()
+  foreach run : suite.get('only', device_runs.keys())
     runs += run in suite.get('omits', []) ? [] : run
   endforeach
   suites += {
