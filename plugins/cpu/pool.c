@@ -28,7 +28,9 @@ enum {
     CACHE_LINE = 64,
     CHUNKS_PER_SHARE = 16,
     SPIN_NANOSECONDS = 100000, /* a few times the cost of sleeping and being woken */
-    STACK_BYTES = 16 << 20,    /* a task's local arrays fit the main thread's stack, so they must fit ours */
+    LONGEST_SPIN_NANOSECONDS = 2000000,
+    WAKES_EACH = 2,
+    STACK_BYTES = 16 << 20, /* a task's local arrays fit the main thread's stack, so they must fit ours */
 };
 
 typedef enum worker_state {
@@ -132,7 +134,16 @@ static bool change_state(pool_seat *seat, uint32_t from, worker_state to)
 typedef struct patience {
     unsigned spins;
     int64_t deadline;
+    int64_t working_since; /* or 0 */
 } patience;
+
+/* One that sleeps while others finish is late for the next launch, and then makes them wait in turn. So a
+ * thread also spins for as long as it has just worked. */
+static int64_t deadline_of(const patience *p)
+{
+    int64_t time = now(), worked = p->working_since ? time - p->working_since : 0;
+    return time + SPIN_NANOSECONDS + (worked < LONGEST_SPIN_NANOSECONDS ? worked : LONGEST_SPIN_NANOSECONDS);
+}
 
 /* Spins once. False when it is time to sleep. */
 static bool spin(patience *p)
@@ -142,7 +153,7 @@ static bool spin(patience *p)
 #endif
     if (++p->spins % 64 != 0)
         return true;
-    p->deadline = p->deadline ? p->deadline : now() + SPIN_NANOSECONDS;
+    p->deadline = p->deadline ? p->deadline : deadline_of(p);
     return now() <= p->deadline;
 }
 
@@ -158,10 +169,19 @@ static void wake(pool_seat *seat)
     syscall(SYS_futex, &seat->state, FUTEX_WAKE_PRIVATE, INT32_MAX, NULL, NULL, 0);
 }
 
-static void rouse(pool_seat *seat)
+static bool rouse(pool_seat *seat)
 {
-    if (atomic_load(&seat->state) == ASLEEP && change_state(seat, ASLEEP, IDLE))
-        wake(seat);
+    if (atomic_load(&seat->state) != ASLEEP || !change_state(seat, ASLEEP, IDLE))
+        return false;
+    wake(seat);
+    return true;
+}
+
+/* Waking is slow, above all in a virtual machine, so each that is woken wakes the next few. */
+static void rouse_some(cpu_pool *pool, pool_offer offer)
+{
+    for (unsigned i = 0, roused = 0; i < offer.seats && roused < WAKES_EACH; i++)
+        roused += i != offer.callers_seat && rouse(&pool->seats[i]);
 }
 
 static bool is_new_for(const pool_seat *seat, pool_offer offer, uint32_t last_number)
@@ -195,13 +215,14 @@ static void *work(void *argument)
         pool_offer offer = atomic_load(&pool->offer);
         if (is_new_for(own, offer, last_number)) {
             last_number = offer.number;
+            waiting = (patience){.working_since = now()};
             join_launch(own, offer);
-            waiting = (patience){0};
         } else if (!spin(&waiting)) {
             atomic_store(&own->state, ASLEEP);
             if (!is_new_for(own, atomic_load(&pool->offer), last_number) && !atomic_load(&pool->is_stopping))
                 sleep_while(own, ASLEEP);
             atomic_store(&own->state, IDLE);
+            rouse_some(pool, atomic_load(&pool->offer));
             waiting = (patience){0};
         }
     }
@@ -256,9 +277,9 @@ static void share_out(cpu_pool *pool, const cpu_job *job, uint64_t first)
         pool->rounding = rounding;
 }
 
-static void await_worker(pool_seat *seat)
+static void await_worker(pool_seat *seat, int64_t working_since)
 {
-    for (patience waiting = {0}; atomic_load(&seat->state) == RUNNING;)
+    for (patience waiting = {.working_since = working_since}; atomic_load(&seat->state) == RUNNING;)
         if (!spin(&waiting) && change_state(seat, RUNNING, AWAITED))
             sleep_while(seat, AWAITED);
 }
@@ -270,17 +291,17 @@ static void run_together(cpu_pool *pool, void *local_memory)
         if (i != own && pl_scratch_reserve(&pool->seats[i].local_memory, pool->job.local_bytes) &&
             !pool->seats[i].started)
             start_worker(pool, i);
-    atomic_store(&pool->offer, ((pool_offer){(uint32_t)pool->number, seats, own}));
-    for (unsigned i = 0; i < seats; i++)
-        if (i != own)
-            rouse(&pool->seats[i]);
+    pool_offer offer = {(uint32_t)pool->number, seats, own};
+    atomic_store(&pool->offer, offer);
+    rouse_some(pool, offer);
+    int64_t start = now();
     run_shares(pool, own, seats, local_memory);
     atomic_store(&pool->offer, (pool_offer){0});
     for (unsigned i = 0; i < seats; i++)
         __builtin_prefetch(&pool->seats[i].state);
     for (unsigned i = 0; i < seats; i++)
         if (i != own)
-            await_worker(&pool->seats[i]);
+            await_worker(&pool->seats[i], start);
 }
 
 void cpu_pool_run(cpu_pool *pool, const cpu_job *job, void *local_memory)
