@@ -49,6 +49,7 @@ typedef struct model {
     int graph_count, first, last; /* the selected ones, inclusive */
     tornado_plan *plan;
     bool may_reconfigure, reconfigures, limited, fuses;
+    bool may_fold;        /* then it has no memory limit, as a reduction's scratch grows with the device */
     long others_bytes[2]; /* on the remote devices, before the plan was made */
 } model;
 
@@ -193,7 +194,7 @@ static tornado_graph *build_graph(model *m, int index)
     for (int i = 0; i < g->task_count; i++) {
         model_task *t = &g->tasks[i];
         const char name[] = {'0' + i, 0};
-        t->kind = pick(m, 3) ? pick(m, FOLD + 1) : ADD;
+        t->kind = pick(m, 3) ? pick(m, FOLD + m->may_fold) : ADD;
         choose_arguments(m, t);
         if (m->fuses)
             link_to_chain(m, t, i > 0 ? t - 1 : NULL);
@@ -316,7 +317,7 @@ static void change_options(model *m)
     if (pick(m, 2))
         assert_ok(pick(m, 2) ? tornado_plan_with_batch(m->plan, "80") : tornado_plan_without_batch(m->plan));
     if (pick(m, 2)) {
-        m->limited = pick(m, 2);
+        m->limited = !m->may_fold && pick(m, 2);
         assert_ok(m->limited ? tornado_plan_with_memory_limit(m->plan, "2.6kB")
                              : tornado_plan_without_memory_limit(m->plan));
     }
@@ -379,7 +380,9 @@ static void act(model *m)
 
 static void try_seed(unsigned seed)
 {
-    model m = {.seed = seed, .fuses = seed % FUSING_STRIDE == 0 || getenv("TORNADO_TEST_FUSION")};
+    model m = {.seed = seed,
+               .may_fold = seed % 3 == 0,
+               .fuses = seed % FUSING_STRIDE == 0 || getenv("TORNADO_TEST_FUSION")};
     tornado_graph *graphs[MAX_GRAPHS + 1] = {0};
     for (int a = 0; a < ARRAYS; a++) {
         for (int i = 0; i < LENGTH; i++)
