@@ -90,7 +90,7 @@ static void link_to_chain(model *m, model_task *t, const model_task *before)
 {
     if (pick(m, 8) == 0)
         return;
-    t->kind = pick(m, 6) ? ADD : pick(m, 2) ? FOLD : FILL;
+    t->kind = pick(m, 6) ? ADD : pick(m, 2) && m->may_fold ? FOLD : FILL;
     t->n = LENGTH;
     t->out_at = t->in_at = 0;
     t->in = before && pick(m, 6) ? before->out : t->in;
