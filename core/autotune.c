@@ -35,7 +35,7 @@ static jit_tuning tuning_of(int number)
 /* Whether it runs the compiler's kernels in one piece, and has no tuning for its device and sizes. */
 static bool needs_tuning(const tornado_plan *plan, const step *s)
 {
-    if (s->late || !s->binding || s->foreign || s->fused || s->direct || s->shared ||
+    if (!s || s->late || !s->binding || s->foreign || s->direct || s->shared ||
         batch_takes(s, &plan->context))
         return false;
     return s->tuned_device != s->lane->device || !is_like_size(s->tuned_bytes, footprint_bytes(s->binding));
@@ -135,8 +135,9 @@ static tornado_status tune(agenda *a, tornado_plan *plan)
     if (tuner_bind(plan) != TORNADO_OK)
         return TORNADO_OK;
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        if (needs_tuning(plan, s))
-            TRY(enrol(a, plan, s));
+        if (needs_tuning(plan, step_runner(s)))
+            TRY(enrol(a, plan, step_runner(s)));
+    plan->context.holds_runs = true;
     recall_winners(a, plan->context.explain);
     for (const tuned_task *t = a->tasks; t < a->tasks + a->count; t++)
         tuner_set(t->steps[0], (jit_tuning){0});
@@ -146,7 +147,7 @@ static tornado_status tune(agenda *a, tornado_plan *plan)
 static bool is_up_to_date(const tornado_plan *plan)
 {
     for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        if (step_may_be_rebound(s) || needs_tuning(plan, s))
+        if (step_may_be_rebound(s) || needs_tuning(plan, step_runner(s)))
             return false;
     return true;
 }
@@ -159,6 +160,7 @@ tornado_status autotune_update(tornado_plan *plan)
     trial_step_aside(plan, &a);
     agenda work = {0};
     tornado_status status = tune(&work, plan);
+    plan->context.holds_runs = false;
     for (size_t i = 0; i < work.count; i++)
         free(work.tasks[i].steps);
     free(work.tasks);
@@ -188,12 +190,19 @@ tornado_status tornado_plan_with_autotune(tornado_plan *plan)
     return TORNADO_OK;
 }
 
+static void forget_tuning(step *s)
+{
+    tuner_set(s, (jit_tuning){0});
+    s->tuned_device = NULL;
+}
+
 tornado_status tornado_plan_without_autotune(tornado_plan *plan)
 {
     TRY(plan_enter(plan, __func__));
     for (step *s = plan->steps; plan->autotunes && s < plan->steps + plan->step_count; s++) {
-        tuner_set(s, (jit_tuning){0});
-        s->tuned_device = NULL;
+        forget_tuning(s);
+        if (step_leads(s))
+            forget_tuning(s->fused);
     }
     plan->autotunes = false;
     return TORNADO_OK;

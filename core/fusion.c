@@ -237,27 +237,28 @@ static tornado_status form_runs(fuser *f, const plan_graph *graph)
 
 /* Keeping them */
 
-static void give_up(step *fused)
+/* After `status`, which may be a success, its members take over. With `for_good`, until one of them is reset.
+ */
+static tornado_status undo_run(const step_context *context, step *fused, tornado_status status, bool for_good)
 {
+    if (context->holds_runs)
+        return status ?: fail(TORNADO_ERROR_UNSUPPORTED, "%s can no longer run as one", fused->node->name);
     for (int i = 0; i < fused->member_count; i++)
-        fused->members[i].tried_to_fuse = true;
+        fused->members[i].tried_to_fuse = for_good;
     fused_step_free(fused);
+    return forgive(status);
 }
 
 static tornado_status bind_again(tornado_plan *plan, step *fused)
 {
-    for (int i = 0; i < fused->member_count; i++) {
-        if (!may_fuse(plan, &fused->members[i])) {
-            fused_step_free(fused);
-            return TORNADO_OK;
-        }
-    }
-    if (!plan->context.rebound && !fused->arguments.values_changed && !fused->binding->peeks)
+    step_context *context = &plan->context;
+    for (int i = 0; i < fused->member_count; i++)
+        if (!may_fuse(plan, &fused->members[i]))
+            return undo_run(context, fused, TORNADO_OK, false);
+    if (!context->rebound && !step_may_be_rebound(fused))
         return TORNADO_OK;
-    tornado_status status = fused_step_bind(fused, &plan->context);
-    if (status != TORNADO_OK || !is_sound(plan, fused))
-        give_up(fused);
-    return forgive(status);
+    tornado_status status = fused_step_bind(fused, context);
+    return status == TORNADO_OK && is_sound(plan, fused) ? status : undo_run(context, fused, status, true);
 }
 
 /* The functions of the runs that an execution has built. Each counts as one task compiled, though it may be
@@ -299,8 +300,7 @@ static tornado_status build_all(tornado_plan *plan, tally *t)
         tornado_status status =
             step_leads(s) && s->fused->awaits_program ? build(s->fused, &plan->context, t) : TORNADO_OK;
         if (status != TORNADO_OK)
-            give_up(s->fused);
-        TRY(forgive(status));
+            TRY(undo_run(&plan->context, s->fused, status, true));
     }
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
         if (!s->fused && s->awaits_program)

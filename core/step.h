@@ -31,7 +31,8 @@ typedef struct step_context {
     bool writes_unknown;                /* before that: an earlier step is late */
     bool rebound;                       /* some step's slots changed */
     bool allows_fusion;                 /* so binding leaves the steps that may fuse without their programs */
-    bool has_postponed;                 /* some step awaits its program */
+    bool holds_runs;    /* someone points to the fused steps, so one that fails is an error and stays */
+    bool has_postponed; /* some step awaits its program */
 } step_context;
 
 /* NULL without memory. `backend` must outlive it. */
@@ -126,6 +127,12 @@ static inline const step *step_whole(const step *s)
 static inline step *step_leads(const step *s)
 {
     return s->fused && s->fused->members == s ? s->fused : NULL;
+}
+
+/* What runs in its turn: itself, its fused step, or NULL if it has run with an earlier one. */
+static inline step *step_runner(const step *s)
+{
+    return s->fused ? step_leads(s) : (step *)s;
 }
 
 /* The step starts zeroed, and needs step_destroy even after a failure. */

@@ -54,6 +54,9 @@ void step_vacate(step *s)
 void step_reset(step *s)
 {
     fused_step_free(s->fused);
+    /* Its members aren't bound again, so this is what tells the plan of it. */
+    if (s->members)
+        s->members->arguments.values_changed = true;
     if (s->lane)
         replay_forget_kernels(&s->lane->workspace->replayer);
     step_release_scratch(s, 0);

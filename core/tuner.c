@@ -141,9 +141,11 @@ static uint64_t time_of(const tuned_task *t)
 /* The first step that couldn't be bound or launched. */
 static const step *find_culprit(const tornado_plan *plan)
 {
-    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        if (s->stopwatch.failed || (!s->late && !s->fused && (!s->binding || s->awaits_program)))
+    for (const step *next = first_selected(plan); next != end_of_selected(plan); next++) {
+        const step *s = step_runner(next);
+        if (s && (s->stopwatch.failed || (!s->late && (!s->binding || s->awaits_program))))
             return s;
+    }
     return NULL;
 }
 

@@ -144,6 +144,23 @@ TEST_LOOP(a_candidate_that_fails_is_skipped, 2)
     tornado_plan_free(plan);
 }
 
+TEST(tasks_that_fuse_are_tuned_as_one)
+{
+    int *x = ints(MANY, 0);
+    setenv("TORNADO_EXPLAIN", "1", true);
+    tornado_graph *g = tornado_graph_new("g");
+    tornado_task(g, "a", bump, x, MANY);
+    tornado_task(g, "b", bump, x, MANY);
+    tornado_plan *plan = tuned(plan_of(g));
+    assert_contains(output_of(plan), "g.a+g.b on remote:0: tuning block=1: ");
+    ck_assert_int_eq(launches_of(plan), 1);
+    assert_ok(tornado_plan_without_autotune(plan));
+    output_of(plan);
+    assert_metric(plan, TORNADO_LAUNCHES, 1);
+    assert_all(x, MANY, 6);
+    tornado_plan_free(plan);
+}
+
 TEST(trials_leave_no_trace)
 {
     int *x = ints(N, 0), *out = ints(N, 0);
