@@ -35,7 +35,9 @@ static ir_expr *emit_side_by_side(scheduler *s, ir_list *list, const block *b)
         count * ir_flatten(b->body).count > MAX_BLOCK_STATEMENTS)
         return NULL;
     edges in = {.scheduler = s};
-    ir_put(s->module, &in.axes, b->lanes.first, b->lanes.axis);
+    /* A single point has no neighbours to share with, and would only gain a second copy of its body. */
+    if (count > 1)
+        ir_put(s->module, &in.axes, b->lanes.first, b->lanes.axis);
     if (b->rows.axis)
         ir_put(s->module, &in.axes, b->rows.first, b->rows.axis);
     jam_point points[MAX_BLOCK_POINTS] = {0};
@@ -72,7 +74,7 @@ static double access_cost(const ir_stmt *access, const block_side *lanes)
     };
     ir_expr *stride = poly_stride(access->offset, lanes->first);
     double step = stride && stride->op == IR_CONST ? fabs((double)stride->value.i) * lanes->extent : INFINITY;
-    double lines = fmin(fmax(step / WORD, 1), SCATTERED);
+    double lines = fmin(fmax(fmax(step, ir_bytes(ir_access_type(access))) / WORD, 1), SCATTERED);
     bool leaves_gaps = ir_writes_memory(access) && step > ir_bytes(ir_access_type(access));
     return 1 + lines * (leaves_gaps ? GAPS : 1);
 }

@@ -130,6 +130,9 @@ item_shape choose_item_shape(scheduler *s, const nest *n, ir_expr *wanted)
         return try_shape(&q, (item_shape){1, 1, 0, true}) ? q.best : single_points;
     int lanes = natural_lanes(n);
     search narrow = search_rows(q, 1), wide = lanes > 1 ? search_rows(q, lanes) : q;
+    /* Two points may still share what a loop loads, where more would not fit the registers. */
+    if (lanes > 2 && wide.best.lanes == 1 && has_loops(n->body))
+        wide = search_rows(q, 2);
     item_shape shape =
         (wide.least <= narrow.least) != (turn_of(s, JIT_KNOB_WIDTH) != 0) ? wide.best : narrow.best;
     if (shape.rows > 1) {

@@ -132,28 +132,58 @@ static void launch_loop(scheduler *s, ir_stmt *loop, ir_list *host)
     }
 }
 
-/* A loop that would take a launch for each of its steps, or a second one to merge its results. */
-static bool share_one_group(scheduler *s, ir_stmt *stmt, ir_list *host)
+static bool plan_narrow_run(scheduler *s, ir_list run, nest *alone, spread_plan *plan)
 {
-    const loop_facts *facts = stmt->kind == IR_FOR ? ir_get(&s->facts->loops, stmt) : NULL;
+    ir_stmt *once = counted_loop(&(ir_list){0}, "once", ir_i64(s->module, 1), IR_NO_HINT);
+    *alone = (nest){.axes = {axis_of(once)}, .axis_count = 1};
+    ir_extend(&alone->body, run);
+    if (!plan_one_group(s, alone, plan))
+        return false;
+    IR_EACH (stmt, run) {
+        const loop_facts *facts = ir_get(&s->facts->loops, stmt);
+        if (stmt->kind == IR_DECLARE || (facts && facts->is_parallel && !ir_get(&plan->loops, stmt)) ||
+            (has_loops(ir_only(stmt)) && !holds_spread_loop(plan, stmt)))
+            return false;
+    }
+    return true;
+}
+
+/* From a loop that would take a launch for each of its steps, or a second one to merge its results, as far
+ * as all is narrow. Returns how many statements that is. */
+static int share_one_group(scheduler *s, ir_list list, ir_list *host)
+{
+    enum {
+        LONGEST_RUN = 24
+    };
+    const loop_facts *facts = ir_get(&s->facts->loops, list.items[0]);
     if (!s->target->gpu_schedules || !facts ||
         (facts->is_parallel && (!facts->reductions.count || facts->bins.count)))
-        return false;
-    ir_stmt *once = counted_loop(&(ir_list){0}, "once", ir_i64(s->module, 1), IR_NO_HINT);
-    nest alone = {.axes = {axis_of(once)}, .axis_count = 1, .body = ir_only(stmt)};
+        return 0;
+    nest alone;
     spread_plan plan;
-    if (!plan_one_group(s, &alone, &plan) || (facts->is_parallel && !ir_get(&plan.loops, stmt)))
-        return false;
-    spread_over_one_group(s, &alone, &plan, host);
-    return true;
+    int count = 0;
+    for (int end = 1; end <= list.count && end <= LONGEST_RUN; end++) {
+        if (!has_loops(ir_only(list.items[end - 1])))
+            continue;
+        if (!plan_narrow_run(s, ir_slice(list, 0, end), &alone, &plan))
+            break;
+        count = end;
+    }
+    if (count && plan_narrow_run(s, ir_slice(list, 0, count), &alone, &plan))
+        spread_over_one_group(s, &alone, &plan, host);
+    return count;
 }
 
 static void launch_within(scheduler *s, ir_list *list, bool is_repeated)
 {
     ir_list host = {0};
-    IR_EACH (stmt, *list) {
-        if (share_one_group(s, stmt, &host))
+    for (int i = 0; i < list->count; i++) {
+        ir_stmt *stmt = list->items[i];
+        int shared = share_one_group(s, ir_slice(*list, i, list->count), &host);
+        if (shared) {
+            i += shared - 1;
             continue;
+        }
         if (stmt->kind == IR_FOR && is_worth_launching(s, stmt, is_repeated)) {
             launch_loop(s, stmt, &host);
             continue;

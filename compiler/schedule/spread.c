@@ -264,8 +264,30 @@ static void share_array(spreader *w, ir_array *array)
     w->has_arrays = true;
 }
 
+/* A load after a spread loop would wait for memory once more. Ahead of the loop, it waits with the loop's. */
+static void load_early(const spreader *w, ir_list *list)
+{
+    ir_map written = ir_written_arrays(w->nest->body);
+    for (int i = 1; i < list->count; i++) {
+        ir_stmt *load = list->items[i];
+        if (!ir_is_steady_load(load, &written) || ir_get(&w->scheduler->facts->unproven, load))
+            continue;
+        int place = i;
+        while (place > 0 && !ir_get(&w->plan->loops, list->items[place]))
+            place--;
+        ir_list passed = ir_slice(*list, place, i);
+        ir_map assigned = ir_assigned_vars(passed), read = ir_read_vars(passed);
+        if (!ir_get(&w->plan->loops, list->items[place]) || ir_escapes(passed).count ||
+            ir_uses_any(load->offset, &assigned) || ir_get(&assigned, load->var) || ir_get(&read, load->var))
+            continue;
+        memmove(&list->items[place + 1], &list->items[place], passed.count * sizeof(ir_stmt *));
+        list->items[place] = load;
+    }
+}
+
 static void prepare_list(spreader *w, ir_list *list)
 {
+    load_early(w, list);
     ir_list declarations = *list;
     keep_rows(w->scheduler, w->plan, list, &w->kept);
     IR_EACH (stmt, declarations) {

@@ -303,10 +303,15 @@ static void emit_depth(const tiling *t, ir_list *list)
     ir_expr *number = ir_cast(IR_I64, slabs->var);
     choose_slab(&stage, &slabs->body, slabs->var);
     ir_extend(&slabs->body, stage.deposit);
-    /* After the barrier, a compiler that is short of registers would put it off until the steps are done. */
+    /* Short of registers, a compiler puts a fetch after the barrier off until the steps are done. With
+     * narrower points, it does better to have that freedom. */
+    bool fetches_early = ir_bytes(t->c->kept.items[0]->type) == 8;
+    if (!fetches_early)
+        ir_emit(module, &slabs->body, IR_BARRIER);
     emit_fetch(t, &stage, &ir_if(&slabs->body, ir_lt(ir_plus(slabs->var, 1), slabs->upper))->body,
                ir_plus(number, 1));
-    ir_emit(module, &slabs->body, IR_BARRIER);
+    if (fetches_early)
+        ir_emit(module, &slabs->body, IR_BARRIER);
     emit_steps(t, &slabs->body, stage.slab, number, depth, IR_UNROLL);
 
     /* Padding can't stand in for the last few steps: not every operation has a neutral element. */

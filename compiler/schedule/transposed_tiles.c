@@ -1,5 +1,6 @@
 /* Where a nest writes along one axis and reads along another, either the reads or the writes are scattered. A
- * group reads a square tile along the one, into local memory, and computes it along the other. */
+ * group reads a square tile along the one, into local memory, and computes it along the other. What can't be
+ * read ahead still gains from a small square, whose work-items use whole sectors between them. */
 #include "compiler/analysis/polynomial.h"
 #include "compiler/schedule/contraction.h"
 #include "compiler/schedule/sweep.h"
@@ -7,6 +8,7 @@
 enum {
     LARGEST_SIDE = 64,
     SMALLEST_SIDE = 32,
+    UNSTAGED_SIDE = 16,
     TILES_BYTES = 20 << 10 /* so that several groups share a compute unit */
 };
 
@@ -25,6 +27,12 @@ static bool lies_along(const ir_stmt *access, const axis *a)
     return stride && (ir_equals(stride, bytes) || ir_equals(stride, -bytes) || ir_equals(stride, 2 * bytes));
 }
 
+static bool crosses(const ir_stmt *access, const axis *rows, const axis *columns)
+{
+    return lies_along(access, rows) && ir_uses(access->offset, columns->counter) &&
+           !lies_along(access, columns);
+}
+
 /* The loads that every point makes, and that would be scattered. */
 static ir_list crossing_loads(const scheduler *s, const nest *n, const axis *rows, const axis *columns)
 {
@@ -32,11 +40,18 @@ static ir_list crossing_loads(const scheduler *s, const nest *n, const axis *row
     ir_list loads = {0};
     IR_EACH (stmt, n->body)
         if (ir_is_steady_load(stmt, &written) && stmt->array->space == IR_GLOBAL &&
-            !ir_uses_any(stmt->offset, &assigned) && lies_along(stmt, rows) &&
-            ir_uses(stmt->offset, columns->counter) && !lies_along(stmt, columns) &&
+            !ir_uses_any(stmt->offset, &assigned) && crosses(stmt, rows, columns) &&
             !ir_get(&s->facts->unproven, stmt))
             ir_append(&loads, stmt);
     return loads;
+}
+
+static bool has_crossing_access(const nest *n, const axis *rows, const axis *columns)
+{
+    IR_EACH_NESTED (stmt, n->body)
+        if (ir_is_access(stmt) && stmt->array->space == IR_GLOBAL && crosses(stmt, rows, columns))
+            return true;
+    return false;
 }
 
 static const axis *axis_of_writes(const nest *n)
@@ -60,19 +75,20 @@ static bool plan_tiling(scheduler *s, nest *n, tiling *t)
 {
     *t =
         (tiling){.nest = n, .sides[COLUMNS] = axis_of_writes(n), .group_items = fit_group(s, GROUP_ITEMS, 0)};
-    for (int i = n->axis_count - 1; i >= 0 && !t->loads.count; i--) {
-        t->sides[ROWS] = &n->axes[i];
-        t->loads = crossing_loads(s, n, t->sides[ROWS], t->sides[COLUMNS]);
-    }
-    if (!t->loads.count || t->group_items < LARGEST_SIDE ||
-        tile_bytes(t, SMALLEST_SIDE) > (int64_t)s->target->local_memory_bytes)
+    for (int i = n->axis_count - 1; i >= 0 && !t->sides[ROWS]; i--)
+        if (has_crossing_access(n, &n->axes[i], t->sides[COLUMNS]))
+            t->sides[ROWS] = &n->axes[i];
+    if (!t->sides[ROWS] || t->group_items < GROUP_ITEMS)
         return false;
+    t->loads = crossing_loads(s, n, t->sides[ROWS], t->sides[COLUMNS]);
+    if (tile_bytes(t, SMALLEST_SIDE) > (int64_t)s->target->local_memory_bytes)
+        t->loads.count = 0;
     ir_expr *shorter = ir_substitute(ir_min(t->sides[ROWS]->count, t->sides[COLUMNS]->count), &s->typical);
     ir_expr *is_large = ir_and(ir_le(ir_like(shorter, 4 * LARGEST_SIDE), shorter),
                                ir_le(ir_cast(IR_F64, ir_times(resident_items(s), 8)), estimate_points(s, n)));
     bool is_larger = tile_bytes(t, LARGEST_SIDE) <= TILES_BYTES && turn_of(s, JIT_KNOB_TILE) >= 0 &&
                      guess(s->known, is_large, false);
-    t->side = is_larger ? LARGEST_SIDE : SMALLEST_SIDE;
+    t->side = !t->loads.count ? UNSTAGED_SIDE : is_larger ? LARGEST_SIDE : SMALLEST_SIDE;
     return guess(s->known, ir_le(ir_like(shorter, SMALLEST_SIDE / 2), shorter), true);
 }
 
@@ -152,10 +168,14 @@ bool tile_transposed(scheduler *s, nest *n, ir_list *host)
             grid.batch[grid.batch_count++] = *a;
     ir_expr *side = ir_i64(s->module, t.side);
     ir_list *body = &launch_tiles(s, &grid, host, (ir_expr *[]){side, side}, t.group_items, t.origins)->body;
-    ir_arrays tiles = emit_reads(&t, body);
-    ir_emit(s->module, body, IR_BARRIER);
+    ir_arrays tiles = {0};
+    if (t.loads.count) {
+        tiles = emit_reads(&t, body);
+        ir_emit(s->module, body, IR_BARRIER);
+    }
     emit_points(&t, body, tiles);
     note_contraction(s, &grid,
-                     ir_format(s->module, "%dx%d tiles, transposed in local memory", t.side, t.side));
+                     ir_format(s->module, "%dx%d tiles%s", t.side, t.side,
+                               tiles.count ? ", transposed in local memory" : ""));
     return true;
 }

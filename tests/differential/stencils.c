@@ -96,6 +96,22 @@ TEST(crossing_reads_pass_through_a_tile)
     assert_task(add_transposed, (a, b, c, 3, 2, 1));
 }
 
+TORNADO_TASK static void mirror(float *a, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        for (TORNADO_PARALLEL int j = 0; j < i; j++) {
+            float other = a[j * n + i];
+            a[j * n + i] = a[i * n + j];
+            a[i * n + j] = other;
+        }
+}
+
+TEST(crossing_writes_keep_to_small_squares)
+{
+    float *a = random_array(float, 50 * 50);
+    assert_task(mirror, (a, 50), .gpu_schedule = "16x16 tiles");
+}
+
 typedef struct pixel {
     float red, green, blue;
 } pixel;
