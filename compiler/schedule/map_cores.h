@@ -39,6 +39,11 @@ binning begin_updates(scheduler *s, nest *n, ir_list *before, ir_list *after);
 const char *emit_updates(scheduler *s, ir_list *list, const nest *n, const binning *b, ir_expr *lower,
                          ir_expr *upper);
 
+/* walk_strips.c */
+
+/* A reduction down columns that are too few for each core to have a wide strip; or NULL. */
+ir_stmt *find_narrow_walk(scheduler *s, const nest *n);
+
 /* jam_rows.c */
 
 /* Appends nothing, and returns false, unless neighbouring rows share loads in an inner loop. */

@@ -74,17 +74,17 @@ static bool is_worth_launching(scheduler *s, ir_stmt *loop, bool is_repeated)
     return guess(s->known, ir_le(launch, estimate_work(s, ir_only(loop))), true);
 }
 
-static void launch_on_gpu(scheduler *s, nest *n, ir_list *host);
+static void launch_nest(scheduler *s, nest *n, ir_list *host);
 
 static void launch_in_pieces(scheduler *s, const nest *n, ir_stmt *loop, int pieces, ir_list *host)
 {
     nest halves[2];
     split_reduction(s, n, loop, pieces, halves);
-    launch_on_gpu(s, &halves[0], host);
+    launch_nest(s, &halves[0], host);
     const char *how = ir_get(&s->program.loop_notes, loop) ?: "with tiles of its own";
     ir_put(s->module, &s->program.loop_notes, loop,
            ir_format(s->module, "split into %d pieces, each %s", pieces, how));
-    launch_on_gpu(s, &halves[1], host);
+    launch_nest(s, &halves[1], host);
 }
 
 static void launch_on_gpu(scheduler *s, nest *n, ir_list *host)
@@ -116,14 +116,22 @@ static void launch_on_cores(scheduler *s, nest *n, ir_list *host)
         return;
     if (jam_rows(s, n, host) || (is_contraction && tile_for_cores(s, &c, host)))
         return;
-    if (!walk_in_strips(s, n, host) && !turn_tiles(s, n, host))
+    ir_stmt *walk = find_narrow_walk(s, n);
+    if (walk)
+        launch_in_pieces(s, n, walk, (int)s->target->compute_units, host);
+    else if (!walk_in_strips(s, n, host) && !turn_tiles(s, n, host))
         map_to_cores(s, n, host);
+}
+
+static void launch_nest(scheduler *s, nest *n, ir_list *host)
+{
+    (s->target->gpu_schedules ? launch_on_gpu : launch_on_cores)(s, n, host);
 }
 
 static void launch_loop(scheduler *s, ir_stmt *loop, ir_list *host)
 {
     nest n = form_nest(s, loop);
-    (s->target->gpu_schedules ? launch_on_gpu : launch_on_cores)(s, &n, host);
+    launch_nest(s, &n, host);
     for (int i = 0; i < n.axis_count && (n.reductions.count || n.bins.count); i++) {
         const char *how = ir_get(&s->program.loop_notes, n.axes[i].loop);
         note_axis(s, &n.axes[i],

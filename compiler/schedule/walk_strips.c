@@ -2,9 +2,12 @@
  * of columns through the rows together: the loop over the strip goes innermost, and the variables of each
  * point become small arrays. The points are independent, so any way of interleaving them will do. */
 #include "compiler/schedule/map_cores.h"
+#include "compiler/schedule/spread.h"
 
 enum {
     WIDEST_STRIP = 2048,
+    NARROWEST_STRIP = 1024, /* a page of floats, which is as far as prefetchers look */
+    LEAST_PIECE = 1 << 18,  /* elements that pay for a second launch */
     WHOLE_LINES = 16,
     FEWEST_ROWS = 32,
     MOST_VARIABLES = 8,
@@ -142,14 +145,38 @@ static ir_expr *choose_width(scheduler *s, ir_list *host, const nest *n)
     return ir_times(divide_up(columns, ir_times(strips, WHOLE_LINES)), WHOLE_LINES);
 }
 
-bool walk_in_strips(scheduler *s, const nest *n, ir_list *host)
+static striping begin_striping(scheduler *s, const nest *n)
 {
-    int last = n->axis_count - 1;
-    striping t = {.scheduler = s, .nest = n, .columns = &n->axes[last]};
+    striping t = {.scheduler = s, .nest = n, .columns = &n->axes[n->axis_count - 1]};
     ir_insert(s->module, &t.varying, t.columns->counter);
     IR_EACH_NESTED (stmt, n->body)
         if (stmt->var && stmt->kind != IR_FOR)
             ir_insert(s->module, &t.varying, stmt->var);
+    return t;
+}
+
+ir_stmt *find_narrow_walk(scheduler *s, const nest *n)
+{
+    int64_t cores = s->target->compute_units;
+    striping t = begin_striping(s, n);
+    IR_EACH (loop, n->body) {
+        if (cores == 1 || n->reductions.count || !can_split(s, n, loop) ||
+            !walks_columns(s, &t, ir_only(loop)))
+            continue;
+        ir_expr *points = count_points(s, n->axes, n->axis_count);
+        ir_expr *rows = ir_substitute(axis_of(loop).count, &s->typical);
+        ir_expr *is_narrow = ir_lt(points, ir_like(points, cores * NARROWEST_STRIP));
+        ir_expr *is_tall = ir_and(ir_le(ir_like(rows, 2 * cores * FEWEST_ROWS), rows),
+                                  ir_le(ir_like(rows, cores * LEAST_PIECE), ir_mul(rows, points)));
+        return guess(s->known, ir_and(is_narrow, is_tall), false) ? loop : NULL;
+    }
+    return NULL;
+}
+
+bool walk_in_strips(scheduler *s, const nest *n, ir_list *host)
+{
+    int last = n->axis_count - 1;
+    striping t = begin_striping(s, n);
     if (n->reductions.count || n->bins.count || ir_contains(n->body, IR_DECLARE) ||
         !walks_columns(s, &t, n->body))
         return false;

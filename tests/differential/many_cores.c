@@ -22,6 +22,23 @@ TEST(a_few_long_rows_are_each_shared)
     assert_task(centre, (x, y, 300, 3000), .parallel = "c");
 }
 
+TORNADO_TASK static void column_sums(const int *x, int *sums, int rows, int columns)
+{
+    for (TORNADO_PARALLEL int j = 0; j < columns; j++) {
+        int sum = j;
+        for (int i = 0; i < rows; i++)
+            sum += x[i * columns + j];
+        sums[j] = 2 * sum;
+    }
+}
+
+TEST(a_few_long_columns_are_split)
+{
+    int rows = 60001, columns = 71, *x = random_array(int, rows *columns), *sums = random_array(int, columns);
+    bool has_cores = test_devices()->items[0]->target.compute_units > 1;
+    assert_task(column_sums, (x, sums, rows, columns), .host_schedule = has_cores ? "pieces" : NULL);
+}
+
 TORNADO_TASK static long shrink(int *x, int n)
 {
     long total = 0;
