@@ -226,7 +226,7 @@ tornado_status lane_download(lane *l, void *to, place from, uint64_t bytes)
 tornado_status lane_launch(lane *l, tornado_pl_kernel *kernel, const tornado_pl_launch *launch)
 {
     workspace *w = l->workspace;
-    if (w->busy != l || w->replayer.held.count == MAX_STRETCH)
+    if (w->busy != l || replay_is_full(&w->replayer))
         TRY(enter(l));
     if (!replay_hold(&w->replayer, l, kernel, launch)) {
         TRY(enter_timed(l, ACTIVITY_LAUNCH, 0));

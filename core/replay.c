@@ -24,6 +24,7 @@ void replay_begin(replayer *r)
         replay_clear(r);
     r->execution++;
     r->expected = 0;
+    r->has_flushed = false;
     r->is_active = r->mode == REPLAY_AT_ONCE || (r->mode == REPLAY_WHEN_REPEATED && r->execution > 1);
 }
 
@@ -179,6 +180,7 @@ tornado_pl_status replay_flush(replayer *r, const lane *l)
     for (size_t i = 0; !recording && i < r->held.count && status == TORNADO_PL_OK; i++)
         status = plugin->launch(l->queue, r->held.items[i].kernel, &r->held.items[i].launch, plugin_error());
     r->held.count = 0;
+    r->has_flushed = true;
     return status;
 }
 

@@ -11,8 +11,9 @@
 struct lane;
 
 enum {
-    MIN_STRETCH = 3,   /* fewer launches are as quick one by one */
-    MAX_STRETCH = 256, /* the device works on these while the host prepares the next */
+    MIN_STRETCH = 3,        /* fewer launches are as quick one by one */
+    MAX_FIRST_STRETCH = 32, /* of an execution: the device is idle until it comes */
+    MAX_STRETCH = 256,      /* the device works on these while the host prepares the next */
     MAX_STRETCHES = 64
 };
 
@@ -33,12 +34,19 @@ typedef struct replayer {
     launch_list held;          /* for the busy lane */
     struct stretch *stretches; /* NULL, or room for MAX_STRETCHES */
     size_t stretch_count;
-    size_t expected; /* the one after the latest */
+    bool has_flushed; /* in this execution */
+    size_t expected;  /* the one after the latest */
 } replayer;
 
 /* Around an execution, once its steps are bound. Without them, no launch is held back. */
 void replay_begin(replayer *r);
 void replay_end(replayer *r);
+
+/* Then it needs flushing before it holds another. */
+static inline bool replay_is_full(const replayer *r)
+{
+    return r->held.count == (r->has_flushed ? MAX_STRETCH : MAX_FIRST_STRETCH);
+}
 
 /* Whether the launch was held back. If not, flush, and then launch it. */
 bool replay_hold(replayer *r, const struct lane *l, tornado_pl_kernel *kernel,

@@ -129,7 +129,7 @@ static double float_result(ir_op op, ir_type type, const ir_value *x)
     }
 }
 
-bool ir_fold(ir_expr *a, const ir_value *x, ir_value *result)
+static bool fold_any(ir_expr *a, const ir_value *x, ir_value *result)
 {
     ir_type type = ir_element(a->type), from = a->count ? ir_element(a->operands[0]->type) : IR_VOID;
     ir_value value;
@@ -170,7 +170,7 @@ bool ir_fold(ir_expr *a, const ir_value *x, ir_value *result)
     return true;
 }
 
-/* The host sizes each launch with these, so they skip ir_fold. */
+/* Footprints and grids are mostly made of these, and are evaluated at each change of an argument. */
 static bool fold_quickly(ir_expr *a, const ir_value *x, ir_value *result)
 {
     if (a->type != IR_I64 && a->type != IR_I32)
@@ -202,6 +202,11 @@ static bool fold_quickly(ir_expr *a, const ir_value *x, ir_value *result)
     return true;
 }
 
+bool ir_fold(ir_expr *a, const ir_value *x, ir_value *result)
+{
+    return fold_quickly(a, x, result) || fold_any(a, x, result);
+}
+
 static bool evaluate_operation(ir_expr *a, const ir_value *variables, ir_value *result);
 
 static inline bool evaluate(ir_expr *a, const ir_value *variables, ir_value *result)
@@ -223,7 +228,7 @@ static bool evaluate_operation(ir_expr *a, const ir_value *variables, ir_value *
     for (int i = 0; i < a->count; i++)
         if (!evaluate(a->operands[i], variables, &operands[i]))
             return false;
-    return fold_quickly(a, operands, result) || ir_fold(a, operands, result);
+    return ir_fold(a, operands, result);
 }
 
 bool ir_evaluate(ir_expr *a, const ir_value *variables, ir_value *result)

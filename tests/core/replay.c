@@ -366,7 +366,7 @@ TEST(plans_on_two_threads_have_their_own_recordings)
 TEST(a_host_loop_replays_in_pieces_and_equal_pieces_share_a_recording)
 {
     enum {
-        ROUNDS = MAX_STRETCH + 2
+        ROUNDS = MAX_FIRST_STRETCH / 2 + MAX_STRETCH
     };
     reset_counters();
     int *a = varied(WIDE), *b = ints(WIDE, 0), *expected = varied(WIDE);
