@@ -60,6 +60,43 @@ TEST(repeated_calls_allocate_nothing)
     tornado_plan_free(plan);
 }
 
+__attribute__((constructor)) static void give_the_remote_back_end_recordings(void)
+{
+    setenv("REMOTE_REPLAYS", "1", 1);
+}
+
+static tornado_plan *replayed_pipeline(int *out)
+{
+    tornado_plan *plan = pipeline(out, ints(N, 0), ints(N, 5));
+    tornado_plan_without_fusion(plan);
+    tornado_plan_with_device(plan, other_device());
+    return plan;
+}
+
+static long allocations_of_a_change(tornado_plan *plan)
+{
+    long before = 0;
+    for (int i = 0; i < 5; i++) {
+        tornado_plan_set_arg(plan, "g.first", 2, i);
+        before = allocations;
+        tornado_plan_execute(plan);
+    }
+    return allocations - before;
+}
+
+/* The remote back end allocates for each command, replayed or not. */
+TEST(replays_and_their_updates_allocate_nothing)
+{
+    int *out = ints(N, 0);
+    tornado_plan *plan = replayed_pipeline(out);
+    long updates = remote_counters()->updates, replayed = allocations_of_a_change(plan);
+    ck_assert_int_eq(remote_counters()->updates, updates + 3);
+    assert_all(out, N, 10);
+    tornado_plan_without_replay(plan);
+    ck_assert_int_eq(replayed, allocations_of_a_change(plan));
+    tornado_plan_free(plan);
+}
+
 TEST(each_failed_allocation_is_an_error)
 {
     int *out = ints(N, 0), *middle = ints(N, 0), *in = ints(N, 5), failures = 0;

@@ -346,11 +346,31 @@ static void execute(model *m)
         ck_assert_int_le(remote->peak_bytes[i] - m->others_bytes[i], LIMIT_BYTES);
 }
 
+static void change_a_value(model *m)
+{
+    int g = pick(m, m->graph_count), i = pick(m, MAX_TASKS);
+    model_task *t = &m->graphs[g].tasks[i];
+    if (i < m->graphs[g].task_count)
+        tornado_plan_set_arg(m->plan, ((char[]){'0' + g, '.', '0' + i, 0}), 1 + has_input(t), ++t->value);
+}
+
+/* Often enough for its launches to be replayed, and updated. */
+static void execute_again_and_again(model *m)
+{
+    for (int i = 0; i < 4 && !m->reconfigures; i++) {
+        if (pick(m, 2))
+            change_a_value(m);
+        execute(m);
+    }
+}
+
 static void act(model *m)
 {
     model_array *a = &m->arrays[pick(m, ARRAYS)];
     int choice = pick(m, 17);
-    if (choice < 5) {
+    if (choice == 0) {
+        execute_again_and_again(m);
+    } else if (choice < 5) {
         execute(m);
     } else if (choice < 7) {
         for (int i = pick(m, LENGTH); i < LENGTH; i += 1 + pick(m, 3))

@@ -113,6 +113,31 @@ TEST_LOOP(works_in_its_own_context_and_restores_the_callers, 2)
     ck_assert_int_eq(cuCtxPopCurrent(&current), CUDA_ERROR_INVALID_CONTEXT);
 }
 
+TEST(records_a_chain_of_nodes_and_updates_one)
+{
+    test_rig rig = rig_open(tornado_device_find("ptx"));
+    tornado_pl_recording *recording;
+    if (rig.plugin->recording_create(rig.queue, 3, &recording, rig_error()) == TORNADO_PL_UNAVAILABLE)
+        SKIP("the toolkit is older than CUDA 12.0");
+    tornado_pl_program *program = rig_compile(&rig, "extern \"C\" __global__ void k(char *a, int b) {}");
+    tornado_pl_buffer *buffer = rig_buffer(&rig, "abcdefgh", 9);
+    for (int i = 0; i < 5; i++) {
+        tornado_pl_argument arguments[] = {{.buffer = buffer, .offset = i}, SCALAR(i)};
+        tornado_pl_launch launch = {sizeof launch, 2, arguments, {1, 2, 1 + i}, {4, 5, 6}, 0};
+        MUST(&rig, recording_set, recording, i < 3 ? i : 2, rig_kernel(&rig, program, "k"), &launch);
+        if (i < 2)
+            continue;
+        MUST(&rig, replay, rig.queue, recording);
+        ck_assert(stand_in.scalar == i && *stand_in.pointer == 'a' + i);
+        ck_assert(stand_in.grid[2] == launch.groups[2] && stand_in.block[1] == 5);
+    }
+    rig.plugin->recording_destroy(recording);
+    rig.plugin->buffer_free(rig.device, buffer);
+    rig.plugin->program_destroy(program);
+    rig_close(&rig);
+    ck_assert_int_eq(stand_in.live_objects, 0);
+}
+
 TEST(translates_the_failures_of_the_driver)
 {
     test_rig rig = rig_open(tornado_device_find("ptx"));

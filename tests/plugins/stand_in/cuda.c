@@ -229,6 +229,73 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     return use(function) ? use(function) : use(stream);
 }
 
+#if CUDA_VERSION >= 12000
+/* A graph is a chain, and only its last node is remembered. A node is its number, from 1. */
+typedef struct chain {
+    uintptr_t length;
+    CUDA_KERNEL_NODE_PARAMS last;
+    const char *pointer;
+    int scalar;
+} chain;
+
+static void remember(chain *to, const CUDA_KERNEL_NODE_PARAMS *node)
+{
+    to->last = *node;
+    to->pointer = *(const char **)node->kernelParams[0];
+    to->scalar = *(int *)node->kernelParams[1];
+}
+
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags)
+{
+    return create(graph, sizeof(chain));
+}
+
+CUresult cuGraphDestroy(CUgraph graph)
+{
+    return destroy(graph);
+}
+
+CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
+                              const CUDA_KERNEL_NODE_PARAMS *parameters)
+{
+    chain *c = (chain *)graph;
+    if (count != (c->length > 0) || (count && (uintptr_t)*after != c->length))
+        return CUDA_ERROR_INVALID_VALUE;
+    *node = (CUgraphNode)++c->length;
+    remember(c, parameters);
+    return use(parameters->func);
+}
+
+CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, unsigned long long flags)
+{
+    CUresult result = create(executable, sizeof(chain));
+    if (result == CUDA_SUCCESS)
+        memcpy(*executable, graph, sizeof(chain));
+    return result;
+}
+
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                        const CUDA_KERNEL_NODE_PARAMS *parameters)
+{
+    if ((uintptr_t)node == ((chain *)executable)->length)
+        remember((chain *)executable, parameters);
+    return use(executable);
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec executable)
+{
+    return destroy(executable);
+}
+
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream)
+{
+    chain *c = (chain *)executable;
+    const CUDA_KERNEL_NODE_PARAMS *n = &c->last;
+    return cuLaunchKernel(n->func, n->gridDimX, n->gridDimY, n->gridDimZ, n->blockDimX, n->blockDimY,
+                          n->blockDimZ, 0, stream, (void *[]){&c->pointer, &c->scalar}, NULL);
+}
+#endif
+
 CUresult cuEventCreate(CUevent *event, unsigned flags)
 {
     return create(event, 1);

@@ -6,7 +6,7 @@
 #include <cuda.h>
 
 typedef struct stand_in_state {
-    int live_objects; /* contexts, buffers, modules, streams and events */
+    int live_objects; /* contexts, buffers, modules, streams, events and graphs */
     CUresult next_wait_result;
     char image[5]; /* how the last module began */
     unsigned grid[3], block[3];
