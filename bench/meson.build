@@ -111,3 +111,6 @@ decoder = executable(
   dependencies: [duel_dep, jansson],
 )
 test('bench-decoder', decoder, args: 'tiny', depends: plugins, timeout: 120)
+
+transfers = executable('tornado-bench-transfers', tornado_gen.process('transfers.c'), dependencies: duel_dep)
+test('bench-transfers', transfers, args: 'tiny', depends: plugins, timeout: 120)

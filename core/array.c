@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "core/pinning.h"
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 static void *registry; /* a tsearch tree of disjoint arrays */
@@ -97,6 +98,7 @@ tornado_status tornado_array_free(const void *pointer)
     if (!is_start)
         return fail(TORNADO_ERROR_ARRAY, "tornado_array_free: %p is %s", pointer,
                     a ? "inside an array, not at its start" : "no known array, or has been freed already");
+    pinning_forget(a);
     free(a->allocation);
     array_release(a);
     return TORNADO_OK;

@@ -16,6 +16,12 @@ typedef struct array {
     atomic_bool known_writable;
     atomic_bool freed;
     atomic_size_t references;
+    struct {
+        struct tornado_device *device; /* that pinned it, or NULL */
+        struct array *next;
+        _Atomic uint64_t copied_bytes;
+        bool is_refused, has_waited;
+    } pinning; /* for pinning.c */
 } array;
 
 /* A range as the user gives it: it starts at pointer[first], and `count` may be TORNADO_TO_END. */

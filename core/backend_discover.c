@@ -77,6 +77,8 @@ static void explain_load_failure(backend *entry)
 
 static void take_table(backend *entry, tornado_plugin plugin)
 {
+    if (!plugin.host_unpin)
+        plugin.host_pin = NULL;
     if (!plugin.event_record || !plugin.event_elapsed || !plugin.event_destroy) {
         plugin.event_record = NULL;
         plugin.event_elapsed = NULL;

@@ -5,7 +5,9 @@
 
 #include "core/coherence.h"
 #include "core/error.h"
+#include "core/footprint.h"
 #include "core/host_store.h"
+#include "core/overlap.h"
 
 enum {
     DRIVER_SHARE = 16 /* one part in so many of a device's memory is left to its driver */
@@ -20,9 +22,10 @@ typedef struct batcher {
     jit_call *call;
     const jit_binding *binding; /* of `call` */
     uint64_t needed;            /* by the binding's windows */
+    uint64_t spare_needed; /* for a copy of what it writes, if that is to leave while the next batch comes */
     jit_sweep sweep;
     jit_part rest, part; /* of the sweep */
-    buffer buffer;
+    buffer buffer, spare;
     const jit_code *resident_code; /* whose shared windows the buffer holds */
     jit_carried carried;
     const void *graph; /* NULL in a trial */
@@ -60,6 +63,11 @@ static tornado_status lay_out(batcher *b, jit_call *call, const jit_binding *bin
     b->binding = binding;
     TRY(RESERVE(s->windows, s->window_capacity, b->binding->slot_count));
     b->needed = windows_lay_out(b->binding, s->windows);
+    /* One iteration must always be given its chance to fit. */
+    bool may_overlap = call == s->parts && jit_part_length(b->part) > 1 && lane_can_overlap(s->lane);
+    uint64_t written = may_overlap ? footprint_written_bytes(binding) : 0;
+    b->spare_needed =
+        written >= s->lane->device->info.efficient_copy_bytes ? written + -written % JIT_ALIGNMENT : 0;
     return TORNADO_OK;
 }
 
@@ -85,7 +93,7 @@ static bool exceeds_batch_size(const batcher *b)
 
 static bool fits(const batcher *b)
 {
-    return b->needed <= b->room && !exceeds_batch_size(b);
+    return b->needed <= b->room && b->spare_needed <= b->room - b->needed && !exceeds_batch_size(b);
 }
 
 static tornado_status refuse(const batcher *b)
@@ -249,17 +257,21 @@ tornado_status batch_prepare(step *s, const jit_binding *whole, step_context *co
     return take_all(&b, compile_batch);
 }
 
-/* The lane is idle. Others may hold some of the device's memory, so a failure halves the room. */
+/* Others may hold some of the device's memory, so a failure halves the room. */
 static tornado_status make_room(batcher *b)
 {
     lane *l = b->step->lane;
-    if (b->needed <= b->buffer.bytes)
+    if (b->needed <= b->buffer.bytes && b->spare_needed <= b->spare.bytes)
         return TORNADO_OK;
+    TRY(workspace_wait(l->workspace));
     lane_release(l, &b->buffer);
+    lane_release(l, &b->spare);
     b->resident_code = NULL;
     tornado_status status = lane_take(l, b->needed, &b->buffer);
+    if (status == TORNADO_OK && b->spare_needed)
+        status = lane_take(l, b->spare_needed, &b->spare);
     if (status == TORNADO_ERROR_OUT_OF_MEMORY)
-        b->room = b->needed / 2;
+        b->room = (b->needed + b->spare_needed) / 2;
     return status;
 }
 
@@ -295,9 +307,23 @@ static bool keeps_shared_windows(const batcher *b)
     return keeps;
 }
 
+/* Whether the batch uses what the last one is still sending to the host. */
+static bool needs_last_results(const batcher *b)
+{
+    const errands *leaving = &b->step->errands;
+    for (const errand *e = leaving->items; e < leaving->items + leaving->count; e++)
+        for (int i = 0; i < b->binding->slot_count; i++)
+            if (b->binding->slots[i].array.handle == e->resident &&
+                ranges_overlap(b->step->windows[i].range, e->range))
+                return true;
+    return false;
+}
+
 static tornado_status fill_windows(batcher *b)
 {
     step *s = b->step;
+    if (needs_last_results(b))
+        TRY(workspace_wait(s->lane->workspace));
     bool keeps_shared = keeps_shared_windows(b);
     for (int i = 0; i < b->binding->slot_count; i++) {
         const jit_slot *slot = &b->binding->slots[i];
@@ -327,6 +353,9 @@ static tornado_status fill_windows(batcher *b)
 static tornado_status empty_windows(batcher *b)
 {
     step *s = b->step;
+    if (s->errands.count)
+        TRY(workspace_wait(s->lane->workspace));
+    s->errands.count = 0;
     for (int i = 0; i < b->binding->slot_count; i++) {
         const jit_slot *slot = &b->binding->slots[i];
         resident *r = slot->array.handle;
@@ -334,11 +363,12 @@ static tornado_status empty_windows(batcher *b)
             continue;
         resident_note_write(r, b->graph);
         TRY(journal_turn_to(s->lane->workspace, s->graph, s, r));
-        tornado_status status = coherence_take_back(r, s->lane, s->slots[i].start, slot->written);
+        tornado_status status = coherence_take_back(r, s->lane, s->slots[i].start, slot->written,
+                                                    b->spare_needed ? &s->errands : NULL);
         if (status != TORNADO_OK)
             return step_blame_array(s, r, status);
     }
-    return workspace_wait(s->lane->workspace);
+    return s->errands.count ? overlap_download_through(s, b->spare) : workspace_wait(s->lane->workspace);
 }
 
 static tornado_status run_bound(batcher *b)
@@ -369,6 +399,7 @@ static tornado_status run_batches(batcher *b)
     if (!s->batched)
         TRY(choose_cut(b));
     TRY(take_all(b, run_batch));
+    TRY(workspace_wait(s->lane->workspace));
     lane *store;
     TRY(workspace_lane(s->lane->workspace, host_store(), &store));
     TRY(step_claim_gaps(s, store, b->graph));
@@ -382,10 +413,12 @@ tornado_status batch_run(step *s, step_context *context, const void *graph)
     bool was_frugal = w->frugal;
     w->frugal = true;
     s->called = false;
+    s->errands.count = 0;
     b.graph = graph;
     tornado_status status = run_batches(&b);
     workspace_abandon(w);
     lane_release(s->lane, &b.buffer);
+    lane_release(s->lane, &b.spare);
     w->frugal = was_frugal;
     return status;
 }

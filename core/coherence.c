@@ -250,7 +250,7 @@ tornado_status coherence_claim_gaps(resident *r, lane *l, jit_range written)
     return TORNADO_OK;
 }
 
-tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range written)
+tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range written, errands *later)
 {
     if (works_in_place(r, l))
         return TORNADO_OK;
@@ -259,7 +259,9 @@ tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range 
     if (!is_private(r, l->workspace)) {
         TRY(touch_host(r, l->workspace, written));
         TRY(spans_mark(&r->spans, written, UINT64_MAX, 0));
-        return lane_download(l, r->array->start + written.begin, from, bytes);
+        return later ? put_off(later,
+                               (errand){.to_host = true, .resident = r, .start = start, .range = written})
+                     : lane_download(l, r->array->start + written.begin, from, bytes);
     }
     lane *store;
     TRY(workspace_lane(l->workspace, host_store(), &store));

@@ -36,8 +36,8 @@ tornado_status coherence_claim_loan(resident *r, lane *l, jit_range written);
  * written too, on this lane, as they would in one piece. */
 tornado_status coherence_claim_gaps(resident *r, lane *l, jit_range written);
 /* Queues the copy of what a task wrote in a window: to the host's array, or where that would show, to the
- * host store. */
-tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range written);
+ * host store. The former may be added to `later`, unless that is NULL. */
+tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range written, errands *later);
 
 /* Copies the present content to `to`, and changes no marks. */
 tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *to);

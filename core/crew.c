@@ -26,9 +26,9 @@ static bool share_a_replica(const step *a, const step *b)
 }
 
 /* What two of them read from one replica must be there before either starts. */
-static void add_job(job *jobs, int *count, step *s)
+static void add_job(job *jobs, int *count, step *s, const step_context *context)
 {
-    job added = {.step = s, .uploads = true};
+    job added = {.step = s, .uploads = true, .downloads = !context->may_fail};
     for (int i = 0; i < *count; i++)
         if (share_a_replica(jobs[i].step, s))
             jobs[i].uploads = added.uploads = false;
@@ -58,7 +58,7 @@ tornado_status crew_run(tornado_plan *plan, const plan_graph *graph, step **next
         int job_count = 0;
         for (int i = 0; i < count && job_count < MAX_WORKERS; i++)
             if (waiting & bit(i) && !(needs[i] & waiting))
-                add_job(jobs, &job_count, &steps[i]);
+                add_job(jobs, &job_count, &steps[i], &plan->context);
         for (int i = 0; i < job_count; i++)
             waiting &= ~bit(jobs[i].step - steps);
         wave_failure failure;

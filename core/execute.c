@@ -10,7 +10,9 @@
 #include "core/fusion.h"
 #include "core/host_store.h"
 #include "core/links.h"
+#include "core/overlap.h"
 #include "core/split.h"
+#include "core/traffic.h"
 
 enum {
     MAX_ARRAYS_NAMED = 8
@@ -69,8 +71,10 @@ static tornado_status announce(step *s)
     for (int i = 0; i < s->binding->slot_count; i++) {
         resident *r = s->binding->slots[i].array.handle;
         jit_range written = s->binding->slots[i].written;
-        if (r && !r->now.first_user)
+        if (r && !r->now.first_user) {
             r->now.first_user = s->lane;
+            r->now.first_step = s;
+        }
         if (r && (!r->now.owner || !range_is_empty(written)))
             r->now.owner = s;
         if (!r || range_is_empty(written))
@@ -90,6 +94,7 @@ static tornado_status announce(step *s)
 static tornado_status bind_step(tornado_plan *plan, step *s)
 {
     TRY(step_blame(s, step_bind(s, &plan->context)));
+    plan->context.may_fail |= s->late || s->foreign || s->binding->has_guards;
     if (!s->late || plan->context.running)
         return step_blame(s, announce(s));
     plan->context.writes_unknown = true;
@@ -126,7 +131,7 @@ static tornado_status hold_arrays(tornado_plan *plan, const plan_graph *graph)
 static tornado_status finish_step(step *s)
 {
     if (!s->fused)
-        return step_blame(s, step_check(s, s->call, s->lane));
+        return step_blame(s, step_check(s, step_last_call(s), s->lane));
     return step_leads(s) ? fused_step_check(s->fused) : TORNADO_OK;
 }
 
@@ -155,9 +160,12 @@ static tornado_status copy_mappings(tornado_plan *plan, const plan_graph *graph,
 
 static tornado_status start_step(tornado_plan *plan, const plan_graph *graph, step *s)
 {
+    step_context *context = &plan->context;
     if (s->fused)
-        return fused_step_run(s->fused, graph);
-    return step_blame(s, s->direct ? step_run_direct(s, &plan->context, graph) : step_run(s, graph));
+        return fused_step_run(s->fused, context, graph);
+    if (s->overlaps)
+        return step_blame(s, overlap_run(s, context, graph));
+    return step_blame(s, s->direct ? step_run_direct(s, context, graph) : step_run(s, graph));
 }
 
 /* Nothing that a step wrote leaves its device, or shapes another step, before its guards have been checked.
@@ -204,7 +212,7 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
 tornado_status plan_bind(tornado_plan *plan)
 {
     begin_arrays(plan);
-    plan->context.running = plan->context.writes_unknown = false;
+    plan->context.running = plan->context.writes_unknown = plan->context.may_fail = false;
     plan->context.allows_fusion = plan_may_fuse(plan);
     links_announce(plan);
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
@@ -226,6 +234,9 @@ static tornado_status run(tornado_plan *plan, plan_prelude *prelude)
         if (plan->context.streams)
             TRY(plan_fuse(plan));
     }
+    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
+        if (s->binding)
+            traffic_pin_arrays(s, &plan->context);
     if (prelude)
         TRY(prelude(plan));
 

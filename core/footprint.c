@@ -2,17 +2,20 @@
 
 #include "core/spans.h"
 
-static uint64_t bytes_of(jit_range range)
-{
-    return range_is_empty(range) ? 0 : range.end - range.begin;
-}
-
 uint64_t footprint_bytes(const jit_binding *binding)
 {
     uint64_t bytes = 0;
     for (int i = 0; i < binding->slot_count; i++)
         if (binding->slots[i].array.handle)
-            bytes += bytes_of(binding->slots[i].read) + bytes_of(binding->slots[i].written);
+            bytes += range_bytes(binding->slots[i].read) + range_bytes(binding->slots[i].written);
+    return bytes;
+}
+
+uint64_t footprint_written_bytes(const jit_binding *binding)
+{
+    uint64_t bytes = 0;
+    for (int i = 0; i < binding->slot_count; i++)
+        bytes += range_bytes(binding->slots[i].written);
     return bytes;
 }
 

@@ -7,6 +7,9 @@
 /* The bytes of arrays that it may read, plus those that it may write. */
 uint64_t footprint_bytes(const jit_binding *binding);
 
+/* The latter alone. */
+uint64_t footprint_written_bytes(const jit_binding *binding);
+
 /* A slot of `a` that keeps the two from running at the same time, or NULL. */
 const jit_slot *find_conflict(const jit_binding *a, const jit_binding *b, bool share_buffers);
 

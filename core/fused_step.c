@@ -6,6 +6,7 @@
 
 #include "core/coherence.h"
 #include "core/error.h"
+#include "core/overlap.h"
 
 #define EACH_MEMBER(m, fused)                                                                                \
     for (step * (m) = (fused)->members; (m) < (fused)->members + (fused)->member_count; (m)++)
@@ -107,6 +108,31 @@ bool fused_step_drops(const step *fused, const resident *r)
     return r->scratch && slot_for(fused, r) < 0 && fused_step_spends(fused, r);
 }
 
+static bool members_agree_with(const step *fused, const jit_slot *own)
+{
+    const jit_slot *first = NULL;
+    EACH_MEMBER (m, fused)
+        for (const jit_slot *slot = m->binding->slots; slot < m->binding->slots + m->binding->slot_count;
+             slot++) {
+            if (slot->array.handle != own->array.handle)
+                continue;
+            first = first ?: slot;
+            if (!range_is_empty(slot->written) &&
+                memcmp(&slot->written, &own->written, sizeof own->written) != 0)
+                return false;
+        }
+    return first && (range_is_empty(own->written) ||
+                     (range_includes(first->read, own->read) && (own->overwritten || !first->overwritten)));
+}
+
+bool fused_step_moves_as_one(const step *fused)
+{
+    for (int i = 0; i < fused->binding->slot_count; i++)
+        if (fused->binding->slots[i].array.handle && !members_agree_with(fused, &fused->binding->slots[i]))
+            return false;
+    return true;
+}
+
 /* Only one member has guards. */
 static tornado_status blame(const step *fused, tornado_status status)
 {
@@ -121,9 +147,11 @@ static tornado_status blame(const step *fused, tornado_status status)
 static tornado_status provide_for_member(const step *fused, step *m, const void *graph)
 {
     const jit_slot *slots = m->binding->slots;
+    m->errands.count = 0;
     for (int i = 0; i < m->binding->slot_count; i++)
         if (slots[i].array.handle && !fused_step_drops(fused, slots[i].array.handle))
-            TRY(step_provide_slot(m, i, NULL));
+            TRY(step_provide_slot(m, i, fused->overlaps ? &m->errands : NULL));
+    TRY(overlap_upload(m));
     for (int i = 0; i < m->binding->slot_count; i++) {
         resident *r = slots[i].array.handle;
         if (!r || range_is_empty(slots[i].written))
@@ -146,16 +174,31 @@ static tornado_status launch(step *fused)
     return step_launch(fused, fused->call, fused->lane);
 }
 
-tornado_status fused_step_run(step *fused, const void *graph)
+static tornado_status run_in_chunks(step *fused, step_context *context, const void *graph)
 {
     EACH_MEMBER (m, fused)
+        for (const jit_slot *slot = m->binding->slots; slot < m->binding->slots + m->binding->slot_count;
+             slot++)
+            if (slot->array.handle && fused_step_drops(fused, slot->array.handle))
+                TRY(coherence_forgo(slot->array.handle, slot->written));
+    return overlap_run(fused, context, graph);
+}
+
+tornado_status fused_step_run(step *fused, step_context *context, const void *graph)
+{
+    if (fused->chunk_length)
+        return blame(fused, run_in_chunks(fused, context, graph));
+    EACH_MEMBER (m, fused)
         TRY(step_blame(m, provide_for_member(fused, m, graph)));
-    return blame(fused, launch(fused));
+    TRY(blame(fused, launch(fused)));
+    EACH_MEMBER (m, fused)
+        TRY(step_blame(m, fused->overlaps ? overlap_download(m, context) : TORNADO_OK));
+    return TORNADO_OK;
 }
 
 tornado_status fused_step_check(step *fused)
 {
-    TRY(blame(fused, step_check(fused, fused->call, fused->lane)));
+    TRY(blame(fused, step_check(fused, step_last_call(fused), fused->lane)));
     size_t offset = 0;
     EACH_MEMBER (m, fused) {
         size_t bytes = m->arguments.signature->result.bytes;

@@ -20,8 +20,11 @@ bool fused_step_spends(const step *fused, const resident *r);
 /* Whether the bound step does without an array that its members use. */
 bool fused_step_drops(const step *fused, const resident *r);
 
+/* Whether its own footprints would move what its members' do, so that it may run in chunks like any step. */
+bool fused_step_moves_as_one(const step *fused);
+
 /* As step_run and step_check, but a failure's message names the task. The members get their values. */
-tornado_status fused_step_run(step *fused, const void *graph);
+tornado_status fused_step_run(step *fused, step_context *context, const void *graph);
 tornado_status fused_step_check(step *fused);
 
 #endif

@@ -11,6 +11,7 @@
 #include "core/error.h"
 #include "core/fused_step.h"
 #include "core/fused_tasks.h"
+#include "core/overlap.h"
 
 enum {
     MAX_MEMBERS = 12,
@@ -318,6 +319,7 @@ tornado_status plan_fuse(tornado_plan *plan)
     for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
         if (has_untried(plan, graph))
             TRY(form_runs(&f, graph));
+    TRY(plan_choose_overlap(plan));
     if (plan->context.postpones_builds)
         return TORNADO_OK;
     tally t = {0};

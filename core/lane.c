@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/host_store.h"
+#include "core/pinning.h"
 #include "core/report/journal.h"
 #include "core/util.h"
 
@@ -60,14 +61,14 @@ static tornado_pl_status read_timer(workspace *w, const timer *t)
     tornado_pl_status status = l->device->plugin.event_elapsed(t->start, t->end, &a->ns, plugin_error());
     if (status == TORNADO_PL_OK && t != first)
         status = l->device->plugin.event_elapsed(first->start, t->start, &delay_ns, plugin_error());
-    uint64_t start_ns = w->journal->activities[first->activity].start_ns + delay_ns;
+    uint64_t start_ns = w->first_timer_ns + delay_ns;
     /* Rounding must not make commands overlap. */
     a->start_ns = start_ns > l->idle_ns ? start_ns : l->idle_ns;
     l->idle_ns = a->start_ns + a->ns;
     return status;
 }
 
-static tornado_pl_status finish(workspace *w)
+static tornado_pl_status finish_queue(workspace *w)
 {
     const tornado_plugin *plugin = &w->busy->device->plugin;
     tornado_pl_status status = w->replayer.held.count ? replay_flush(&w->replayer, w->busy) : TORNADO_PL_OK;
@@ -82,8 +83,22 @@ static tornado_pl_status finish(workspace *w)
         if (t->end)
             plugin->event_destroy(t->end);
     }
+    if (plugin->host_pin)
+        pinning_leave();
     w->busy = NULL;
     w->timer_count = w->outbox_used = 0;
+    return status;
+}
+
+/* All queues must end, even if one fails. */
+static tornado_pl_status finish(workspace *w)
+{
+    if (!w->sides)
+        return finish_queue(w);
+    workspace *all[] = {&w->sides[SIDE_OUT], w, &w->sides[SIDE_IN]};
+    tornado_pl_status status = TORNADO_PL_OK;
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        status = (all[i]->busy ? finish_queue(all[i]) : TORNADO_PL_OK) ?: status;
     return status;
 }
 
@@ -105,6 +120,9 @@ void workspace_destroy(workspace *w)
 {
     w->closing = true;
     replay_clear(&w->replayer);
+    for (int i = 0; w->sides && i < SIDE_COUNT; i++)
+        workspace_destroy(&w->sides[i]);
+    free(w->sides);
     for (int i = 0; i < w->lane_count; i++) {
         lane *l = w->lanes[i];
         lane_release(l, &l->placeholder);
@@ -152,10 +170,50 @@ tornado_status lane_placeholder(lane *l, place *nowhere)
 static tornado_status enter(lane *l)
 {
     workspace *w = l->workspace;
-    if (w->busy != l || w->timer_count == MAX_TIMERS)
+    if (w->busy != l || w->timer_count >= MAX_TIMERS)
         TRY(workspace_wait(w));
+    if (!w->busy && l->device->plugin.host_pin)
+        pinning_enter();
     w->busy = l;
     return w->replayer.held.count ? plugin_check(replay_flush(&w->replayer, l), l->device->id) : TORNADO_OK;
+}
+
+static tornado_status start_timer(lane *l, size_t activity_index)
+{
+    workspace *w = l->workspace;
+    TRY(RESERVE(w->timers, w->timer_capacity, w->timer_count + 1));
+    if (w->timer_count == 0)
+        w->first_timer_ns = now_ns();
+    timer *t = &w->timers[w->timer_count];
+    *t = (timer){.activity = activity_index};
+    TRY(ON_QUEUE(l, event_record, &t->start));
+    w->timer_count++;
+    return TORNADO_OK;
+}
+
+tornado_status lane_side(lane *l, side which, lane **found)
+{
+    workspace *w = l->workspace;
+    if (!w->sides)
+        w->sides = calloc(SIDE_COUNT, sizeof *w->sides);
+    if (!w->sides)
+        return fail_out_of_memory();
+    TRY(enter(l));
+    workspace *own = &w->sides[which];
+    own->number = FIRST_SIDE_NUMBER + (int)which;
+    own->metrics = w->metrics;
+    own->journal = w->journal;
+    return workspace_lane(own, l->device, found);
+}
+
+tornado_status lane_follow(lane *l, lane *leader)
+{
+    const workspace *w = l->workspace;
+    TRY(enter(l));
+    /* The queue's first event must not wait. This timer never ends. */
+    if (w->journal && w->journal->timed && l->device->plugin.event_record && w->timer_count == 0)
+        TRY(start_timer(l, 0));
+    return ON_QUEUE(l, queue_follow, leader->queue);
 }
 
 /* Precedes a command that the journal notes, and perhaps times. */
@@ -173,13 +231,8 @@ static tornado_status enter_timed(lane *l, activity_kind kind, uint64_t bytes)
     if (!j->timed)
         return TORNADO_OK;
     j->activities[j->count - 1].start_ns = now_ns();
-    if (has_events) {
-        TRY(RESERVE(w->timers, w->timer_capacity, w->timer_count + 1));
-        timer *t = &w->timers[w->timer_count];
-        *t = (timer){.activity = j->count - 1};
-        TRY(ON_QUEUE(l, event_record, &t->start));
-        w->timer_count++;
-    }
+    if (has_events)
+        TRY(start_timer(l, j->count - 1));
     j->dispatch_start_ns = now_ns();
     return TORNADO_OK;
 }
@@ -217,6 +270,10 @@ tornado_status lane_download(lane *l, void *to, place from, uint64_t bytes)
 {
     if (l->device == host_store())
         return lane_read(l, to, from, bytes);
+    /* The side may be bringing older content of the same bytes. */
+    workspace *sides = l->workspace->sides;
+    if (sides && sides[SIDE_OUT].busy && l->workspace->busy == l)
+        TRY(lane_follow(l, sides[SIDE_OUT].busy));
     TRY(enter_timed(l, ACTIVITY_COPY_OUT, bytes));
     TRY(ON_QUEUE(l, read, to, from.buffer, from.offset, bytes));
     l->workspace->metrics[TORNADO_COPY_OUT_BYTES] += bytes;

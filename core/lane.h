@@ -2,7 +2,7 @@
  * one plan, or of one thread's tornado_run calls.
  *
  * Commands take effect in the order given, across the whole workspace: a command for one lane first waits
- * for whichever other lane is busy. */
+ * for whichever other lane is busy. Only a lane's sides escape that order. */
 #ifndef TORNADO_CORE_LANE_H
 #define TORNADO_CORE_LANE_H
 
@@ -11,9 +11,18 @@
 #include "core/pool.h"
 #include "core/replay.h"
 
+/* Further queues of a lane, for its copies. */
+typedef enum side {
+    SIDE_IN,
+    SIDE_OUT,
+    SIDE_COUNT
+} side;
+
 enum {
     MAX_LANES = 30,
     MAX_WORKERS = 8, /* of a plan with concurrent devices; each has a workspace */
+    FIRST_SIDE_NUMBER = 1 + MAX_WORKERS,
+    WORKSPACE_NUMBERS = FIRST_SIDE_NUMBER + SIDE_COUNT,
     METRIC_COUNT = TORNADO_ALLOCATED_BYTES + 1
 };
 
@@ -31,7 +40,7 @@ typedef struct lane {
 typedef struct workspace {
     lane *lanes[MAX_LANES];
     int lane_count;
-    int number;              /* of its worker, from 1; otherwise 0 */
+    int number;              /* of its worker, from 1, or of its side; otherwise 0 */
     lane *busy;              /* has commands that may not have run */
     uint64_t *metrics;       /* where commands are counted; set before any is given */
     struct journal *journal; /* NULL unless someone is watching */
@@ -47,6 +56,8 @@ typedef struct workspace {
     struct timer *timers; /* of the busy lane */
     size_t timer_count, timer_capacity;
     replayer replayer;
+    uint64_t first_timer_ns;
+    struct workspace *sides; /* SIDE_COUNT of them, or NULL. They are only busy while this one is. */
 } workspace;
 
 /* A byte in a device's memory. */
@@ -73,6 +84,17 @@ static inline bool lane_shares_host_memory(const lane *l)
 {
     return l->device->info.features & TORNADO_PL_HOST_MEMORY;
 }
+
+static inline bool lane_can_overlap(const lane *l)
+{
+    return l->device->plugin.queue_follow && l->device->info.efficient_copy_bytes;
+}
+
+/* For such a lane. The side may be used until another lane gets a command, and workspace_wait waits for it
+ * too. */
+tornado_status lane_side(lane *l, side which, lane **found);
+/* Between a lane and its side: later commands of `l` wait for those that `leader` has now. */
+tornado_status lane_follow(lane *l, lane *leader);
 
 /* As pool_take, and counts in the metrics. */
 tornado_status lane_take(lane *l, uint64_t bytes, buffer *taken);

@@ -35,6 +35,7 @@ typedef struct resident_now {
     const void *deferred_by; /* the latest graph to start, of those that name it on demand */
     jit_range to_be_written; /* covers the writes of the tasks bound so far */
     lane *first_user;
+    const struct step *first_step;
     const struct step *owner; /* for reports: the last step that writes it, or else the first that reads it */
 } resident_now;
 

@@ -75,6 +75,11 @@ void script_end(script *to, bool succeeded)
         to->state = succeeded ? SCRIPT_READY : SCRIPT_EMPTY;
 }
 
+void script_forget(script *s)
+{
+    s->state = SCRIPT_EMPTY;
+}
+
 void script_free(script *s)
 {
     launch_list_free(&s->launches);

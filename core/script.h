@@ -40,6 +40,8 @@ void script_add(script *to, tornado_pl_kernel *kernel, const tornado_pl_launch *
 void script_spoil(script *to);
 void script_end(script *to, bool succeeded);
 
+/* After one of the step's calls has been run behind the script's back. */
+void script_forget(script *s);
 void script_free(script *s);
 
 #endif

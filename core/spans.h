@@ -39,6 +39,16 @@ static inline bool range_is_empty(jit_range range)
     return range.begin >= range.end;
 }
 
+static inline uint64_t range_bytes(jit_range range)
+{
+    return range_is_empty(range) ? 0 : range.end - range.begin;
+}
+
+static inline bool range_includes(jit_range outer, jit_range inner)
+{
+    return range_is_empty(inner) || (outer.begin <= inner.begin && inner.end <= outer.end);
+}
+
 static inline bool ranges_overlap(jit_range a, jit_range b)
 {
     return !range_is_empty(a) && !range_is_empty(b) && a.begin < b.end && b.begin < a.end;

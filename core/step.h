@@ -33,6 +33,7 @@ typedef struct step_context {
     bool allows_fusion;                 /* so binding leaves the steps that may fuse without their programs */
     bool holds_runs;    /* someone points to the fused steps, so one that fails is an error and stays */
     bool has_postponed; /* some step awaits its program */
+    bool may_fail;      /* some step has guards, or nobody knows */
 } step_context;
 
 /* NULL without memory. `backend` must outlive it. */
@@ -86,6 +87,11 @@ typedef struct step {
     window *windows;
     size_t window_capacity;
 
+    bool overlaps;             /* its copies go on the lane's sides */
+    uint64_t chunk_length;     /* 0 unless it runs in chunks, which `parts` serves too */
+    uint64_t explained_chunks; /* 1 more than the length that was last explained */
+    errands errands;
+
     struct split *split; /* NULL unless the user shares it among devices */
     struct step *shares; /* the split's */
     int share_count;
@@ -115,6 +121,18 @@ static inline bool step_has_grid(const step *s)
 static inline bool step_may_be_rebound(const step *s)
 {
     return s->arguments.values_changed || s->arguments.arrays_changed || !s->binding || s->binding->peeks;
+}
+
+/* Whether `other`, which may be NULL, is the plan's step that `s` stands for, or one of them. */
+static inline bool step_includes(const step *s, const step *other)
+{
+    return other && (other == (s->whole ?: s) || other->fused == s);
+}
+
+/* The one that its last launch came from, unless it is batched or shared. */
+static inline jit_call *step_last_call(const step *s)
+{
+    return s->chunk_length ? s->parts : s->call;
 }
 
 /* The plan's own step. */

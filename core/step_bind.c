@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/batch.h"
+#include "core/chunks.h"
 #include "core/coherence.h"
 #include "core/error.h"
 #include "core/foreign/call.h"
@@ -69,6 +70,8 @@ void step_reset(step *s)
     s->call = s->parts = NULL;
     s->foreign = NULL;
     s->batched = s->shared = false;
+    s->overlaps = false;
+    s->chunk_length = s->explained_chunks = 0;
     s->binding = NULL;
     s->program = NULL;
     s->lane = NULL;
@@ -83,6 +86,7 @@ void step_destroy(step *s)
     free(s->found);
     free(s->slots);
     free(s->windows);
+    free(s->errands.items);
     free(s->launch_arguments);
     free(s->positions);
     script_free(&s->script);
@@ -307,7 +311,8 @@ tornado_status step_build(step *s, step_context *context)
 static bool may_postpone_build(const step *s, const jit_binding *binding, const step_context *context)
 {
     bool may_fuse = context->allows_fusion && !context->running && binding->may_fuse && !s->tried_to_fuse;
-    return may_fuse || s->fused || s->members || (context->postpones_builds && !s->foreign);
+    bool may_be_cut = !context->running && chunks_are_possible(s, binding);
+    return may_fuse || may_be_cut || s->fused || s->members || (context->postpones_builds && !s->foreign);
 }
 
 static tornado_status postpone_build(step *s, const jit_binding *binding, step_context *context,
@@ -344,6 +349,7 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
     if (afresh)
         forget_found(s);
     size_t found_before = s->found_count;
+    s->chunk_length = 0;
     s->binding = NULL;
     s->awaits_program = false;
 

@@ -87,6 +87,9 @@ static tornado_status provide_scratch(lane *l, const jit_slot *slot, slot_state 
     if (bytes == 0)
         return lane_placeholder(l, &state->start);
     if (state->scratch.bytes < bytes) {
+        /* An earlier chunk may be using it. */
+        if (state->scratch.handle)
+            TRY(workspace_wait(l->workspace));
         lane_release(l, &state->scratch);
         state->zero_bytes = 0;
         TRY(lane_take(l, bytes, &state->scratch));

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/coherence.h"
 #include "core/error.h"
+#include "core/overlap.h"
 
 typedef struct worker {
     workspace workspace; /* for its queues; the buffers are the plan's */
@@ -17,31 +17,12 @@ typedef struct worker {
     bool has_thread;
 } worker;
 
-static tornado_status run_errands(worker *self, bool to_host)
-{
-    const step *s = self->job->step;
-    for (size_t i = 0; i < self->errands.count; i++) {
-        const errand *e = &self->errands.items[i];
-        if (e->to_host != to_host)
-            continue;
-        char *on_host = e->resident->array->start + e->range.begin;
-        place on_device = place_at(e->start, e->range.begin);
-        uint64_t bytes = e->range.end - e->range.begin;
-        TRY(journal_turn_to(&self->workspace, s->graph, s, e->resident));
-        tornado_status status = to_host ? lane_download(self->lane, on_host, on_device, bytes)
-                                        : lane_upload(self->lane, on_device, on_host, bytes);
-        if (status != TORNADO_OK)
-            return step_blame_array(s, e->resident, status);
-    }
-    return journal_turn_to(&self->workspace, s->graph, s, NULL);
-}
-
 static tornado_status do_job(worker *self)
 {
     step *s = self->job->step;
-    TRY(run_errands(self, false));
+    TRY(errands_run(&self->errands, false, s, self->lane));
     TRY(step_run_part(s, s->call, self->lane, self->job->carried));
-    TRY(run_errands(self, true));
+    TRY(errands_run(&self->errands, true, s, self->lane));
     return workspace_wait(&self->workspace);
 }
 
@@ -62,11 +43,8 @@ static tornado_status brief(worker *self, job *j, const plan_graph *graph)
     self->errands.count = 0;
     TRY(workspace_lane(&self->workspace, s->lane->device, &self->lane));
     TRY(step_provide(s, graph, j->uploads ? &self->errands : NULL));
-    for (int i = 0; j->downloads && i < s->binding->slot_count; i++) {
-        resident *r = s->binding->slots[i].array.handle;
-        if (r && r->now.owner == step_whole(s))
-            TRY(coherence_give_back_early(r, s->lane, s->binding->slots[i].written, &self->errands));
-    }
+    if (j->downloads)
+        TRY(overlap_give_back(s, &self->errands));
     const journal *plans = s->lane->workspace->journal;
     self->workspace.journal = plans ? &self->journal : NULL;
     if (plans)

@@ -66,7 +66,7 @@ plugin_parts = {
   'ptx': {
     'wanted': get_option('ptx').allowed(),
     'needs': 'nothing',
-    'sources': files('ptx/graphs.c', 'ptx/plugin.c', 'ptx/power.c', 'ptx/prebuilt.c'),
+    'sources': files('ptx/graphs.c', 'ptx/plugin.c', 'ptx/power.c', 'ptx/prebuilt.c', 'ptx/transfers.c'),
     'dependencies': [ptx_compiler_dep],
   },
   'opencl': {

@@ -94,6 +94,16 @@ typedef struct attempt {
     grid_loops grid;
 } attempt;
 
+static task_facts restructure_task(compiled *c, const jit_options *options)
+{
+    return restructure(&c->task, &c->known,
+                       &(restructure_options){.target = options->target,
+                                              .strict_math = options->strict_math,
+                                              .may_use_scratch = !options->in_parts,
+                                              .spent = &c->spent,
+                                              .print_ir = options->print_ir});
+}
+
 /* The normal form, for the part or the grid that is asked for and with the sizes that may be compiled in. */
 static void specialise(attempt *a)
 {
@@ -108,6 +118,9 @@ static void specialise(attempt *a)
         unite_members(c, a->request->options->strict_math);
     if (a->request->options->in_parts) {
         settle_loop_tests(&c->task, &c->known);
+        /* It is the fused loop that is cut. */
+        if (a->request->task->members.count)
+            restructure_task(c, a->request->options);
         cut_into_parts(c, a->request->options->strict_math);
     }
     bool has_groups = c->task.context && set_grid_sizes(&c->task, &c->known);
@@ -126,12 +139,7 @@ static void analyse_task(void *context)
     compiled *c = a->compiled;
     const jit_options *options = a->request->options;
     specialise(a);
-    c->facts = restructure(&c->task, &c->known,
-                           &(restructure_options){.target = options->target,
-                                                  .strict_math = options->strict_math,
-                                                  .may_use_scratch = !options->in_parts,
-                                                  .spent = &c->spent,
-                                                  .print_ir = options->print_ir});
+    c->facts = restructure_task(c, options);
     a->is_right = are_assumptions_true(&c->task, &c->facts, &c->known);
 }
 

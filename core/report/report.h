@@ -11,8 +11,8 @@
 typedef struct reporter {
     tornado_profiler_mode mode;
     bool prints_steps, prints_threads;
-    char *dump_path, *trace_path;         /* NULL for none */
-    uint64_t named_rows[1 + MAX_WORKERS]; /* by workspace and lane, those that the trace has a name for */
+    char *dump_path, *trace_path;           /* NULL for none */
+    uint64_t named_rows[WORKSPACE_NUMBERS]; /* by workspace and lane, those that the trace has a name for */
     bool has_warned;
     journal journal;
 } reporter;

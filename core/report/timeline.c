@@ -46,9 +46,12 @@ static json_int_t row_of(tracer *t, const lane *l)
 {
     uint64_t *named = &t->plan->reporter.named_rows[l->workspace->number];
     json_int_t row = FIRST_QUEUE_ROW + (json_int_t)l->serial;
+    int which = l->workspace->number - FIRST_SIDE_NUMBER;
+    const char *purpose = which == SIDE_IN ? " (uploads)" : which == SIDE_OUT ? " (downloads)" : "";
     if (!(*named & MARK_VALID(l->index)))
-        put(t, json_pack("{ss ss si sI s{so}}", "name", "thread_name", "ph", "M", "pid", t->process, "tid",
-                         row, "args", "name", json_sprintf("%s queue %u", l->device->id, l->serial)));
+        put(t,
+            json_pack("{ss ss si sI s{so}}", "name", "thread_name", "ph", "M", "pid", t->process, "tid", row,
+                      "args", "name", json_sprintf("%s queue %u%s", l->device->id, l->serial, purpose)));
     *named |= MARK_VALID(l->index);
     return row;
 }

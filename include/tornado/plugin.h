@@ -101,6 +101,9 @@ typedef struct tornado_pl_device_info {
     /* Since 1.2. A small power of two that divides the offset of each buffer argument, or 0 if any will do.
      * The core copies what lies elsewhere. */
     uint64_t argument_alignment;
+    /* Since 1.3. About the least that a copy needs to reach the bus's full speed. What is worth pinning, or
+     * cutting in chunks, is measured in these. With 0, nothing is. */
+    uint64_t efficient_copy_bytes;
 } tornado_pl_device_info;
 
 /* Takes bytes from a plugin, on the calling thread and before the slot returns. It copies what it keeps. */
@@ -288,6 +291,20 @@ typedef struct tornado_plugin {
                                        tornado_pl_error *error);
     tornado_pl_status (*replay)(tornado_pl_queue *queue, tornado_pl_recording *recording,
                                 tornado_pl_error *error);
+
+    /* Since 1.3. Both or neither. Locks exactly these writable bytes, so that copies from and to them are
+     * faster on all the plugin's devices. They need no alignment, and overlap no others that the core has
+     * pinned. A refusal is no fault, and must leave copies working. Without: copies take memory as it is. */
+    tornado_pl_status (*host_pin)(tornado_pl_device *device, void *memory, uint64_t bytes,
+                                  tornado_pl_error *error);
+    /* With the arguments of a host_pin that succeeded, while no command uses the memory. */
+    void (*host_unpin)(tornado_pl_device *device, void *memory);
+
+    /* Since 1.3. Later commands of `queue` wait for those that `leader`, of the same device, has now. The
+     * host doesn't wait, and the calling thread has both queues. With this slot, queues may also use
+     * different bytes of one buffer at the same time. Without: copies and kernels take turns. */
+    tornado_pl_status (*queue_follow)(tornado_pl_queue *queue, tornado_pl_queue *leader,
+                                      tornado_pl_error *error);
 } tornado_plugin;
 
 /* Extensions */

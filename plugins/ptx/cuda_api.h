@@ -28,6 +28,7 @@ typedef struct cuda_launch {
 
 /* X(our name, NVIDIA's name, value) */
 #define CUDA_CONSTANTS(X)                                                                                    \
+    X(DRIVER_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE, 1)                                                     \
     X(DRIVER_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                     \
     X(DRIVER_DEINITIALIZED, CUDA_ERROR_DEINITIALIZED, 4)                                                     \
     X(DRIVER_ECC_UNCORRECTABLE, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                           \
@@ -55,6 +56,8 @@ typedef struct cuda_launch {
     X(FUNCTION_GROUP_ITEMS, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                      \
     X(LOAD_ERROR_LOG, CU_JIT_ERROR_LOG_BUFFER, 5)                                                            \
     X(LOAD_ERROR_LOG_BYTES, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                           \
+    X(PIN_FOR_ALL_CONTEXTS, CU_MEMHOSTREGISTER_PORTABLE, 1)                                                  \
+    X(EVENT_WITHOUT_TIME, CU_EVENT_DISABLE_TIMING, 2)                                                        \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                                        \
     X(COMPILER_OUT_OF_MEMORY, NVRTC_ERROR_OUT_OF_MEMORY, 1)
 
@@ -75,6 +78,8 @@ typedef struct cuda_launch {
     X(unsigned, cuCtxPopCurrent_v2, cuda_context *)                                                          \
     X(unsigned, cuMemAlloc_v2, cuda_address *, size_t)                                                       \
     X(unsigned, cuMemFree_v2, cuda_address)                                                                  \
+    X(unsigned, cuMemHostRegister_v2, void *, size_t, unsigned)                                              \
+    X(unsigned, cuMemHostUnregister, void *)                                                                 \
     X(unsigned, cuMemcpyHtoDAsync_v2, cuda_address, const void *, size_t, cuda_stream)                       \
     X(unsigned, cuMemcpyDtoHAsync_v2, void *, cuda_address, size_t, cuda_stream)                             \
     X(unsigned, cuMemcpyDtoDAsync_v2, cuda_address, cuda_address, size_t, cuda_stream)                       \
@@ -84,6 +89,7 @@ typedef struct cuda_launch {
     X(unsigned, cuModuleGetFunction, cuda_function *, cuda_module, const char *)                             \
     X(unsigned, cuStreamCreate, cuda_stream *, unsigned)                                                     \
     X(unsigned, cuStreamDestroy_v2, cuda_stream)                                                             \
+    X(unsigned, cuStreamWaitEvent, cuda_stream, cuda_event, unsigned)                                        \
     X(unsigned, cuStreamSynchronize, cuda_stream)                                                            \
     X(unsigned, cuLaunchKernel, cuda_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,   \
       unsigned, cuda_stream, void **, void **)                                                               \

@@ -18,10 +18,6 @@ struct tornado_pl_backend {
     ptx_compiler *compiler;
 };
 
-struct tornado_pl_buffer {
-    cuda_address address;
-};
-
 struct tornado_pl_program {
     tornado_pl_device *device;
     cuda_module module;
@@ -144,6 +140,7 @@ static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index
         .formats = TORNADO_PL_CUDA_C | TORNADO_PL_PTX | TORNADO_PL_BINARY,
         .features = TORNADO_PL_FP64 | TORNADO_PL_ATOMICS_64 | TORNADO_PL_EXACT_FP32,
         .platform = "NVIDIA CUDA",
+        .efficient_copy_bytes = 1 << 20,
     };
     int device;
     size_t memory;
@@ -350,6 +347,8 @@ static tornado_pl_status queue_create(tornado_pl_device *device, tornado_pl_queu
 
 static void queue_destroy(tornado_pl_queue *queue)
 {
+    if (queue->mark)
+        CALL_IN_CONTEXT(queue->device, NULL, cuEventDestroy_v2, queue->mark);
     CALL_IN_CONTEXT(queue->device, NULL, cuStreamDestroy_v2, queue->stream);
     free(queue->arguments.memory);
     free(queue);
@@ -358,20 +357,6 @@ static void queue_destroy(tornado_pl_queue *queue)
 static tornado_pl_status queue_finish(tornado_pl_queue *queue, tornado_pl_error *error)
 {
     return CALL_IN_CONTEXT(queue->device, error, cuStreamSynchronize, queue->stream);
-}
-
-static tornado_pl_status queue_write(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t offset,
-                                     const void *from, uint64_t bytes, tornado_pl_error *error)
-{
-    return CALL_IN_CONTEXT(queue->device, error, cuMemcpyHtoDAsync_v2, to->address + offset, from, bytes,
-                           queue->stream);
-}
-
-static tornado_pl_status queue_read(tornado_pl_queue *queue, void *to, tornado_pl_buffer *from,
-                                    uint64_t offset, uint64_t bytes, tornado_pl_error *error)
-{
-    return CALL_IN_CONTEXT(queue->device, error, cuMemcpyDtoHAsync_v2, to, from->address + offset, bytes,
-                           queue->stream);
 }
 
 static tornado_pl_status queue_copy(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t to_offset,
@@ -520,8 +505,8 @@ const tornado_plugin *tornado_plugin_entry(void)
         .queue_create = queue_create,
         .queue_destroy = queue_destroy,
         .queue_finish = queue_finish,
-        .write = queue_write,
-        .read = queue_read,
+        .write = ptx_queue_write,
+        .read = ptx_queue_read,
         .launch = queue_launch,
         .event_record = event_record,
         .event_elapsed = event_elapsed,
@@ -538,6 +523,9 @@ const tornado_plugin *tornado_plugin_entry(void)
         .recording_destroy = ptx_recording_destroy,
         .recording_set = ptx_recording_set,
         .replay = ptx_replay,
+        .host_pin = ptx_host_pin,
+        .host_unpin = ptx_host_unpin,
+        .queue_follow = ptx_queue_follow,
     };
     return &plugin;
 }

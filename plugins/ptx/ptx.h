@@ -20,10 +20,15 @@ struct tornado_pl_device {
     bool can_inspect, has_graphs;
 };
 
+struct tornado_pl_buffer {
+    cuda_address address;
+};
+
 struct tornado_pl_queue {
     tornado_pl_device *device;
     cuda_stream stream;
     pl_scratch arguments;
+    cuda_event mark; /* for followers; NULL until it has had one */
 };
 
 /* `error` is NULL where nobody can be told. */
@@ -58,6 +63,18 @@ static inline void *keep_if_ok(void *object, tornado_pl_status status)
 tornado_pl_status ptx_describe_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
                                       const tornado_pl_launch *launch, cuda_launch *described,
                                       tornado_pl_error *error);
+
+/* transfers.c */
+
+tornado_pl_status ptx_host_pin(tornado_pl_device *device, void *memory, uint64_t bytes,
+                               tornado_pl_error *error);
+void ptx_host_unpin(tornado_pl_device *device, void *memory);
+tornado_pl_status ptx_queue_follow(tornado_pl_queue *queue, tornado_pl_queue *leader,
+                                   tornado_pl_error *error);
+tornado_pl_status ptx_queue_write(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t offset,
+                                  const void *from, uint64_t bytes, tornado_pl_error *error);
+tornado_pl_status ptx_queue_read(tornado_pl_queue *queue, void *to, tornado_pl_buffer *from, uint64_t offset,
+                                 uint64_t bytes, tornado_pl_error *error);
 
 /* graphs.c */
 

@@ -80,8 +80,8 @@ TEST(copies_to_two_devices_are_on_the_workers_queues)
     tornado_plan_with_task_device(plan, "g.y", other_device());
     remote_counters()->waits = 0;
     ck_assert_int_eq(overlaps_in(plan), 1);
-    /* One for each worker, and one for each copy back. */
-    ck_assert_int_eq(remote_counters()->waits, 4);
+    /* One for each worker, which copies both ways. */
+    ck_assert_int_eq(remote_counters()->waits, 2);
     assert_copied(plan, 2 * BYTES, 2 * BYTES);
     assert_all(y, N, 3);
     tornado_plan_free(plan);

@@ -35,7 +35,7 @@ endif
 subdir('remote')
 suites += {
   'core-placement': {
-    'sources': files('../../core/placement.c', 'placement.c'),
+    'sources': files('../../core/numa.c', '../../core/placement.c', 'placement.c'),
     'dependencies': [tornado_dep, hwloc],
     'env': {'TORNADO_PLUGIN_PATH': remote_folder, 'HWLOC_XMLFILE': meson.current_source_dir() / 'two_sockets.xml'},
     'depends': [plugins, remote_plugin],
@@ -79,6 +79,8 @@ core_suites = {
   'concurrency': [['on_remote.c', 'concurrency.c'], ['remote']],
   'fusion': [['on_device.c', 'fusion.c'], ['cpu', 'remote', 'ptx']],
   'launcher': [['on_device.c', 'launcher.c'], ['remote']],
+  'overlap': [['on_device.c', tornado_gen.process('overlap.c')], ['remote', 'ptx']],
+  'pinning': [['on_remote.c', 'pinning.c'], ['remote']],
   'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'regions.c', 'operations.c', 'errors.c'], every_device],
   'printing': [['on_device.c', 'printing.c'], ['remote']],
   'profiler': [['on_device.c', 'profiler.c'], ['cpu', 'remote', 'opencl:0', 'ptx', 'level-zero']],
@@ -87,6 +89,10 @@ core_suites = {
   'resources': [['on_remote.c', 'resources.c'], ['remote']],
   'splits': [['on_device.c', tornado_gen.process('splits.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
   'threads': [['threads.c'], every_device],
+}
+suite_settings = {
+  'overlap': {'REMOTE_COPY_BYTES': '16'},
+  'pinning': {'REMOTE_COPY_BYTES': '16', 'TORNADO_PIN_LIMIT': '1MiB'},
 }
 # The sanitizers bring their own allocator.
 if get_option('b_sanitize') == 'none'
@@ -106,7 +112,8 @@ foreach name, parts : core_suites
       program,
       suite: 'core',
       env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder, 'LOCPATH': meson.current_build_dir()}
-      + spirv_defaults.get(device, {}),
+      + spirv_defaults.get(device, {})
+      + suite_settings.get(name, {}),
       depends: [plugins, remote_plugin, task_module, launcher, launched, tornado_devices, level_zero_driver],
       timeout: 300,
     )
@@ -117,6 +124,7 @@ endforeach
 random_graphs = executable('core-random-graphs', 'random_graphs.c', dependencies: [fixture_dep, devices_dep])
 foreach name, env : {
   'remote': {'TORNADO_TEST_DEVICES': 'remote,cpu', 'REMOTE_REPLAYS': '1', 'TORNADO_PLUGIN_PATH': remote_folder},
+  'overlap': {'TORNADO_TEST_DEVICES': 'remote,cpu', 'TORNADO_PLUGIN_PATH': remote_folder, 'REMOTE_REPLAYS': '1', 'REMOTE_COPY_BYTES': '1', 'TORNADO_TEST_SEEDS': '100'},
   'present': {'POCL_DEVICES': 'pthread pthread'},
 }
   test('core-random-graphs-' + name, random_graphs, suite: 'core', env: env, depends: [plugins, remote_plugin], timeout: 600)

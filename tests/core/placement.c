@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/numa.h"
 #include "tests/support/suite.h"
 
 enum {
@@ -90,4 +91,19 @@ TEST_LOOP(the_default_follows_the_rank_unless_it_is_named, COUNT_OF(launches))
     ck_assert_ptr_nonnull(tornado_device_default());
     ck_assert_str_eq(tornado_device_get_info(tornado_device_default())->id, launches[_i].expected);
     ck_assert_str_eq(tornado_device_get_info(tornado_device_find("remote"))->id, "remote:0");
+}
+
+TEST(memory_belongs_on_the_node_of_the_card)
+{
+    hwloc_topology_t topology;
+    ck_assert_int_eq(hwloc_topology_init(&topology), 0);
+    hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
+    ck_assert_int_eq(hwloc_topology_load(topology), 0);
+    tornado_device device = {0};
+    ck_assert_ptr_null(numa_nodes_near(topology, &device));
+    for (int card = 0; card < CARDS; card++) {
+        snprintf(device.info.pci_address, sizeof device.info.pci_address, "00ee:%02x:00.0", card);
+        ck_assert_uint_eq(hwloc_bitmap_to_ulong(numa_nodes_near(topology, &device)), card % 2 ? 1 : 2);
+    }
+    hwloc_topology_destroy(topology);
 }

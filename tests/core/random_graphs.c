@@ -416,6 +416,7 @@ static void try_seed(unsigned seed)
     for (int i = 0; i < 2; i++)
         m.others_bytes[i] = remote_counters()->live_bytes[i];
     m.plan = plan_of_list(graphs);
+    remote_counters()->leaders_run_ahead = seed % 3 == 0;
     m.may_reconfigure = seed % 4 == 0;
     keep_to_test_devices(&m);
     tornado_plan_with_device(m.plan, any_device(&m));

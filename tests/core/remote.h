@@ -1,6 +1,9 @@
 /* "remote" is a back end for tests, with two devices that are as unforgiving as the plugin ABI allows. Their
  * memory is small, apart from the host's, and starts as garbage; commands only run at queue_finish; and there
- * are no optional slots. The cpu plugin compiles and runs the kernels. */
+ * are no optional slots. The cpu plugin compiles and runs the kernels.
+ *
+ * With REMOTE_COPY_BYTES in the environment, that is their efficient_copy_bytes, and they pin and have queues
+ * that follow each other. A queue then runs no more of another's commands than it was told to wait for. */
 #ifndef TORNADO_TESTS_CORE_REMOTE_H
 #define TORNADO_TESTS_CORE_REMOTE_H
 
@@ -25,6 +28,9 @@ typedef struct remote_state {
     /* Hashes: of the last launch's source; of one without the delay; of those that fail to build and launch.
      */
     atomic_ulong last_source, quick_source, unbuildable_source, refused_source;
+    atomic_long pinned_bytes, pins, unfinished_commands;
+    atomic_bool refuses_pins;
+    atomic_bool leaders_run_ahead; /* as far as they can, in place of as little */
 } remote_state;
 
 #endif

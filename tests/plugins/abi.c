@@ -45,6 +45,9 @@ TEST(slots_stay_where_they_are)
     PIN(tornado_plugin, recording_destroy, 256);
     PIN(tornado_plugin, recording_set, 264);
     PIN(tornado_plugin, replay, 272);
+    PIN(tornado_plugin, host_pin, 280);
+    PIN(tornado_plugin, host_unpin, 288);
+    PIN(tornado_plugin, queue_follow, 296);
 
     ck_assert_str_eq(TORNADO_PL_POWER, "power");
     PIN(tornado_pl_power, size, 0);
@@ -77,6 +80,7 @@ TEST(fields_stay_where_they_are)
     PIN(tornado_pl_device_info, vector_bytes, 560);
     PIN(tornado_pl_device_info, vector_registers, 564);
     PIN(tornado_pl_device_info, argument_alignment, 568);
+    PIN(tornado_pl_device_info, efficient_copy_bytes, 576);
 
     PIN(tornado_pl_source, size, 0);
     PIN(tornado_pl_source, format, 4);

@@ -18,6 +18,7 @@ CHECK(has_whole_sets_of_optional_slots)
     REQUIRE(!p->replay == !p->recording_create && !p->replay == !p->recording_destroy &&
                 !p->replay == !p->recording_set,
             "the table has only some of the four slots for recordings");
+    REQUIRE(!p->host_pin == !p->host_unpin, "the table has only one of host_pin and host_unpin");
     REQUIRE(p->buffer_import || !(s->info.features & TORNADO_PL_HOST_MEMORY),
             "the device claims TORNADO_PL_HOST_MEMORY, but there is no buffer_import");
 }
@@ -211,4 +212,49 @@ CHECK(replays_a_recording_as_it_was_when_queued)
     REQUIRE(data[0] == 463 && data[1] == 0 && other[0] == 1 && other[1] == 1,
             "the results are %d, %d, %d and %d, not 463, 0, 1 and 1", data[0], data[1], other[0], other[1]);
     s->plugin->recording_destroy(recording);
+}
+
+CHECK(copies_from_in_and_around_pinned_memory)
+{
+    NEEDS(s, host_pin);
+    NEEDS(s, host_unpin);
+    char *text = strdup("abcdefghij");
+    REQUIRE(text, "out of memory");
+    if (CALL(s, host_pin, s->device, text + 2, 5) != TORNADO_PL_OK)
+        skip("the driver refuses: %s", said());
+    tornado_pl_buffer *buffer = new_buffer(s, "................", 16);
+    MUST(s, write, s->queue, buffer, 0, text + 3, 3);
+    MUST(s, write, s->queue, buffer, 3, text + 5, 5);
+    MUST(s, write, s->queue, buffer, 8, text, 8);
+    require_text(s, buffer, "deffghijabcdefgh");
+    read_buffer(s, text + 4, buffer, 6);
+    REQUIRE(strcmp(text, "abcddeffgh") == 0, "the memory holds \"%s\", not \"abcddeffgh\"", text);
+    s->plugin->host_unpin(s->device, text + 2);
+    free(text);
+}
+
+CHECK(lets_one_queue_follow_another)
+{
+    enum {
+        BYTES = 16 << 20
+    };
+    NEEDS(s, queue_follow);
+    char *content = malloc(BYTES), last = 0;
+    REQUIRE(content, "out of memory");
+    memset(content, '#', BYTES);
+    /* Otherwise the write might be over when it returns. */
+    bool is_pinned = s->plugin->host_pin && CALL(s, host_pin, s->device, content, BYTES) == TORNADO_PL_OK;
+    tornado_pl_buffer *buffer = new_buffer(s, NULL, BYTES);
+    tornado_pl_queue *follower;
+    MUST(s, queue_create, s->device, &follower);
+    MUST(s, write, s->queue, buffer, 0, content, BYTES);
+    MUST(s, queue_follow, follower, s->queue);
+    MUST(s, read, follower, &last, buffer, BYTES - 1, 1);
+    MUST(s, queue_finish, follower);
+    REQUIRE(last == '#', "a read overtook the write that it was to follow");
+    MUST(s, queue_finish, s->queue);
+    s->plugin->queue_destroy(follower);
+    if (is_pinned)
+        s->plugin->host_unpin(s->device, content);
+    free(content);
 }

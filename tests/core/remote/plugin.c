@@ -1,6 +1,7 @@
 #include "tests/core/remote.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,9 +39,11 @@ struct tornado_pl_program {
     tornado_pl_kernel *kernels;
 };
 
-/* A launch if there is a kernel, and otherwise a copy. */
+/* A launch if there is a kernel, a wait if there is a leader, and otherwise a copy. */
 typedef struct command {
     struct command *next;
+    tornado_pl_queue *leader;
+    uint64_t leaders_count;
     void *to;
     const void *from;
     uint64_t bytes;
@@ -53,6 +56,8 @@ struct tornado_pl_queue {
     tornado_pl_device *device;
     tornado_pl_queue *cpu;
     command *first, **end;
+    uint64_t given, done; /* commands */
+    tornado_pl_status status;
 };
 
 static tornado_pl_status refuse(tornado_pl_error *error, tornado_pl_status status, const char *message)
@@ -100,6 +105,12 @@ static void remote_close(tornado_pl_backend *backend)
     cpu->close(backend);
 }
 
+static uint64_t efficient_copy_bytes(void)
+{
+    const char *setting = getenv("REMOTE_COPY_BYTES");
+    return setting ? strtoul(setting, NULL, 10) : 0;
+}
+
 static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index,
                                      tornado_pl_device_info *info, tornado_pl_error *error)
 {
@@ -110,6 +121,7 @@ static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index
     info->features &= ~TORNADO_PL_HOST_MEMORY;
     info->global_memory_bytes = info->max_buffer_bytes = REMOTE_MEMORY_BYTES;
     info->argument_alignment = REMOTE_ARGUMENT_ALIGNMENT;
+    info->efficient_copy_bytes = efficient_copy_bytes();
     return status;
 }
 
@@ -222,34 +234,64 @@ static void queue_destroy(tornado_pl_queue *queue)
     free(queue);
 }
 
-static tornado_pl_status queue_finish(tornado_pl_queue *queue, tornado_pl_error *error)
+static tornado_pl_status run_until(tornado_pl_queue *queue, uint64_t count, tornado_pl_error *error);
+
+static tornado_pl_status run_launch(tornado_pl_queue *queue, const command *c, tornado_pl_error *error)
 {
-    tornado_pl_status status = TORNADO_PL_OK;
-    remote.waits++;
-    for (command *c = queue->first, *next; c; c = next) {
-        if (status == TORNADO_PL_OK && must_fail(error))
-            status = TORNADO_PL_FAILED;
-        if (c->kernel) {
-            remote.overlapping_launches += remote.launching++ > 0;
-            remote.last_source = c->kernel->source;
-            if (c->kernel->source != remote.quick_source)
-                delay(remote.launch_delay_ms[queue->device->index]);
-            remote.launching--;
-        }
-        if (status == TORNADO_PL_OK && c->kernel &&
-            (remote.refuses_launches[queue->device->index] || c->kernel->source == remote.refused_source))
-            status = refuse(error, TORNADO_PL_FAILED, "a refused launch");
-        if (status == TORNADO_PL_OK && c->kernel)
-            status = cpu->launch(queue->cpu, c->kernel->cpu, &c->launch, error);
-        else if (status == TORNADO_PL_OK)
-            memcpy(c->to, c->from, c->bytes);
+    remote.overlapping_launches += remote.launching++ > 0;
+    remote.last_source = c->kernel->source;
+    if (c->kernel->source != remote.quick_source)
+        delay(remote.launch_delay_ms[queue->device->index]);
+    remote.launching--;
+    if (remote.refuses_launches[queue->device->index] || c->kernel->source == remote.refused_source)
+        return refuse(error, TORNADO_PL_FAILED, "a refused launch");
+    return cpu->launch(queue->cpu, c->kernel->cpu, &c->launch, error);
+}
+
+static tornado_pl_status run_leader(const tornado_pl_queue *follower, const command *wait,
+                                    tornado_pl_error *error)
+{
+    uint64_t count = wait->leader->done;
+    for (const command *c = wait->leader->first; remote.leaders_run_ahead && c && c->leader != follower;
+         c = c->next)
+        count++;
+    return run_until(wait->leader, count > wait->leaders_count ? count : wait->leaders_count, error);
+}
+
+static tornado_pl_status run_command(tornado_pl_queue *queue, const command *c, tornado_pl_error *error)
+{
+    if (must_fail(error))
+        return TORNADO_PL_FAILED;
+    if (c->leader)
+        return run_leader(queue, c, error);
+    if (c->kernel)
+        return run_launch(queue, c, error);
+    memcpy(c->to, c->from, c->bytes);
+    return TORNADO_PL_OK;
+}
+
+/* After a failure, commands are dropped until the queue is finished. */
+static tornado_pl_status run_until(tornado_pl_queue *queue, uint64_t count, tornado_pl_error *error)
+{
+    for (; queue->done < count; queue->done++) {
+        command *c = queue->first;
+        queue->status = queue->status ?: run_command(queue, c, error);
         for (uint32_t i = 0; i < c->launch.argument_count; i++)
             free((void *)c->arguments[i].value);
-        next = c->next;
+        queue->first = c->next;
+        if (!queue->first)
+            queue->end = &queue->first;
         free(c);
+        remote.unfinished_commands--;
     }
-    queue->first = NULL;
-    queue->end = &queue->first;
+    return queue->status;
+}
+
+static tornado_pl_status queue_finish(tornado_pl_queue *queue, tornado_pl_error *error)
+{
+    remote.waits++;
+    tornado_pl_status status = run_until(queue, queue->given, error);
+    queue->status = TORNADO_PL_OK;
     return status;
 }
 
@@ -258,6 +300,8 @@ static command *enqueue(tornado_pl_queue *queue, uint32_t argument_count)
     command *c = allocate(sizeof *c + argument_count * sizeof *c->arguments);
     *queue->end = c;
     queue->end = &c->next;
+    queue->given++;
+    remote.unfinished_commands++;
     return c;
 }
 
@@ -311,6 +355,66 @@ static tornado_pl_status remote_launch(tornado_pl_queue *queue, tornado_pl_kerne
     return TORNADO_PL_OK;
 }
 
+static tornado_pl_status remote_copy(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t to_offset,
+                                     tornado_pl_buffer *from, uint64_t from_offset, uint64_t bytes,
+                                     tornado_pl_error *error)
+{
+    return enqueue_copy(queue, to->memory + to_offset, from->memory + from_offset, bytes,
+                        to_offset + bytes <= to->bytes && from_offset + bytes <= from->bytes, error);
+}
+
+static tornado_pl_status queue_follow(tornado_pl_queue *queue, tornado_pl_queue *leader,
+                                      tornado_pl_error *error)
+{
+    if (must_fail(error))
+        return TORNADO_PL_FAILED;
+    command *c = enqueue(queue, 0);
+    c->leader = leader;
+    c->leaders_count = leader->given;
+    return TORNADO_PL_OK;
+}
+
+typedef struct pinned_range {
+    char *start;
+    uint64_t bytes;
+} pinned_range;
+
+static pthread_mutex_t pins_lock = PTHREAD_MUTEX_INITIALIZER;
+static pinned_range pinned[64];
+
+/* Pinning the same memory twice means that it wasn't unpinned before it was freed. */
+static tornado_pl_status host_pin(tornado_pl_device *device, void *memory, uint64_t bytes,
+                                  tornado_pl_error *error)
+{
+    (void)device;
+    pinned_range *vacant = NULL;
+    pthread_mutex_lock(&pins_lock);
+    for (pinned_range *p = pinned; p < pinned + sizeof pinned / sizeof *pinned; p++) {
+        if (p->start && p->start < (char *)memory + bytes && (char *)memory < p->start + p->bytes)
+            abort();
+        vacant = p->start || remote.refuses_pins ? vacant : p;
+    }
+    if (vacant)
+        *vacant = (pinned_range){memory, bytes};
+    pthread_mutex_unlock(&pins_lock);
+    remote.pins++;
+    remote.pinned_bytes += vacant ? bytes : 0;
+    return vacant ? TORNADO_PL_OK : refuse(error, TORNADO_PL_FAILED, "a refused pin");
+}
+
+static void host_unpin(tornado_pl_device *device, void *memory)
+{
+    (void)device;
+    pthread_mutex_lock(&pins_lock);
+    pinned_range *p = pinned;
+    while (p->start != memory)
+        if (++p == pinned + sizeof pinned / sizeof *pinned)
+            abort();
+    remote.pinned_bytes -= p->bytes;
+    *p = (pinned_range){0};
+    pthread_mutex_unlock(&pins_lock);
+}
+
 const tornado_plugin *tornado_plugin_entry(void)
 {
     static tornado_plugin plugin = {
@@ -337,5 +441,11 @@ const tornado_plugin *tornado_plugin_entry(void)
     };
     if (getenv("REMOTE_REPLAYS"))
         remote_add_recordings(&plugin);
+    if (efficient_copy_bytes()) {
+        plugin.copy = remote_copy;
+        plugin.host_pin = host_pin;
+        plugin.host_unpin = host_unpin;
+        plugin.queue_follow = queue_follow;
+    }
     return &plugin;
 }

@@ -1,5 +1,6 @@
 #include "tests/plugins/stand_in/stand_in.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -156,14 +157,42 @@ CUresult cuMemFree(CUdeviceptr address)
     return destroy((void *)address);
 }
 
+static const char *pinned, *pinned_end;
+
+CUresult cuMemHostRegister(void *memory, size_t bytes, unsigned flags)
+{
+    if (pinned)
+        return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+    pinned = memory;
+    pinned_end = pinned + bytes;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostUnregister(void *memory)
+{
+    if (memory != pinned)
+        return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
+    pinned = pinned_end = NULL;
+    return CUDA_SUCCESS;
+}
+
+static bool is_partly_pinned(const char *start, size_t bytes)
+{
+    return (start < pinned && pinned < start + bytes) || (start < pinned_end && pinned_end < start + bytes);
+}
+
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream)
 {
+    if (is_partly_pinned(from, bytes))
+        return CUDA_ERROR_INVALID_VALUE;
     memcpy((void *)to, from, bytes);
     return use(stream);
 }
 
 CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream)
 {
+    if (is_partly_pinned(to, bytes))
+        return CUDA_ERROR_INVALID_VALUE;
     memcpy(to, (void *)from, bytes);
     return use(stream);
 }
@@ -302,6 +331,11 @@ CUresult cuEventCreate(CUevent *event, unsigned flags)
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    return use(event) ? use(event) : use(stream);
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
     return use(event) ? use(event) : use(stream);
 }
