@@ -182,7 +182,7 @@ tornado_status step_launch(step *s, jit_call *call, lane *l)
 {
     if (s->foreign)
         return foreign_launch(s, l);
-    if (script_begin(s, call, l))
+    if (script_begin(s, call, l) && !s->stopwatch.is_on)
         return script_play(&s->script, l);
     return s->stopwatch.is_on ? time_kernels(s, call, l) : launch_kernels(s, call, l);
 }

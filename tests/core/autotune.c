@@ -200,10 +200,12 @@ TEST(a_terminal_sees_the_progress)
     dup2(kept, STDERR_FILENO);
     assert_ok(status);
     char shown[4096] = "";
-    ck_assert_int_gt(read(terminal, shown, sizeof shown - 1), 0);
+    /* The kernel may hand the text over in pieces. */
+    close(screen);
+    for (ssize_t done = 0, more; (more = read(terminal, shown + done, sizeof shown - 1 - done)) > 0;)
+        done += more;
     assert_contains(shown, "\rtornado: tuning g.t: trial 2 of ");
     close(kept);
-    close(screen);
     close(terminal);
     tornado_plan_free(plan);
 }
