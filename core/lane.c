@@ -209,6 +209,8 @@ tornado_status lane_side(lane *l, side which, lane **found)
 tornado_status lane_follow(lane *l, lane *leader)
 {
     const workspace *w = l->workspace;
+    if (leader->workspace->replayer.held.count)
+        TRY(enter(leader));
     TRY(enter(l));
     /* The queue's first event must not wait. This timer never ends. */
     if (w->journal && w->journal->timed && l->device->plugin.event_record && w->timer_count == 0)

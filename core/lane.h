@@ -2,7 +2,8 @@
  * one plan, or of one thread's tornado_run calls.
  *
  * Commands take effect in the order given, across the whole workspace: a command for one lane first waits
- * for whichever other lane is busy. Only a lane's sides escape that order. */
+ * for whichever other lane is busy. Only a lane's sides escape that order. A launch may be held back for
+ * replay until the next command of another kind, or the next wait. */
 #ifndef TORNADO_CORE_LANE_H
 #define TORNADO_CORE_LANE_H
 

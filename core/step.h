@@ -56,6 +56,7 @@ typedef struct stopwatch {
     uint64_t least_ns;
 } stopwatch;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its fields are grouped by what they serve */
 typedef struct step {
     node *node;
     arguments arguments;
