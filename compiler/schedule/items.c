@@ -26,7 +26,7 @@ static block block_of(const nest *n, item_shape shape)
 {
     const axis *last = &n->axes[n->axis_count - 1], *across = &n->axes[shape.row_axis];
     ir_module *module = last->lower->module;
-    block b = {.body = n->body,
+    block b = {.body = shape.body.count ? shape.body : n->body,
                .lanes = {last, shape.lanes, ir_i64(module, 0), ir_var(module, IR_I64, "first")},
                .meets_nest = true};
     if (shape.rows > 1)
@@ -70,6 +70,7 @@ typedef struct search {
     ir_expr *wanted;
     item_shape best;
     double least;
+    ir_list body; /* as in a shape */
 } search;
 
 static double cost_of_shape(const search *q, item_shape shape)
@@ -106,7 +107,7 @@ static search search_rows(search q, int lanes)
 {
     int most = q.nest->reductions.count ? MAX_REDUCING_POINTS : MAX_POINTS, last = q.nest->axis_count - 1;
     /* Lanes may only pay together with rows, which can be aligned where a single one isn't. */
-    try_shape(&q, (item_shape){lanes, 1, 0, true});
+    try_shape(&q, (item_shape){lanes, 1, 0, q.body, true});
     /* A follower needs each work-item to take its points in the task's order. */
     if (has_followers(q.nest->reductions))
         return q;
@@ -115,26 +116,53 @@ static search search_rows(search q, int lanes)
         search along = q;
         /* Two rows seldom save enough. */
         for (int rows = 2; rows * lanes <= most; rows *= 2)
-            if (!try_shape(&along, (item_shape){lanes, rows, across, true}) && rows > 2)
+            if (!try_shape(&along, (item_shape){lanes, rows, across, q.body, true}) && rows > 2)
                 break;
         best = along.least < best.least ? along : best;
     }
     return best;
 }
 
+/* Only the inner loop over a large window is unrolled. If that one runs down the window, it loads what the
+ * block's rows share. Returns nothing unless there is such a reduction. */
+static ir_list with_window_turned(const scheduler *s, ir_list body)
+{
+    for (int i = 0; i < body.count; i++) {
+        const ir_stmt *outer = body.items[i], *inner = outer->body.count == 1 ? outer->body.items[0] : NULL;
+        const loop_facts *facts[] = {ir_get(&s->facts->loops, outer), ir_get(&s->facts->loops, inner)};
+        if (!facts[0] || !facts[1] || !facts[0]->is_parallel || !facts[1]->is_parallel ||
+            has_followers(facts[0]->reductions) || ir_written_arrays(inner->body).entries.count ||
+            inner->lower->op != IR_CONST || inner->upper->op != IR_CONST ||
+            ir_may_trap(ir_lt(outer->lower, outer->upper)))
+            continue;
+        ir_list list = {0};
+        ir_extend(&list, ir_slice(body, 0, i));
+        ir_stmt *first = ir_for(&list, inner->var, inner->lower, inner->upper);
+        ir_for(&first->body, outer->var, outer->lower, outer->upper)->body = inner->body;
+        ir_extend(&list, ir_slice(body, i + 1, body.count));
+        return list;
+    }
+    return (ir_list){0};
+}
+
 item_shape choose_item_shape(scheduler *s, const nest *n, ir_expr *wanted)
 {
-    search q = {s, n, wanted, single_points, 0};
-    q.least = plain_cost(n->body, n->axes[n->axis_count - 1].counter);
+    search q = {s, n, wanted, single_points,
+                .least = plain_cost(n->body, n->axes[n->axis_count - 1].counter)};
     if (!wanted)
-        return try_shape(&q, (item_shape){1, 1, 0, true}) ? q.best : single_points;
+        return try_shape(&q, (item_shape){1, 1, 0, q.body, true}) ? q.best : single_points;
     int lanes = natural_lanes(n);
     search narrow = search_rows(q, 1), wide = lanes > 1 ? search_rows(q, lanes) : q;
     /* Two points may still share what a loop loads, where more would not fit the registers. */
     if (lanes > 2 && wide.best.lanes == 1 && has_loops(n->body))
         wide = search_rows(q, 2);
-    item_shape shape =
-        (wide.least <= narrow.least) != (turn_of(s, JIT_KNOB_WIDTH) != 0) ? wide.best : narrow.best;
+    search best = (wide.least <= narrow.least) != (turn_of(s, JIT_KNOB_WIDTH) != 0) ? wide : narrow;
+    q.body = best.best.rows > 1 ? with_window_turned(s, n->body) : (ir_list){0};
+    if (q.body.count) {
+        search turned_window = search_rows(q, 1);
+        best = turned_window.least < best.least * worthwhile ? turned_window : best;
+    }
+    item_shape shape = best.best;
     if (shape.rows > 1) {
         int rows = turned(s, JIT_KNOB_BLOCK, shape.rows);
         int most = MAX_BLOCK_POINTS / shape.lanes;

@@ -8,6 +8,7 @@
 typedef struct item_shape {
     int lanes; /* along the last axis */
     int rows, row_axis;
+    ir_list body;  /* if not empty, it stands in for the nest's */
     bool is_block; /* even a single point may gain from what is done to a block */
 } item_shape;
 

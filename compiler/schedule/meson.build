@@ -41,6 +41,7 @@ jit_sources += files(
   'privatise.c',
   'rehearse.c',
   'relay.c',
+  'repeats.c',
   'restructure.c',
   'restructurer.c',
   'row_tiles.c',

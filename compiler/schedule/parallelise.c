@@ -7,6 +7,7 @@
 enum {
     LAUNCH_WORK_ON_GPU = 128,
     LAUNCH_WORK_ON_CPU = 40000,
+    FILLING_WORK = 16, /* for each work-item that a GPU holds */
     SHARED_ROW_WORK = 25 * LAUNCH_WORK_ON_CPU
 };
 
@@ -15,54 +16,38 @@ enum {
     CORES_FOR_ATOMICS = 8
 };
 
-/* An iteration with several parallel loops can have no more than one group. */
-static bool has_few_huge_iterations(scheduler *s, ir_stmt *loop)
+/* A few long rows would leave compute units idle, as a row with reductions can have only one. They do better
+ * in order, each shared by all. A GPU can split a lone reduction as it stands. */
+static bool leaves_units_idle(scheduler *s, ir_stmt *loop)
 {
-    enum {
-        FEW = 8,     /* compute units for each */
-        FILLING = 16 /* operations for each resident work-item */
-    };
-    int passes = 0;
-    IR_EACH (stmt, loop->body) {
-        const loop_facts *facts = ir_get(&s->facts->loops, stmt);
-        passes += facts && facts->is_parallel;
-    }
-    ir_expr *trips = ir_substitute(axis_of(loop).count, &s->typical);
-    return passes > 1 && guess(s->known,
-                               ir_and(ir_le(ir_times(trips, FEW), ir_like(trips, s->target->compute_units)),
-                                      ir_le(ir_cast(IR_F64, ir_times(resident_items(s), FILLING)),
-                                            estimate_work(s, loop->body))),
-                               false);
-}
-
-/* A few long rows with reductions would leave cores idle. They do better in order, each shared by all. */
-static bool leaves_cores_idle(scheduler *s, ir_stmt *loop)
-{
-    bool reduces = false;
+    int passes = 0, reducing = 0;
     IR_EACH (stmt, loop->body) {
         const loop_facts *facts = ir_get(&s->facts->loops, stmt);
         if (has_loops(ir_only(stmt)) && !(facts && facts->is_parallel))
             return false;
-        reduces |= facts && facts->reductions.count;
+        passes += facts != NULL;
+        reducing += facts && facts->reductions.count;
     }
-    if (s->target->gpu_schedules || !reduces)
+    bool is_gpu = s->target->gpu_schedules;
+    if (is_gpu ? passes < 2 : !reducing)
         return false;
+    /* A fraction of a GPU's units can draw all that its memory gives. */
+    uint32_t units = s->target->compute_units, few = is_gpu ? 2 + units / 8 : units / 2;
+    int64_t long_work = is_gpu ? FILLING_WORK * resident_items(s)->value.i : SHARED_ROW_WORK;
     ir_expr *rows = ir_substitute(axis_of(loop).count, &s->typical), *work = estimate_work(s, loop->body);
-    return guess(s->known,
-                 ir_and(ir_le(ir_times(rows, 2), ir_like(rows, s->target->compute_units)),
-                        ir_le(ir_like(work, SHARED_ROW_WORK), work)),
+    return guess(s->known, ir_and(ir_le(rows, ir_like(rows, few)), ir_le(ir_like(work, long_work), work)),
                  false);
 }
 
 static bool is_worth_launching(scheduler *s, ir_stmt *loop, bool is_repeated)
 {
     const loop_facts *facts = ir_get(&s->facts->loops, loop);
-    if (!facts || !facts->is_parallel || leaves_cores_idle(s, loop))
+    if (!facts || !facts->is_parallel)
         return false;
     if (loop->mark == IR_UNMARKED && facts->bins.count && !s->target->gpu_schedules &&
         s->target->compute_units < CORES_FOR_ATOMICS && !can_copy_bins(s, loop->body, facts->bins))
         return false;
-    if (s->target->gpu_schedules && has_few_huge_iterations(s, loop)) {
+    if (leaves_units_idle(s, loop)) {
         ir_put(s->module, &s->program.loop_notes, loop,
                "its few iterations take turns, as each fills the device");
         return false;
@@ -81,9 +66,9 @@ static void launch_in_pieces(scheduler *s, const nest *n, ir_stmt *loop, int pie
     nest halves[2];
     split_reduction(s, n, loop, pieces, halves);
     launch_nest(s, &halves[0], host);
-    const char *how = ir_get(&s->program.loop_notes, loop) ?: "with tiles of its own";
+    const char *how = ir_get(&s->program.loop_notes, loop);
     ir_put(s->module, &s->program.loop_notes, loop,
-           ir_format(s->module, "split into %d pieces, each %s", pieces, how));
+           ir_format(s->module, "split into %d pieces%s%s", pieces, how ? ", each " : "", how ?: ""));
     launch_nest(s, &halves[1], host);
 }
 

@@ -153,6 +153,8 @@ void finish_kernels(scheduler *s)
         if (stores.count)
             ir_extend(in_first_item(launch->callee, &launch->callee->body), stores);
         lower_guards(s, launch->callee);
+        if (s->target->gpu_schedules)
+            name_repeats(&launch->callee->body, false);
         batch_gathers(s, launch);
         order_offsets(s, launch->callee);
         pass_variables(&c, launch);

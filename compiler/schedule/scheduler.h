@@ -67,6 +67,8 @@ void catch_failures(scheduler *s, ir_list *list, ir_list guarded);
 /* Makes failed guards report and end the work-item. */
 void lower_guards(scheduler *s, ir_function *kernel);
 
+void name_repeats(ir_list *list, bool is_in_loop);
+
 /* Once its guards are lowered. */
 void batch_gathers(scheduler *s, const ir_stmt *launch);
 void order_offsets(const scheduler *s, ir_function *kernel);

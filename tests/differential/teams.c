@@ -255,7 +255,7 @@ TORNADO_TASK static void attract(const float *places, float *forces, int n)
 TEST(the_elements_of_a_small_array_are_reductions)
 {
     float *places = random_array(float, 3 * 150), *forces = random_array(float, 3 * 150);
-    assert_task(attract, (places, forces, 150), SPREAD);
+    assert_task(attract, (places, forces, 150), .gpu_schedule = "loop j: parallel");
 }
 
 TORNADO_TASK static unsigned substitute(const unsigned *lower, const int *order, unsigned *x, int n)
@@ -292,5 +292,22 @@ TORNADO_TASK static void gram(const int *x, int *g, int n, int columns)
 TEST(a_deep_product_with_few_tiles_is_split)
 {
     int *x = random_array(int, 1030 * 9), *g = random_array(int, 9 * 9);
-    assert_task(gram, (x, g, 1030, 9), .gpu_schedule = "4 pieces, each with tiles of its own");
+    assert_task(gram, (x, g, 1030, 9), .gpu_schedule = "split into 4 pieces");
+}
+
+TORNADO_TASK static void subtract_sums(int *x, int rows, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < rows; i++) {
+        int sum = 0;
+        for (int j = 0; j < n; j++)
+            sum += x[i * n + j];
+        for (int j = 0; j < n; j++)
+            x[i * n + j] -= sum;
+    }
+}
+
+TEST(a_few_huge_rows_take_turns)
+{
+    int n = test_size(1 << 20, 1 << 13), *x = random_array(int, 2 * n);
+    assert_task(subtract_sums, (x, 2, n), .gpu_schedule = "take turns");
 }
