@@ -3,14 +3,15 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "core/error.h"
+/* Each may hold a few hundred megabytes. */
+enum {
+    MAX_THREADS = 16
+};
 
 typedef struct order {
     struct order *next;
-    program_list *list;
-    tornado_device *device;
-    const jit_code *code;
-    build_options options;
+    task *task; /* a reference, as it owns the program */
+    program *program;
     pthread_t thread; /* that was started with it, and may take any order */
     bool has_thread;
 } order;
@@ -22,9 +23,7 @@ static void *work(void *argument)
     for (order *o; (o = b->waiting);) {
         b->waiting = o->next;
         pthread_mutex_unlock(&b->lock);
-        const program *found;
-        bool built;
-        program_get(o->list, o->device, o->code, o->options, &found, &built);
+        program_build_ahead(o->program);
         pthread_mutex_lock(&b->lock);
     }
     b->working--;
@@ -32,29 +31,33 @@ static void *work(void *argument)
     return NULL;
 }
 
-static int core_count(void)
+static int most_threads(void)
 {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return count < MAX_THREADS ? count : MAX_THREADS;
 }
 
-tornado_status builders_order(builders *b, step *s, const step_context *context)
+void builders_order(builders *b, const step *s, const step_context *context)
 {
-    order *o = malloc(sizeof *o);
+    tornado_device *device = s->lane->device;
+    /* One bitstream may take all of a machine's memory. */
+    if ((s->program && s->program->code == s->binding->code) || device->target.dialect == JIT_HLS_C)
+        return;
+    build_options options = {.strict_math = context->strict_math,
+                             .flags = compiler_flags_for(context, device)};
+    program *p = program_announce(&s->node->task->programs, device, s->binding->code, options);
+    order *o = p ? malloc(sizeof *o) : NULL;
     if (!o)
-        return fail_out_of_memory();
-    *o = (order){.list = &s->node->task->programs,
-                 .device = s->lane->device,
-                 .code = s->binding->code,
-                 .options = {context->strict_math, compiler_flags_for(context, s->lane->device)}};
+        return;
+    *o = (order){.task = task_retain(s->node->task), .program = p};
     pthread_mutex_lock(&b->lock);
     *(b->last ? &b->last->next : &b->first) = o;
     b->last = o;
     b->waiting = b->waiting ?: o;
-    o->has_thread = b->working < core_count() && thread_start(&o->thread, work, b) == 0;
+    o->has_thread = b->working < most_threads() && thread_start(&o->thread, work, b) == 0;
     b->working += o->has_thread;
     pthread_mutex_unlock(&b->lock);
-    return TORNADO_OK;
 }
 
 void builders_dismiss(builders *b)
@@ -64,6 +67,7 @@ void builders_dismiss(builders *b)
             pthread_join(o->thread, NULL);
     for (order *o = b->first, *next; o; o = next) {
         next = o->next;
+        task_release(o->task);
         free(o);
     }
     b->first = b->last = b->waiting = NULL;

@@ -13,10 +13,10 @@ typedef struct builders {
 
 #define BUILDERS_INIT {.lock = PTHREAD_MUTEX_INITIALIZER}
 
-/* Starts on the program of a step that awaits it, unless that has been ordered. The step may be bound anew
- * meanwhile. */
-tornado_status builders_order(builders *b, step *s, const step_context *context);
-/* Waits for all orders, and forgets them. What was built is then in its task's list. */
+/* Starts on the program of a step that awaits it, unless it has been asked for before. step_build then waits
+ * for it, or builds it after all. The step may be bound anew meanwhile. */
+void builders_order(builders *b, const step *s, const step_context *context);
+/* Waits for all orders, and forgets them. */
 void builders_dismiss(builders *b);
 
 #endif

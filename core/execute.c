@@ -214,6 +214,7 @@ tornado_status plan_bind(tornado_plan *plan)
     begin_arrays(plan);
     plan->context.running = plan->context.writes_unknown = plan->context.may_fail = false;
     plan->context.allows_fusion = plan_may_fuse(plan);
+    plan->context.builds_together = plan->step_count > 1;
     links_announce(plan);
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
         TRY(bind_step(plan, s));

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "core/batch.h"
+#include "core/builders.h"
 #include "core/error.h"
 #include "core/fused_step.h"
 #include "core/fused_tasks.h"
@@ -323,7 +324,12 @@ tornado_status plan_fuse(tornado_plan *plan)
     if (plan->context.postpones_builds)
         return TORNADO_OK;
     tally t = {0};
+    builders b = BUILDERS_INIT;
+    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
+        if (step_runner(s) && step_runner(s)->awaits_program)
+            builders_order(&b, step_runner(s), &plan->context);
     tornado_status status = build_all(plan, &t);
+    builders_dismiss(&b);
     free(t.tasks);
     return status;
 }

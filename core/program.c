@@ -73,23 +73,55 @@ static program *entry_locked(program_list *list, tornado_device *device, const j
     return p;
 }
 
+static program *entry(program_list *list, tornado_device *device, const jit_code *code, build_options options,
+                      bool *is_new)
+{
+    pthread_mutex_lock(&list->lock);
+    const program *latest = list->first;
+    program *p = entry_locked(list, device, code, options);
+    *is_new = list->first != latest;
+    pthread_mutex_unlock(&list->lock);
+    return p;
+}
+
+static tornado_status build_locked(program *p)
+{
+    bool is_needed = !p->handle && (p->code->kernel_count > 0 || p->options.path);
+    return is_needed ? build(p, &p->is_uncounted) : TORNADO_OK;
+}
+
 tornado_status program_get(program_list *list, tornado_device *device, const jit_code *code,
                            build_options options, const program **found, bool *built)
 {
+    bool is_new;
+    program *p = entry(list, device, code, options, &is_new);
     *built = false;
-    pthread_mutex_lock(&list->lock);
-    program *p = entry_locked(list, device, code, options);
-    pthread_mutex_unlock(&list->lock);
     if (!p)
         return fail_out_of_memory();
 
     pthread_mutex_lock(&p->lock);
-    *built = !p->handle && (code->kernel_count > 0 || options.path);
-    tornado_status status = *built ? build(p, built) : TORNADO_OK;
+    tornado_status status = build_locked(p);
+    *built = p->is_uncounted;
+    p->is_uncounted = false;
     pthread_mutex_unlock(&p->lock);
     if (status == TORNADO_OK)
         *found = p;
     return status;
+}
+
+program *program_announce(program_list *list, tornado_device *device, const jit_code *code,
+                          build_options options)
+{
+    bool is_new;
+    program *p = entry(list, device, code, options, &is_new);
+    return is_new ? p : NULL;
+}
+
+void program_build_ahead(program *p)
+{
+    pthread_mutex_lock(&p->lock);
+    build_locked(p);
+    pthread_mutex_unlock(&p->lock);
 }
 
 void programs_free(program_list *list)

@@ -21,6 +21,7 @@ typedef struct program {
     build_options options; /* owns its flags */
     pthread_mutex_t lock;  /* held while it is built */
     tornado_pl_program *handle;
+    bool is_uncounted; /* it was compiled, and no program_get has told so */
     struct program *next;
     tornado_pl_kernel *kernels[]; /* in the order of code->kernel_names */
 } program;
@@ -33,11 +34,17 @@ typedef struct program_list {
 
 /* Of the compiler's sources for the device. */
 tornado_pl_format program_format(const tornado_device *device);
-/* The device must be open. Of the threads that ask for one program, one builds it and gets `built`; the
- * others wait. None gets it for a program from the disk. A failure isn't cached. The list owns the program.
+/* The device must be open. Of the threads that ask for one program, one builds it while the
+ * others wait. One gets `built`, unless it came from the disk. A failure isn't cached. The list owns the
+ * program.
  */
 tornado_status program_get(program_list *list, tornado_device *device, const jit_code *code,
                            build_options options, const program **found, bool *built);
+/* For building on another thread, ahead of program_get, which is left to try again and tell of a failure. The
+ * first gives NULL if the program has been asked for before, or without memory. */
+program *program_announce(program_list *list, tornado_device *device, const jit_code *code,
+                          build_options options);
+void program_build_ahead(program *p);
 void programs_free(program_list *list);
 
 #endif

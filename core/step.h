@@ -31,6 +31,7 @@ typedef struct step_context {
     bool writes_unknown;                /* before that: an earlier step is late */
     bool rebound;                       /* some step's slots changed */
     bool allows_fusion;                 /* so binding leaves the steps that may fuse without their programs */
+    bool builds_together;               /* likewise, the steps whose programs are new */
     bool holds_runs;    /* someone points to the fused steps, so one that fails is an error and stays */
     bool has_postponed; /* some step awaits its program */
     bool may_fail;      /* some step has guards, or nobody knows */

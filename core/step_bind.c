@@ -312,7 +312,9 @@ static bool may_postpone_build(const step *s, const jit_binding *binding, const 
 {
     bool may_fuse = context->allows_fusion && !context->running && binding->may_fuse && !s->tried_to_fuse;
     bool may_be_cut = !context->running && chunks_are_possible(s, binding);
-    return may_fuse || may_be_cut || s->fused || s->members || (context->postpones_builds && !s->foreign);
+    bool is_new = !s->program || s->program->code != binding->code;
+    bool may_wait = context->postpones_builds || (context->builds_together && !context->running && is_new);
+    return may_fuse || may_be_cut || s->fused || s->members || (may_wait && !s->foreign);
 }
 
 static tornado_status postpone_build(step *s, const jit_binding *binding, step_context *context,

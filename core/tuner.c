@@ -64,7 +64,7 @@ static bool is_new_source(const tuned_task *t, const jit_code *code)
 }
 
 /* Adds an attempt, and orders its program, unless the compiler refuses it or gives a source that we have. */
-static tornado_status propose(search *s, builders *b, tuned_task *t, jit_tuning tuning)
+static void propose(search *s, builders *b, tuned_task *t, jit_tuning tuning)
 {
     step *first = t->steps[0];
     step_context *context = &s->plan->context;
@@ -73,23 +73,22 @@ static tornado_status propose(search *s, builders *b, tuned_task *t, jit_tuning 
     bool is_bound = step_bind(first, context) == TORNADO_OK && first->binding;
     context->postpones_builds = false;
     if (!is_bound || !is_new_source(t, first->binding->code))
-        return TORNADO_OK;
+        return;
     t->attempts[t->attempt_count++] = (attempt){tuning, first->binding->code, UINT64_MAX};
-    return builders_order(b, first, context);
+    builders_order(b, first, context);
 }
 
 /* The nearest settings come first, as they stand for those that give the same source. */
-static tornado_status propose_each_knob(search *s, builders *b, tuned_task *t)
+static void propose_each_knob(search *s, builders *b, tuned_task *t)
 {
     unsigned knobs = t->steps[0]->binding->knobs;
-    TRY(propose(s, b, t, (jit_tuning){0}));
+    propose(s, b, t, (jit_tuning){0});
     for (int knob = 0; knob < JIT_KNOB_COUNT && t->attempt_count; knob++)
         for (int turns = 1; turns <= JIT_MAX_TURNS && knobs & 1U << knob; turns = (turns < 0) - turns) {
             jit_tuning tuning = {0};
             tuning.turns[knob] = (int8_t)turns;
-            TRY(propose(s, b, t, tuning));
+            propose(s, b, t, tuning);
         }
-    return TORNADO_OK;
 }
 
 static bool beats(uint64_t ns, uint64_t default_ns)
@@ -98,7 +97,7 @@ static bool beats(uint64_t ns, uint64_t default_ns)
            default_ns - ns > default_ns / 100 * LEAST_GAIN_PERCENT;
 }
 
-static tornado_status propose_best_of_each(search *s, builders *b, tuned_task *t)
+static void propose_best_of_each(search *s, builders *b, tuned_task *t)
 {
     jit_tuning together = {0};
     int turned = 0;
@@ -110,21 +109,19 @@ static tornado_status propose_best_of_each(search *s, builders *b, tuned_task *t
         together.turns[knob] = best->tuning.turns[knob];
         turned += best != t->attempts;
     }
-    return turned > 1 ? propose(s, b, t, together) : TORNADO_OK;
+    if (turned > 1)
+        propose(s, b, t, together);
 }
 
-static tornado_status propose_all(search *s,
-                                  tornado_status (*propose_for)(search *, builders *, tuned_task *))
+static void propose_all(search *s, void (*propose_for)(search *, builders *, tuned_task *))
 {
     builders b = BUILDERS_INIT;
-    tornado_status status = TORNADO_OK;
-    for (tuned_task *t = s->tasks; t < s->end && status == TORNADO_OK; t++) {
+    for (tuned_task *t = s->tasks; t < s->end; t++) {
         show_progress(s, "compiling for task", (int)(t - s->tasks), (int)(s->end - s->tasks));
-        status = propose_for(s, &b, t);
+        propose_for(s, &b, t);
     }
     /* A compiler at work would spoil the timings. */
     builders_dismiss(&b);
-    return status;
 }
 
 /* Trials */
@@ -255,9 +252,9 @@ static tornado_status confirm_winners(search *s)
 
 static tornado_status run_search(search *s)
 {
-    TRY(propose_all(s, propose_each_knob));
+    propose_all(s, propose_each_knob);
     TRY(try_new_attempts(s));
-    TRY(propose_all(s, propose_best_of_each));
+    propose_all(s, propose_best_of_each);
     if (s->default_ns != UINT64_MAX)
         TRY(try_new_attempts(s));
     return confirm_winners(s);

@@ -1,5 +1,6 @@
 /* What the core asks of a device, as the "remote" back end counts it, and what it does when that fails. */
 #include <pthread.h>
+#include <sched.h>
 
 #include "tests/core/fixture.h"
 
@@ -245,4 +246,30 @@ TEST_LOOP(each_failure_of_the_device_costs_one_execution, 2)
     while (survives_fault(position, _i))
         position++;
     ck_assert_int_gt(position, 30);
+}
+
+TEST(a_graphs_programs_are_built_at_the_same_time)
+{
+    remote_state *remote = remote_counters();
+    int *x = ints(N, 0), *y = ints(N, 0);
+    tornado_graph *g = tornado_graph_new("g");
+    tornado_task(g, "a", fill, x, 3, N);
+    tornado_task(g, "b", bump, y, N);
+    tornado_task(g, "c", bump, ints(N, 0), N);
+    tornado_plan *plan = plan_of(g);
+    /* Other flags make new programs. */
+    tornado_plan_with_compiler_flags(plan, "remote", "-DTOGETHER");
+    long built = remote->programs_built;
+    remote->overlapping_builds = 0;
+    remote->build_delay_ms[0] = 300;
+    assert_ok(tornado_plan_execute(plan));
+    remote->build_delay_ms[0] = 0;
+    cpu_set_t cores;
+    ck_assert_int_eq(sched_getaffinity(0, sizeof cores, &cores), 0);
+    ck_assert_int_ge(remote->overlapping_builds, CPU_COUNT(&cores) > 1);
+    ck_assert_int_eq(remote->programs_built, built + 2);
+    assert_metric(plan, TORNADO_COMPILES, 2);
+    assert_all(x, N, 3);
+    assert_all(y, N, 1);
+    tornado_plan_free(plan);
 }
