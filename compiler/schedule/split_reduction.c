@@ -1,6 +1,6 @@
-/* A few points with a very long reduction each can't fill a device, even with a whole group each. So the loop
- * is cut into pieces that count as points of their own, and a second nest merges their results. */
-#include "compiler/schedule/spread.h"
+#include "compiler/schedule/split_reduction.h"
+
+#include "compiler/schedule/partials.h"
 
 static int position_of(const nest *n, const ir_stmt *loop)
 {
@@ -68,25 +68,4 @@ void split_reduction(scheduler *s, const nest *n, ir_stmt *loop, int count, nest
     merge_stored(&p, &pieces->body, results, ir_replace(place, piece, pieces->var));
     ir_put(s->module, &s->facts->loops, pieces, facts);
     ir_extend(&second->body, ir_slice(n->body, position + 1, n->body.count));
-}
-
-int count_pieces_of_depth(scheduler *s, const nest *n, const axis *depth)
-{
-    enum {
-        POINTS_OF_AN_ITEM = 4,
-        SHALLOWEST_PIECE = 256
-    };
-    if (!can_split(s, n, depth->loop))
-        return 1;
-    ir_expr *points = ir_max(count_points(s, n->axes, n->axis_count), ir_i64(s->module, 1));
-    ir_expr *pieces =
-        ir_min(ir_div(ir_times(resident_items(s), POINTS_OF_AN_ITEM), points),
-               ir_div(ir_substitute(depth->count, &s->typical), ir_like(points, SHALLOWEST_PIECE)));
-    return settle_pieces(s, floor_power_of_two(ir_max(pieces, ir_like(pieces, 1))));
-}
-
-int settle_pieces(scheduler *s, ir_expr *wanted)
-{
-    bool is_worth_a_launch = guess(s->known, ir_le(ir_like(wanted, FEWEST_PIECES), wanted), false);
-    return is_worth_a_launch ? (int)pin(s->known, wanted)->value.i : 1;
 }

@@ -26,18 +26,7 @@ void spread_over_teams(scheduler *s, nest *n, const spread_plan *plan, ir_list *
 bool plan_one_group(scheduler *s, const nest *n, spread_plan *plan);
 void spread_over_one_group(scheduler *s, nest *n, const spread_plan *plan, ir_list *host);
 
-/* Splitting */
-
-enum {
-    FEWEST_PIECES = 4
-};
-
-bool can_split(scheduler *s, const nest *n, const ir_stmt *loop);
-/* Turns the nest into one that stores the result of each piece, and one that merges them and goes on. */
-void split_reduction(scheduler *s, const nest *n, ir_stmt *loop, int count, nest halves[2]);
-/* `wanted` as a constant, or 1 if so few are not worth another launch. */
-int settle_pieces(scheduler *s, ir_expr *wanted);
-/* For a contraction with few tiles; otherwise 1. */
+/* Into how many pieces a contraction with few tiles had better be cut; otherwise 1. */
 int count_pieces_of_depth(scheduler *s, const nest *n, const axis *depth);
 
 /* Rows in registers */

@@ -1,4 +1,5 @@
 /* Which loops a team spreads, and how large it is. Without sizes to go by, the host works the size out. */
+#include "compiler/schedule/split_reduction.h"
 #include "compiler/schedule/spread.h"
 
 enum {
@@ -13,7 +14,8 @@ enum {
     LONG_TRIPS = 256,
     RAGGED_STEPS = 12,
     STEPS_OF_A_LONG_ROW = 64,
-    STEPS_IN_REGISTERS = 32
+    STEPS_IN_REGISTERS = 32,
+    FEWEST_PIECES = 4
 };
 
 /* The estimates are f64 expressions of inputs. */
@@ -232,6 +234,28 @@ static bool size_group(const survey *v, ir_expr *size)
     plan->most_teams = (int)(plan->team_size->op == IR_CONST ? group / plan->team_size->value.i : teams);
     plan->local_bytes = group * item_bytes + plan->most_teams * v->array_bytes;
     return true;
+}
+
+/* As a constant, or 1 if so few are not worth another launch. */
+static int settle_pieces(scheduler *s, ir_expr *wanted)
+{
+    bool is_worth_a_launch = guess(s->known, ir_le(ir_like(wanted, FEWEST_PIECES), wanted), false);
+    return is_worth_a_launch ? (int)pin(s->known, wanted)->value.i : 1;
+}
+
+int count_pieces_of_depth(scheduler *s, const nest *n, const axis *depth)
+{
+    enum {
+        POINTS_OF_AN_ITEM = 4,
+        SHALLOWEST_PIECE = 256
+    };
+    if (!can_split(s, n, depth->loop))
+        return 1;
+    ir_expr *points = ir_max(count_points(s, n->axes, n->axis_count), ir_i64(s->module, 1));
+    ir_expr *pieces =
+        ir_min(ir_div(ir_times(resident_items(s), POINTS_OF_AN_ITEM), points),
+               ir_div(ir_substitute(depth->count, &s->typical), ir_like(points, SHALLOWEST_PIECE)));
+    return settle_pieces(s, floor_power_of_two(ir_max(pieces, ir_like(pieces, 1))));
 }
 
 static int count_pieces(const survey *v)

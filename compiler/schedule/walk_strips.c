@@ -2,7 +2,7 @@
  * of columns through the rows together: the loop over the strip goes innermost, and the variables of each
  * point become small arrays. The points are independent, so any way of interleaving them will do. */
 #include "compiler/schedule/map_cores.h"
-#include "compiler/schedule/spread.h"
+#include "compiler/schedule/split_reduction.h"
 
 enum {
     WIDEST_STRIP = 2048,
