@@ -12,17 +12,21 @@ enum {
 
 typedef struct stretch {
     const lane *lane;
+    size_t subject;
     launch_list launches;
     tornado_pl_recording *recording; /* of `launches`; NULL until their kernels have come twice */
     uint64_t execution;              /* the last that had it */
     bool has_changed;
 } stretch;
 
-void replay_begin(replayer *r)
+void replay_begin(replayer *r, size_t subject)
 {
     if (r->is_outdated)
         replay_clear(r);
     r->execution++;
+    /* Later, a new stretch shows that the plan's kernels vary, and it may never come again. */
+    r->records_new = r->execution == 1 || (r->execution == 2 && subject == r->subject);
+    r->subject = subject;
     r->expected = 0;
     r->has_flushed = false;
     r->is_active = r->mode == REPLAY_AT_ONCE || (r->mode == REPLAY_WHEN_REPEATED && r->execution > 1);
@@ -47,9 +51,9 @@ static void drop_recording(stretch *s)
 }
 
 /* SIZE_MAX if their kernels differ, or more than `most` launches do. */
-static size_t count_changes(const stretch *s, const lane *l, const launch_list *held, size_t most)
+static size_t count_changes(const stretch *s, const launch_list *held, size_t most)
 {
-    if (s->lane != l || s->launches.count != held->count)
+    if (s->launches.count != held->count)
         return SIZE_MAX;
     size_t changes = 0;
     for (size_t i = 0; i < held->count; i++) {
@@ -68,8 +72,10 @@ static stretch *find_stretch(const replayer *r, const lane *l, size_t *changes)
     *changes = SIZE_MAX;
     for (size_t i = 0; i < r->stretch_count && *changes > 0; i++) {
         stretch *s = &r->stretches[(r->expected + i) % r->stretch_count];
+        if (s->lane != l || s->subject != r->subject)
+            continue;
         size_t few = (r->held.count + FEW_CHANGES - 1) / FEW_CHANGES;
-        size_t count = count_changes(s, l, &r->held, s->execution == r->execution ? few : *changes);
+        size_t count = count_changes(s, &r->held, s->execution == r->execution ? few : *changes);
         if (count < *changes) {
             best = s;
             *changes = count;
@@ -83,8 +89,10 @@ static stretch *make_room(replayer *r)
 {
     if (!r->stretches)
         r->stretches = calloc(MAX_STRETCHES, sizeof *r->stretches);
-    if (!r->stretches || r->stretch_count < MAX_STRETCHES)
-        return r->stretches ? &r->stretches[r->stretch_count++] : NULL;
+    if (!r->stretches)
+        return NULL;
+    if (r->stretch_count < MAX_STRETCHES)
+        return &r->stretches[r->stretch_count++];
     stretch *oldest = r->stretches;
     for (stretch *s = r->stretches; s < r->stretches + MAX_STRETCHES; s++)
         oldest = s->execution < oldest->execution ? s : oldest;
@@ -94,7 +102,6 @@ static stretch *make_room(replayer *r)
     return oldest;
 }
 
-/* Without memory it is left short, and so matches only what it has. */
 static bool take_launches(stretch *s, const launch_list *held)
 {
     s->launches.count = 0;
@@ -160,10 +167,10 @@ static tornado_pl_recording *prepare(replayer *r, const lane *l)
     if (!s)
         return NULL;
     s->lane = l;
+    s->subject = r->subject;
     s->execution = r->execution;
     r->expected = s - r->stretches + 1;
-    /* Once a plan has shown that its kernels vary, a stretch must come twice to be worth recording. */
-    if (!s->recording && !(take_launches(s, &r->held) && (found || r->execution <= 2)))
+    if (!s->recording && !(take_launches(s, &r->held) && (found || r->records_new)))
         return NULL;
     if (s->recording ? changes == 0 || update(r, s, changes) : record(r, s))
         return s->recording;

@@ -29,6 +29,8 @@ typedef struct replayer {
     bool explain;
     bool is_active;            /* during an execution that holds launches back */
     bool is_outdated;          /* a kernel may have gone */
+    bool records_new;          /* stretches, in this execution, without waiting for them to come again */
+    size_t subject;            /* of this execution */
     uint64_t execution;        /* counts those since it was last empty */
     uint64_t refused;          /* a bit for each lane whose device failed to record */
     launch_list held;          /* for the busy lane */
@@ -38,8 +40,9 @@ typedef struct replayer {
     size_t expected;  /* the one after the latest */
 } replayer;
 
-/* Around an execution, once its steps are bound. Without them, no launch is held back. */
-void replay_begin(replayer *r);
+/* Around an execution, once its steps are bound. Without them, no launch is held back. Executions
+ * that run different parts of a plan differ in `subject`, and share no recording. */
+void replay_begin(replayer *r, size_t subject);
 void replay_end(replayer *r);
 
 /* Then it needs flushing before it holds another. */

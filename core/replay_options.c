@@ -40,5 +40,7 @@ void plan_begin_replay(tornado_plan *plan)
     if (!w || plan->context.streams || w->journal || w->undo)
         return;
     w->replayer.explain = plan->context.explain;
-    replay_begin(&w->replayer);
+    /* One graph is selected, or all. */
+    bool has_one = plan->selected.end - plan->selected.begin == 1;
+    replay_begin(&w->replayer, has_one ? (size_t)(plan->selected.begin - plan->graphs) : SIZE_MAX);
 }

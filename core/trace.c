@@ -58,6 +58,9 @@ static void print_settings(FILE *out, const tornado_plan *plan)
         fputs(" -> with_strict_math()\n", out);
     if (plan->no_fusion)
         fputs(" -> without_fusion()\n", out);
+    replay_mode replay = plan->residents.workspace->replayer.mode;
+    if (replay != REPLAY_WHEN_REPEATED)
+        fputs(replay == REPLAY_NEVER ? " -> without_replay()\n" : " -> with_replay()\n", out);
     if (context->no_guards)
         fputs(" -> without_guards()\n", out);
     if (plan->reporter.mode != TORNADO_PROFILER_OFF)

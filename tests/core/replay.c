@@ -53,20 +53,24 @@ static bool is_counted(void)
     return strcmp(tornado_device_get_info(tornado_device_default())->backend, "remote") == 0;
 }
 
-/* Since the last call. */
-#define assert_counted(recorded, updated, replayed)                                                          \
-    do {                                                                                                     \
-        if (is_counted()) {                                                                                  \
-            ck_assert_int_eq(atomic_exchange(&remote_counters()->recordings, 0), recorded);                  \
-            ck_assert_int_eq(atomic_exchange(&remote_counters()->updates, 0), updated);                      \
-            ck_assert_int_eq(atomic_exchange(&remote_counters()->replays, 0), replayed);                     \
-        }                                                                                                    \
-    } while (0)
-
 static void reset_counters(void)
 {
     if (is_counted())
         remote_counters()->recordings = remote_counters()->updates = remote_counters()->replays = 0;
+}
+
+/* Recordings, updated launches and replays, since the last call. */
+#define assert_counted(recorded, updated, replayed) check_counters(recorded, updated, replayed, __LINE__)
+
+static void check_counters(int recorded, int updated, int replayed, int line)
+{
+    if (!is_counted())
+        return;
+    long recordings = remote_counters()->recordings, updates = remote_counters()->updates,
+         replays = remote_counters()->replays;
+    reset_counters();
+    ck_assert_msg(recordings == recorded && updates == updated && replays == replayed,
+                  "line %d: %ld recordings, %ld updates and %ld replays", line, recordings, updates, replays);
 }
 
 /* LINKS tasks, "g.0" and so on, each from one array to the next. Only the last comes back. */
@@ -147,7 +151,9 @@ TEST(options_record_at_once_or_never)
     assert_ok(tornado_plan_with_replay(l.plan));
     run_links(&l, 1);
     assert_counted(1, 0, 1);
+    assert_contains(tornado_plan_get_trace(l.plan), "with_replay()");
     assert_ok(tornado_plan_without_replay(l.plan));
+    assert_contains(tornado_plan_get_trace(l.plan), "without_replay()");
     run_links(&l, 3);
     assert_counted(0, 0, 0);
     free_links(&l);
@@ -238,6 +244,21 @@ TEST(follows_buffers_that_go_and_come_back)
     free_links(&l);
 }
 
+TEST(graphs_that_take_turns_keep_their_own_recordings)
+{
+    links both[2];
+    tornado_graph *first = links_graph(&both[0]), *second = links_graph(&both[1]);
+    both[0].plan = both[1].plan = plan_of(first, second);
+    for (int turn = 0; turn < 10; turn++) {
+        assert_ok(tornado_plan_with_graph(both[0].plan, turn % 2));
+        run_links(&both[turn % 2], 1);
+        if (turn == 5)
+            reset_counters();
+    }
+    assert_counted(0, 0, 4);
+    free_links(&both[0]);
+}
+
 TEST(starts_afresh_on_another_device)
 {
     links l = new_links();
@@ -265,6 +286,21 @@ TEST(stands_aside_for_the_profiler_and_for_a_memory_limit)
     assert_ok(tornado_plan_with_memory_limit(l.plan, "2MB"));
     run_links(&l, 3);
     assert_counted(0, 0, 0);
+    free_links(&l);
+}
+
+TEST_LOOP(stays_right_with_a_split_or_concurrent_devices, 2)
+{
+    links l = new_links();
+    run_links(&l, 3);
+    if (_i)
+        assert_ok(tornado_plan_with_concurrent_devices(l.plan));
+    else
+        assert_ok(tornado_plan_with_split(l.plan, tornado_device_default(), other_device()));
+    for (int step = 0; step < 4; step++) {
+        assert_ok(tornado_plan_set_arg(l.plan, "g.2", 2, l.steps[2] = step));
+        run_links(&l, 1);
+    }
     free_links(&l);
 }
 
@@ -313,7 +349,7 @@ TEST(a_library_task_runs_each_time_after_the_launches_before_it)
 TEST_LOOP(a_refusal_to_record_or_update_costs_only_speed, 2)
 {
     if (!is_counted())
-        return;
+        SKIP("only the remote back end can be made to fail");
     links l = new_links();
     run_links(&l, 2 * _i);
     remote_counters()->refuses_recording = true;
@@ -327,7 +363,7 @@ TEST_LOOP(a_refusal_to_record_or_update_costs_only_speed, 2)
 TEST(a_fault_anywhere_in_a_replay_is_an_error_and_passes)
 {
     if (!is_counted())
-        return;
+        SKIP("only the remote back end can be made to fail");
     links l = new_links();
     run_links(&l, 2);
     for (long position = 1, reached = true; reached; position++) {
