@@ -426,10 +426,13 @@ TEST(a_convergence_loop_replays_the_stretch_between_its_tests)
         int rounds = 0;
         for (int i = 0; i < WIDE; i++)
             a[i] = start;
+        long waits = is_counted() ? remote_counters()->waits : 0;
         assert_ok(tornado_plan_execute(plan));
         assert_ok(tornado_result_value(tornado_plan_result(plan), "g.t", &rounds));
         ck_assert_int_eq(rounds, settle(ints(2, start), b, 2));
         assert_all(a, WIDE, 0);
+        if (is_counted())
+            ck_assert_int_le(remote_counters()->waits - waits, rounds + 3);
     }
     if (is_counted()) {
         ck_assert_int_le(remote_counters()->recordings, 2);
