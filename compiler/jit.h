@@ -199,6 +199,9 @@ jit_status jit_call_bind(jit_call *call, void *const *arguments, const jit_memor
 /* Valid until the next bind. */
 const jit_binding *jit_call_binding(const jit_call *call);
 
+/* A rough count of the operations in one run of a bound call, or 0 if there is none. */
+double jit_call_work(const jit_call *call);
+
 /* Parts
  *
  * A task is a sequence of sweeps, each a loop with the code around it. Running and finishing parts that cover
@@ -210,6 +213,7 @@ typedef enum jit_cut {
     JIT_CUT_LONGEST_LOOP, /* of the outermost ones */
     JIT_CUT_OUTERMOST_LOOPS,
     JIT_CUT_UNDER_TIME_LOOPS, /* the same, but a loop that repeats sweeps is left to the caller */
+    JIT_CUT_LONG_PARTS,       /* as the first, for parts that are long enough for the whole loop's tiles */
 } jit_cut;
 
 /* Consecutive iterations. */

@@ -1,6 +1,7 @@
 #include "core/chunks.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "core/error.h"
@@ -11,9 +12,15 @@ enum {
     CHUNK_COPIES = 8,
     LEAST_GAIN_COPIES = 16,
     /* Chunks cost a second analysis, which takes longer for a larger kernel. */
-    SOURCE_BYTES_PER_COPY = 128,
+    SOURCE_BYTES_PER_COPY = 512,
 
-    BUS_SLOWNESS = 32, /* a kernel takes at least this share of the time that its data takes on the bus */
+    /* While the bus moves a byte, the device moves about so many, and each of its units does so many
+     * operations. */
+    DEVICE_BYTES = 32,
+    UNIT_OPERATIONS = 8,
+    /* Chunks leave the device idle as each ends, so the gain must be at least this share of the time. */
+    LEAST_GAIN_SHARE = 8,
+
     FEWEST_CHUNKS = 3,
     MOST_CHUNKS = 32,
     MOST_LAUNCHES = 8,
@@ -34,7 +41,7 @@ static tornado_status bind_chunk(step *s, chunk *c, int64_t begin)
 static tornado_status find_loop(step *s, chunk *c)
 {
     jit_error error;
-    return jit_check(jit_call_split(s->call, JIT_CUT_LONGEST_LOOP, &s->parts, &c->sweep, &error), &error,
+    return jit_check(jit_call_split(s->call, JIT_CUT_LONG_PARTS, &s->parts, &c->sweep, &error), &error,
                      TORNADO_OK);
 }
 
@@ -109,20 +116,27 @@ typedef struct planner {
     const char *obstacle; /* or NULL */
 } planner;
 
-/* The bytes' worth of time that overlap saves at least. Nothing leaves before the guards have been checked.
- */
-static uint64_t least_gain(traffic t, bool has_guards)
+/* Times are in bytes that the bus would move. */
+static double kernel_time(const planner *p)
 {
-    uint64_t both_ways = has_guards ? 0 : t.up < t.down ? t.up : t.down;
-    return both_ways + (t.up + t.down) / BUS_SLOWNESS;
+    double of_memory = (double)footprint_bytes(p->whole) / DEVICE_BYTES;
+    uint32_t units = p->step->lane->device->info.compute_units ?: 1;
+    return fmax(of_memory, jit_call_work(p->step->call) / UNIT_OPERATIONS / units);
+}
+
+/* Only the longest of the three still takes time. Nothing leaves before the guards have been checked. */
+static double gain_of(const planner *p, traffic t)
+{
+    double up = (double)t.up, down = p->whole->has_guards ? 0 : (double)t.down, kernel = kernel_time(p);
+    return up + down + kernel - fmax(fmax(up, down), kernel);
 }
 
 static bool may_pay(const planner *p)
 {
-    uint64_t copies = p->whole->code->source_bytes / SOURCE_BYTES_PER_COPY;
-    copies = copies > LEAST_GAIN_COPIES ? copies : LEAST_GAIN_COPIES;
-    return least_gain(p->traffic, p->whole->has_guards) >=
-           copies * p->step->lane->device->info.efficient_copy_bytes;
+    double copies = fmax(LEAST_GAIN_COPIES, (double)p->whole->code->source_bytes / SOURCE_BYTES_PER_COPY);
+    double gain = gain_of(p, p->traffic);
+    return gain >= copies * (double)p->step->lane->device->info.efficient_copy_bytes &&
+           gain * LEAST_GAIN_SHARE >= (double)(p->traffic.up + p->traffic.down) + kernel_time(p);
 }
 
 /* The first chunk's uploads overlap nothing, and nor do the last one's downloads. */
@@ -130,7 +144,7 @@ static bool leaves_much_to_overlap(const planner *p, const jit_binding *part)
 {
     traffic all = p->traffic, own = traffic_of_part(p->step, part);
     traffic rest = {all.up > own.up ? all.up - own.up : 0, all.down > own.down ? all.down - own.down : 0};
-    return least_gain(rest, p->whole->has_guards) >= least_gain(all, p->whole->has_guards) / 2;
+    return gain_of(p, rest) >= gain_of(p, all) / 2;
 }
 
 static bool has_array(const jit_binding *binding, const void *handle)

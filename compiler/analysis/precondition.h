@@ -10,6 +10,7 @@ typedef struct precondition {
     ir_value *values; /* theirs, by id */
     ir_map terms;     /* bool expressions of them, all true */
     bool is_last;     /* the variant must serve all sizes, so guesses about speed may add no term */
+    bool is_large;    /* but none is small, so a tile that suits the present ones will do */
 } precondition;
 
 /* Like ir_evaluate, but false where i64 arithmetic overflows. */

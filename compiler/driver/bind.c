@@ -38,6 +38,12 @@ const jit_binding *jit_call_binding(const jit_call *call)
     return &call->binding;
 }
 
+double jit_call_work(const jit_call *call)
+{
+    ir_value work;
+    return call->variant->work && ir_evaluate(call->variant->work, call->inputs, &work) ? work.f : 0;
+}
+
 /* Memory that isn't there reads as 0: the task may test its pointer first. */
 static bool peek(const jit_call *call, const input *in, const jit_memory *memory, ir_value *value)
 {

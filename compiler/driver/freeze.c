@@ -191,6 +191,7 @@ variant *freeze(ir_module *module, const compiled *from)
     v->steps = copy_steps(&f, host->body);
     v->final_steps = copy_steps(&f, from->program.final_loads);
     v->result = copy_expr(&f, host->result);
+    v->work = copy_expr(&f, from->program.work);
     return v;
 }
 

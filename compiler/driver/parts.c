@@ -165,7 +165,8 @@ void cut_into_parts(compiled *c, bool strict_math)
     if (privatise_arrays(function->body, &c->known))
         normalise_again(&c->task);
     jit_cut cut = pin(&c->known, part_value(c, PART_CUT))->value.i;
-    sweeps found = find_sweeps(c, cut, part_value(c, PART_ROUND));
+    c->known.is_large = cut == JIT_CUT_LONG_PARTS;
+    sweeps found = find_sweeps(c, c->known.is_large ? JIT_CUT_LONGEST_LOOP : cut, part_value(c, PART_ROUND));
     keep_one_sweep(c, &found, strict_math);
     normalise_again(&c->task);
 }

@@ -78,6 +78,7 @@ typedef struct variant {
     IR_VECTOR(variant_site) sites;
     host_steps steps, final_steps;
     ir_expr *result;
+    ir_expr *work;                            /* may be NULL */
     int status_slot, frame_slot, result_slot; /* or -1 */
     int value_count, max_arguments, sequential_loops;
     const jit_code *code;

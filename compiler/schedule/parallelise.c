@@ -213,7 +213,7 @@ void launch_parallel_loops(scheduler *s, ir_list *list)
         return;
     }
     /* This also finds the typical value of each counter. */
-    estimate_work(s, *list);
+    s->program.work = estimate_work(s, *list);
     launch_within(s, list, false);
     vectorise_rest(s, list);
 }

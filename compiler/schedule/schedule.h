@@ -52,6 +52,7 @@ typedef struct program {
     ir_array *frame;     /* the variables that pass between kernels, or NULL */
     ir_map loop_notes;   /* each FOR of the task that runs in parallel, to words for how */
     ir_list final_loads; /* for the host, once all kernels have run: they fetch `result` */
+    ir_expr *work;       /* of the inputs, as an f64; or NULL */
     unsigned knobs;      /* a bit for each that its schedules heed */
 } program;
 

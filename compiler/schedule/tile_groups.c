@@ -422,6 +422,8 @@ bool tile_for_work_groups(scheduler *s, const contraction *c, ir_list *host)
     for (int i = 0; i < candidates.count; i++) {
         const shape *h = candidates.items[i];
         ir_expr *is_chosen = i + 1 < candidates.count ? suits(s, c, h) : ir_bool(s->module, true);
+        if (s->known->is_large && is_known(s->known, is_chosen))
+            is_chosen = ir_bool(s->module, glance(s->known, is_chosen));
         if (s->known->is_last && is_chosen->op != IR_CONST) {
             ir_stmt *choice = ir_if(host, is_chosen);
             const char *how = emit_tiling(s, c, h, &choice->body);

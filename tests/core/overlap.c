@@ -46,6 +46,14 @@ TORNADO_TASK static void transpose(int *out, const int *in, int rows)
             out[j * rows + i] = in[i * COLUMNS + j];
 }
 
+/* With enough work to hide its uploads behind. */
+TORNADO_TASK static void divide_often(int *out, const int *by, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        for (int k = 0; k < 32; k++)
+            out[i] = (out[i] + 50) / by[i];
+}
+
 static bool is_remote(void)
 {
     return strcmp(tornado_device_get_info(tornado_device_default())->backend, "remote") == 0;
@@ -188,7 +196,7 @@ TEST_LOOP(a_failed_guard_leaves_the_arrays_unchanged, 2)
     tornado_graph *g = tornado_graph_new("g");
     if (_i)
         tornado_task(g, "first", bump, x, n);
-    tornado_task(g, "t", divide, _i ? by + 1 : x, by, _i ? 1 : n);
+    tornado_task(g, "t", divide_often, _i ? by + 1 : x, by, _i ? 1 : n);
     tornado_plan *plan = plan_of(g);
     ck_assert_int_eq(tornado_plan_execute(plan), TORNADO_ERROR_DIVISION_BY_ZERO);
     assert_lacks(tornado_error(), "partly written");
@@ -196,7 +204,7 @@ TEST_LOOP(a_failed_guard_leaves_the_arrays_unchanged, 2)
     assert_all(x, n, 12);
     by[_i ? 0 : n - 2] = 2;
     assert_ok(tornado_plan_execute(plan));
-    assert_all(x, n, _i ? 13 : 50);
+    assert_all(x, n, _i ? 13 : 49);
     free_all(plan, x, by, NULL);
 }
 

@@ -122,6 +122,9 @@ static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index
     info->global_memory_bytes = info->max_buffer_bytes = REMOTE_MEMORY_BYTES;
     info->argument_alignment = REMOTE_ARGUMENT_ALIGNMENT;
     info->efficient_copy_bytes = efficient_copy_bytes();
+    /* Whether chunks pay must not depend on the machine. */
+    if (info->efficient_copy_bytes)
+        info->compute_units = 2;
     return status;
 }
 
