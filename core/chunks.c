@@ -227,7 +227,7 @@ static void explain(const planner *p)
 
 bool chunks_are_possible(const step *s, const jit_binding *whole)
 {
-    return lane_can_overlap(s->lane) && !s->batched && !s->shared && !s->foreign &&
+    return lane_can_overlap(s->lane) && !s->batched && !s->shared && !s->foreign && !s->has_no_chunks &&
            footprint_bytes(whole) >= LEAST_GAIN_COPIES * s->lane->device->info.efficient_copy_bytes;
 }
 
@@ -239,11 +239,12 @@ tornado_status chunks_prepare(step *s, traffic t, step_context *context)
     uint64_t start_ns = now_ns();
     TRY(journal_turn_to(s->lane->workspace, s->graph, s, NULL));
     tornado_status status = choose_length(&p);
-    if (status == TORNADO_ERROR_UNSUPPORTED)
+    s->has_no_chunks = status == TORNADO_ERROR_UNSUPPORTED;
+    if (s->has_no_chunks)
         p.obstacle = tornado_error();
     if (status != TORNADO_OK || p.obstacle)
         s->chunk_length = 0;
-    if (status != TORNADO_ERROR_UNSUPPORTED)
+    if (!s->has_no_chunks)
         TRY(status);
     if (context->explain && s->explained_chunks != s->chunk_length + 1)
         explain(&p);

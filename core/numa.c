@@ -1,11 +1,27 @@
 #include "core/numa.h"
 
-static hwloc_topology_t machine; /* NULL if it can't be read. It lasts as long as the process. */
+#include <stdio.h>
+#include <string.h>
+
+static hwloc_topology_t
+    machine; /* NULL if there is one node, or nobody knows. It lasts as long as the process. */
+
+/* Most machines haven't, and needn't wait milliseconds for hwloc to say so. */
+static bool has_several_nodes(void)
+{
+    char list[16] = "";
+    FILE *file = fopen("/sys/devices/system/node/online", "re");
+    if (!file)
+        return false;
+    bool has_several = fgets(list, sizeof list, file) && strpbrk(list, "-,");
+    fclose(file);
+    return has_several;
+}
 
 static void read_machine(void)
 {
     hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) != 0)
+    if (!has_several_nodes() || hwloc_topology_init(&topology) != 0)
         return;
     hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);

@@ -3,6 +3,8 @@
  * downloaded again. */
 #include "core/overlap.h"
 
+#include <stdio.h>
+
 #include "core/chunks.h"
 #include "core/coherence.h"
 #include "core/error.h"
@@ -22,9 +24,12 @@ static tornado_status choose(tornado_plan *plan, step *s, int task_count)
     if (!plan->is_concurrent && (!s->members || fused_step_moves_as_one(s)))
         TRY(chunks_prepare(s, t, &plan->context));
     s->awaits_program &= !s->chunk_length;
-    bool has_neighbours = end_of_selected(plan) - first_selected(plan) > task_count;
-    s->overlaps =
-        s->chunk_length || (has_neighbours && t.up + t.down >= s->lane->device->info.efficient_copy_bytes);
+    bool has_neighbours = !plan->is_concurrent && end_of_selected(plan) - first_selected(plan) > task_count;
+    bool overlaps_whole = !s->chunk_length && has_neighbours && !s->batched && !s->shared &&
+                          t.up + t.down >= s->lane->device->info.efficient_copy_bytes;
+    if (overlaps_whole && !s->overlaps && plan->context.explain)
+        fprintf(stderr, "tornado: %s overlaps its copies with its neighbours' work\n", s->node->name);
+    s->overlaps = s->chunk_length || overlaps_whole;
     return TORNADO_OK;
 }
 

@@ -83,13 +83,14 @@ typedef struct step {
     size_t found_count, found_capacity;
     uint64_t epoch; /* of the array registry, when `found` was last checked */
 
-    bool batched;    /* it is too large to run in one piece */
-    jit_call *parts; /* NULL until it has been */
+    bool batched;       /* it is too large to run in one piece */
+    bool overlaps;      /* its copies go on the lane's sides */
+    bool has_no_chunks; /* the compiler has refused, which it would take as long to do again */
+    jit_call *parts;    /* NULL until it has been */
     jit_cut cut;
     window *windows;
     size_t window_capacity;
 
-    bool overlaps;             /* its copies go on the lane's sides */
     uint64_t chunk_length;     /* 0 unless it runs in chunks, which `parts` serves too */
     uint64_t explained_chunks; /* 1 more than the length that was last explained */
     errands errands;

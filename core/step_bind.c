@@ -70,7 +70,7 @@ void step_reset(step *s)
     s->call = s->parts = NULL;
     s->foreign = NULL;
     s->batched = s->shared = false;
-    s->overlaps = false;
+    s->overlaps = s->has_no_chunks = false;
     s->chunk_length = s->explained_chunks = 0;
     s->binding = NULL;
     s->program = NULL;

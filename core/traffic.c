@@ -33,7 +33,9 @@ traffic traffic_of_part(const step *s, const jit_binding *part)
 
 traffic traffic_of(const step *s)
 {
-    traffic sum = s->members ? (traffic){0} : traffic_of_part(s, s->binding);
+    if (!s->members)
+        return traffic_of_part(s, s->binding);
+    traffic sum = {0};
     for (int i = 0; i < s->member_count; i++)
         sum = plus(sum, traffic_of(&s->members[i]));
     return sum;
@@ -41,10 +43,13 @@ traffic traffic_of(const step *s)
 
 void traffic_pin_arrays(const step *s, const step_context *context)
 {
-    for (int i = 0; i < s->binding->slot_count && s->lane->device->plugin.host_pin; i++) {
+    tornado_device *device = s->lane->device;
+    for (int i = 0; s->shared && i < s->share_count && !device->plugin.host_pin; i++)
+        device = s->shares[i].lane->device;
+    for (int i = 0; i < s->binding->slot_count && device->plugin.host_pin; i++) {
         const resident *r = s->binding->slots[i].array.handle;
         traffic t = traffic_of_slot(s, &s->binding->slots[i]);
-        const char *outcome = r ? pinning_note_copy(r->array, s->lane->device, t.up + t.down) : NULL;
+        const char *outcome = r ? pinning_note_copy(r->array, device, t.up + t.down) : NULL;
         if (outcome && context->explain)
             fprintf(stderr, "tornado: %s: the array of '%s' (%zu bytes) %s\n", s->node->name,
                     arguments_name_of(&s->arguments, r->array) ?: "a pointer", r->array->bytes, outcome);

@@ -275,6 +275,20 @@ TEST_LOOP(a_batch_leaves_while_the_next_comes, 2)
     free_all(plan, x, expected, NULL);
 }
 
+TEST(a_new_scalar_reaches_a_task_that_stays_whole)
+{
+    int n = large(), *in = varied(n), *out = ints(n, -1), *expected = ints(n, -1);
+    tornado_plan *plan = TASK_PLAN(transpose, out, in, n / COLUMNS);
+    for (int round = 0; round < 4; round++) {
+        int rows = n / COLUMNS - (round == 3);
+        assert_ok(tornado_plan_set_arg(plan, "g.t", 2, rows));
+        assert_ok(tornado_plan_execute(plan));
+        transpose(expected, in, rows);
+    }
+    assert_same(out, expected);
+    free_all(plan, in, out, expected);
+}
+
 TEST(concurrent_tasks_keep_their_own_queues)
 {
     int n = large(), *x = ints(n, 1), *y = ints(n, 2);

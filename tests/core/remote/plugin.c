@@ -276,7 +276,7 @@ static tornado_pl_status run_command(tornado_pl_queue *queue, const command *c, 
 /* After a failure, commands are dropped until the queue is finished. */
 static tornado_pl_status run_until(tornado_pl_queue *queue, uint64_t count, tornado_pl_error *error)
 {
-    for (; queue->done < count; queue->done++) {
+    for (; queue->first && queue->done < count; queue->done++) {
         command *c = queue->first;
         queue->status = queue->status ?: run_command(queue, c, error);
         for (uint32_t i = 0; i < c->launch.argument_count; i++)
