@@ -30,12 +30,15 @@ bool can_split(scheduler *s, const nest *n, const ir_stmt *loop)
     return true;
 }
 
-/* Pieces start at multiples of a wide access. */
+/* Pieces start at multiples of this, as wide accesses do. */
+enum {
+    RUN = 16
+};
+
 static void confine_to_piece(scheduler *s, ir_stmt *loop, ir_expr *piece, int pieces)
 {
     axis whole = axis_of(loop);
-    ir_expr *length =
-        ir_times(divide_up(whole.count, ir_like(whole.count, (int64_t)pieces * WIDE_BYTES)), WIDE_BYTES);
+    ir_expr *length = ir_times(divide_up(whole.count, ir_like(whole.count, (int64_t)pieces * RUN)), RUN);
     ir_expr *start = ir_mul(ir_cast(IR_I64, piece), length), *end = ir_add(start, length);
     loop->lower = ir_cast(loop->var->type, ir_add(whole.lower, ir_min(start, whole.count)));
     loop->upper = ir_cast(loop->var->type, ir_add(whole.lower, ir_min(end, whole.count)));
