@@ -191,6 +191,7 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
             TRY(workspace_wait(plan->residents.workspace));
             TRY(bind_step(plan, s));
         }
+        TRY(journal_turn_to(plan->residents.workspace, s->graph, s, NULL));
         bool in_batches = batch_takes(s, &plan->context);
         if (in_batches || s->shared) {
             TRY(finish_steps(unfinished, s));

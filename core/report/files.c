@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/error.h"
@@ -93,8 +94,20 @@ static tornado_status start_trace_locked(const char *path)
     return fail_out_of_memory();
 }
 
+tornado_status trace_file_check_apart(const char *trace, const char *other, const char *others_use)
+{
+    struct stat a, b;
+    if (trace && other && stat(trace, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+        a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+        return fail(TORNADO_ERROR_ARGUMENT, "a trace needs a file of its own, but \"%s\" is also %s", trace,
+                    others_use);
+    return TORNADO_OK;
+}
+
 tornado_status trace_file_prepare(const char *path, char **absolute)
 {
+    TRY(trace_file_check_apart(path, "/dev/stdout", "the program's stdout"));
+    TRY(trace_file_check_apart(path, "/dev/stderr", "the program's stderr"));
     TRY(dump_file_append(path, ""));
     char *real = realpath(path, NULL);
     if (!real)

@@ -36,15 +36,22 @@ static tornado_status set_file(tornado_plan *plan, char **kept, const char *path
     return TORNADO_OK;
 }
 
+static tornado_status check_apart(tornado_plan *plan, const char *trace, const char *dump, const char *where)
+{
+    return first_error_keep(&plan->error, trace_file_check_apart(trace, dump, "the profiler's dump"), where);
+}
+
 tornado_status tornado_plan_with_profiler_dump_(tornado_plan *plan, const char *path, const char *where)
 {
     TRY(plan_enter(plan, where));
+    TRY(check_apart(plan, plan->reporter.trace_path, path, where));
     return set_file(plan, &plan->reporter.dump_path, path, dump_file_prepare, where);
 }
 
 tornado_status tornado_plan_with_profiler_trace_(tornado_plan *plan, const char *path, const char *where)
 {
     TRY(plan_enter(plan, where));
+    TRY(check_apart(plan, path, plan->reporter.dump_path, where));
     memset(plan->reporter.named_rows, 0, sizeof plan->reporter.named_rows);
     return set_file(plan, &plan->reporter.trace_path, path, trace_file_prepare, where);
 }

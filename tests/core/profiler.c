@@ -287,6 +287,75 @@ TEST(the_trace_has_a_row_for_each_queue)
     free(path);
 }
 
+static double start_of(const json_t *event)
+{
+    return json_real_value(json_object_get(event, "ts"));
+}
+
+static double end_of(const json_t *event)
+{
+    return start_of(event) + json_real_value(json_object_get(event, "dur"));
+}
+
+static bool have_same(const json_t *a, const json_t *b, const char *key)
+{
+    return json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
+/* Perfetto drops a slice that only partly lies in another of its row. */
+TEST_LOOP(the_hosts_work_lies_within_its_own_graph, 2)
+{
+    char *path = temporary_path(_i ? "split.json" : "batched.json");
+    tornado_plan *plan = plan_of(bumping("a", "t", ints(N, 0)), bumping("b", "t", ints(N, 0)));
+    if (_i)
+        tornado_plan_with_split(plan, tornado_device_default(), other_device());
+    else
+        tornado_plan_with_batch(plan, "1kB");
+    tornado_plan_with_profiler_trace(plan, path);
+    for (int i = 0; i < ROUNDS; i++)
+        assert_ok(tornado_plan_execute(plan));
+
+    json_t *events = json_load_file(path, 0, NULL), *graph, *work;
+    size_t i, k, inside = 0;
+    json_array_foreach(events, i, graph)
+    {
+        if (!json_object_get(graph, "cat") || strcmp(text_at(graph, "cat"), "graph") != 0)
+            continue;
+        json_array_foreach(events, k, work)
+        {
+            if (k == i || !have_same(work, graph, "tid") || start_of(work) < start_of(graph) ||
+                start_of(work) >= end_of(graph))
+                continue;
+            ck_assert_double_le(end_of(work), end_of(graph));
+            ck_assert(have_same(json_object_get(work, "args"), json_object_get(graph, "args"), "graph"));
+            inside++;
+        }
+    }
+    ck_assert_uint_gt(inside, 0);
+    json_decref(events);
+    tornado_plan_free(plan);
+    free(path);
+}
+
+TEST(a_trace_never_empties_a_file_that_has_another_use)
+{
+    char *path = temporary_path("both.json");
+    tornado_plan *plan = plan_of(bumping("s0", "t0", ints(N, 0)));
+    tornado_plan_with_profiler_dump(plan, path);
+    assert_ok(tornado_plan_execute(plan));
+    assert_fails(tornado_plan_with_profiler_trace(plan, path), TORNADO_ERROR_ARGUMENT, "the profiler's dump");
+    ck_assert_str_eq(file_text(path), log_of(plan));
+
+    output_begin();
+    puts("earlier");
+    fflush(stdout);
+    tornado_status status = tornado_plan_with_profiler_trace(plan, "/dev/stdout");
+    ck_assert_str_eq(output_end(), "earlier\n");
+    assert_fails(status, TORNADO_ERROR_ARGUMENT, "the program's stdout");
+    tornado_plan_free(plan);
+    free(path);
+}
+
 TEST(the_locale_changes_nothing)
 {
     if (!setlocale(LC_ALL, "tr_TR"))
