@@ -114,6 +114,13 @@ static tornado_status set(tornado_plan *plan, uint64_t *setting, const char *siz
     return first_error_keep(&plan->error, status ?: change(plan, setting, bytes), where);
 }
 
+tornado_status plan_read_memory_limit(tornado_plan *plan)
+{
+    static const char variable[] = "TORNADO_MEMORY_LIMIT";
+    tornado_status status = size_from_environment(variable, &plan->context.memory_limit);
+    return status == TORNADO_OK ? status : fail_within(status, "%s", variable);
+}
+
 tornado_status tornado_plan_with_batch_(tornado_plan *plan, const char *size, const char *where)
 {
     TRY(plan_enter(plan, where));

@@ -53,11 +53,8 @@ static bool is_first_warning(void)
 /* 0 if the store is off. */
 static uint64_t size_limit(void)
 {
-    excerpt setting = environment("TORNADO_CACHE_SIZE");
-    if (is_word(setting, "0") || is_word(setting, "off"))
-        return 0;
     uint64_t limit = DEFAULT_LIMIT;
-    if (setting.length && size_parse(setting.start, &limit) != TORNADO_OK && is_first_warning())
+    if (size_from_environment("TORNADO_CACHE_SIZE", &limit) != TORNADO_OK && is_first_warning())
         fprintf(stderr, "tornado: TORNADO_CACHE_SIZE is ignored: %s\n", tornado_error());
     return limit;
 }

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/environment.h"
 #include "core/error.h"
 #include "core/numa.h"
 #include "core/size.h"
@@ -78,11 +77,8 @@ static void after_fork_in_child(void)
 
 static uint64_t read_limit(void)
 {
-    excerpt setting = environment("TORNADO_PIN_LIMIT");
-    if (is_word(setting, "0") || is_word(setting, "off"))
-        return 0;
     uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) / MEMORY_SHARE * sysconf(_SC_PAGESIZE);
-    if (setting.length && size_parse(setting.start, &bytes) != TORNADO_OK)
+    if (size_from_environment("TORNADO_PIN_LIMIT", &bytes) != TORNADO_OK)
         fprintf(stderr, "tornado: TORNADO_PIN_LIMIT is ignored: %s\n", tornado_error());
     return bytes;
 }

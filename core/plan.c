@@ -73,6 +73,7 @@ static tornado_status populate(tornado_plan *plan, const tornado_snapshot *const
     }
     qsort(plan->by_name, plan->step_count, sizeof *plan->by_name, compare_steps);
     first_error_keep(&plan->error, report_read_environment(plan), NULL);
+    first_error_keep(&plan->error, plan_read_memory_limit(plan), NULL);
     first_error_keep(&plan->error, plan_pin_task_devices(plan), NULL);
     first_error_keep(&plan->error, stand_ins_read_environment(plan), NULL);
     first_error_keep(&plan->error, autotune_read_environment(plan), NULL);

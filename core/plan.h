@@ -140,6 +140,8 @@ void history_record(tornado_plan *plan);
 tornado_status plan_leave_devices(tornado_plan *plan);
 /* Once the steps are bound: decides whether the plan streams, and if so, leaves the devices. */
 tornado_status plan_check_budget(tornado_plan *plan);
+/* For a new plan: takes it from the environment. */
+tornado_status plan_read_memory_limit(tornado_plan *plan);
 
 /* For a new plan. */
 tornado_status plan_read_replay_environment(tornado_plan *plan);

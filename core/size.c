@@ -3,20 +3,26 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "core/environment.h"
 #include "core/error.h"
 #include "core/util.h"
 
-static const char *skip_spaces(const char *text)
+/* Takes a word in any case. */
+static bool take(const char **text, const char *word)
 {
-    return text + strspn(text, " \t\r\n");
+    size_t length = strnlen(*text, strlen(word));
+    bool found = is_word((excerpt){*text, length}, word);
+    *text += found ? length : 0;
+    return found;
 }
 
-/* Takes a lower-case letter, in either case. tolower would depend on the locale. */
-static bool take(const char **text, char letter)
+/* Documents and web pages put a no-break space, or a narrow one, before a unit. */
+static const char *skip_spaces(const char *text)
 {
-    bool found = **text == letter || **text == letter - 'a' + 'A';
-    *text += found;
-    return found;
+    do
+        text += strspn(text, " \t\r\n");
+    while (take(&text, "\xC2\xA0") || take(&text, "\xE2\x80\xAF"));
+    return text;
 }
 
 static void take_digits(const char **text, long double *number, long double *scale)
@@ -27,18 +33,35 @@ static void take_digits(const char **text, long double *number, long double *sca
     }
 }
 
+static uint64_t take_prefix(const char **text)
+{
+    static const struct {
+        const char *decimal_word, *binary_word, *binary_symbol, *decimal_symbol;
+    } prefixes[] = {
+        {"kilo", "kibi", "ki", "k"},
+        {"mega", "mebi", "mi", "m"},
+        {"giga", "gibi", "gi", "g"},
+        {"tera", "tebi", "ti", "t"},
+    };
+    uint64_t decimal = 1, binary = 1;
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        decimal *= 1000;
+        binary *= 1024;
+        if (take(text, prefixes[i].decimal_word))
+            return decimal;
+        if (take(text, prefixes[i].binary_word) || take(text, prefixes[i].binary_symbol))
+            return binary;
+        if (take(text, prefixes[i].decimal_symbol))
+            return decimal;
+    }
+    return 1;
+}
+
 static uint64_t take_unit(const char **text)
 {
-    static const char prefixes[] = "kmgt";
-    uint64_t unit = 1;
-    for (int i = 0; prefixes[i] && unit == 1; i++) {
-        if (!take(text, prefixes[i]))
-            continue;
-        uint64_t base = take(text, 'i') ? 1024 : 1000;
-        for (int power = 0; power <= i; power++)
-            unit *= base;
-    }
-    take(text, 'b');
+    uint64_t unit = take_prefix(text);
+    if (!take(text, "bytes") && !take(text, "byte"))
+        take(text, "b");
     return unit;
 }
 
@@ -62,5 +85,15 @@ tornado_status size_parse(const char *text, uint64_t *bytes)
         return fail(TORNADO_ERROR_ARGUMENT, "the size \"%s\" is too %s", text,
                     number < 1 ? "small" : "large");
     *bytes = (uint64_t)number;
+    return TORNADO_OK;
+}
+
+tornado_status size_from_environment(const char *variable, uint64_t *bytes)
+{
+    excerpt setting = environment(variable);
+    if (is_word(setting, "0") || is_word(setting, "off"))
+        *bytes = 0;
+    else if (setting.length)
+        return size_parse(setting.start, bytes);
     return TORNADO_OK;
 }

@@ -176,9 +176,10 @@ static bool is_remote(void)
 TEST(sizes_are_read_as_typed)
 {
     static const char *const sizes[][2] = {
-        {"512MB", "\"512000000 B\""}, {"1.5 gb", "\"1500000000 B\""},  {"64KiB", "\"65536 B\""},
-        {"1 kb", "\"1000 B\""},       {" .5 MIB\r\n", "\"524288 B\""}, {"4096", "\"4096 B\""},
-        {"2G", "\"2000000000 B\""},   {"0.001kB", "\"1 B\""},
+        {"512MB", "\"512000000 B\""},  {"1.5 gb", "\"1500000000 B\""},  {"64KiB", "\"65536 B\""},
+        {"1 kb", "\"1000 B\""},        {" .5 MIB\r\n", "\"524288 B\""}, {"4096", "\"4096 B\""},
+        {"2G", "\"2000000000 B\""},    {"0.001kB", "\"1 B\""},          {"512 bytes", "\"512 B\""},
+        {"2 Kilobytes", "\"2000 B\""}, {"3\u00a0kB", "\"3000 B\""},     {"1\u202fkibibyte", "\"1024 B\""},
     };
     tornado_plan *plan = TASK_PLAN(nothing);
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {

@@ -87,6 +87,23 @@ TEST(takes_properties_and_variables)
     assert_lacks(output, "tornado: ");
 }
 
+TEST(takes_properties_as_options_for_java)
+{
+    const char *output = launch(0, "--debug", "--jvm= -Ds0.t0.device=remote:1  -Dtornado.printKernel=true",
+                                "-J", "-Dbump.device=cpu", LAUNCHED);
+    assert_contains(output, "// bump on remote:1\n");
+    assert_contains(output, "(cpu:0)");
+    assert_contains(output, "task bump: loop i: ");
+}
+
+TEST(limits_the_memory_of_every_plan)
+{
+    assert_contains(launch(0, "-Dtornado.device.memory=1 kb", LAUNCHED), "x[9] = 3\n");
+    assert_contains(launch(1, "-Dtornado.device.memory=8", LAUNCHED), "the memory limit leaves 8 ");
+    assert_contains(launch(1, "-Dtornado.device.memory=lots", LAUNCHED),
+                    "TORNADO_MEMORY_LIMIT: \"lots\" is not");
+}
+
 TEST(no_task_setting_is_ignored)
 {
     const char *output = launch(0, "-Ds0.t9.device=cpu", "-Ds0.a, b=c.device=remote", LAUNCHED);
@@ -110,7 +127,8 @@ TEST(refuses_wrong_command_lines)
 {
     static const char *const cases[][3] = {
         {"--printKernel", NULL, "no program"},
-        {"--jvm", LAUNCHED, "no option \"--jvm\""},
+        {"--igv", LAUNCHED, "no option \"--igv\""},
+        {"--jvm=-Xmx4g", LAUNCHED, "only -D properties, not \"-Xmx4g\""},
         {"-zz", LAUNCHED, "no option \"-zz\""},
         {"--enableProfiler", LAUNCHED, "silent or console, not \""},
         {"--dumpProfiler", NULL, "--dumpProfiler needs a value"},

@@ -22,6 +22,8 @@ static const char usage[] =
     "                              TORNADO_PRECOMPILED_BINARY  a binary in place of a task\n"
     "  -Dtornado.fpga.conf.file=FILE\n"
     "                              TORNADO_FPGA_CONF_FILE   settings for v++\n"
+    "  -Dtornado.device.memory=SIZE\n"
+    "                              TORNADO_MEMORY_LIMIT     what a plan may hold on a device\n"
     "  --enableConcurrentDevices   TORNADO_CONCURRENT_DEVICES  overlap independent tasks\n"
     "  --autotune                  TORNADO_AUTOTUNE         time other schedules, and keep the fastest\n"
     "  --printKernel, -pk          TORNADO_PRINT_KERNEL     print generated sources\n"
@@ -32,9 +34,11 @@ static const char usage[] =
     "  --dumpProfiler FILE         TORNADO_PROFILER_DUMP    append the profiler's JSON to a file\n"
     "  --dumpTrace FILE            TORNADO_PROFILER_TRACE   write a timeline for Perfetto\n"
     "\n"
-    "  --devices  list the devices\n"
-    "  --help     print this text\n"
-    "  --version  print the version\n"
+    "  --debug                the same as --explain --threadInfo\n"
+    "  --jvm \"-D... -D...\"    several properties in one word\n"
+    "  --devices              list the devices\n"
+    "  --help                 print this text\n"
+    "  --version              print the version\n"
     "\n"
     "The exit status is the program's, or 2 for a wrong command line, 125 if tornado itself\n"
     "fails, 126 if the program can't be run, and 127 if it isn't found.\n";
@@ -117,7 +121,8 @@ static void set_task_device(const char *name, int length, const char *device)
 
 static void set_property(char *key, default_device *device)
 {
-    static const char *const switches[][2] = {
+    static const char *const plain[][2] = {
+        {"tornado.device.memory", "TORNADO_MEMORY_LIMIT"},
         {"tornado.printKernel", "TORNADO_PRINT_KERNEL"},
         {"tornado.threadInfo", "TORNADO_THREAD_INFO"},
         {"tornado.concurrent.devices", "TORNADO_CONCURRENT_DEVICES"},
@@ -136,9 +141,9 @@ static void set_property(char *key, default_device *device)
         stop(EXIT_USAGE, "-D%s needs a value, as in -Ds0.t0.device=0:1", key);
     *equals = '\0';
     const char *value = equals + 1;
-    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
-        if (strcasecmp(key, switches[i][0]) == 0) {
-            set(switches[i][1], "%s", value);
+    for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
+        if (strcasecmp(key, plain[i][0]) == 0) {
+            set(plain[i][1], "%s", value);
             return;
         }
     int name_length = (int)strlen(key) - (int)strlen(suffix);
@@ -152,6 +157,16 @@ static void set_property(char *key, default_device *device)
         set_task_device(key, name_length, value);
     else
         stop(EXIT_USAGE, "there is no property \"%s\"", key);
+}
+
+/* TornadoVM's launcher takes properties only in this way, as options for Java. */
+static void set_properties(char *words, default_device *device)
+{
+    for (char *word; (word = strsep(&words, " \t\r\n"));)
+        if (strncmp(word, "-D", 2) == 0)
+            set_property(word + 2, device);
+        else if (*word)
+            stop(EXIT_USAGE, "there is no Java here, so --jvm takes only -D properties, not \"%s\"", word);
 }
 
 /* Running */
@@ -211,6 +226,8 @@ int main(int argc, char **argv)
         {"enableConcurrentDevices", no_argument, NULL, 'C'},
         {"autotune", no_argument, NULL, 'a'},
         {"explain", no_argument, NULL, 'x'},
+        {"debug", no_argument, NULL, 'g'},
+        {"jvm", required_argument, NULL, 'J'},
         {"enableProfiler", required_argument, NULL, 'p'},
         {"dumpProfiler", required_argument, NULL, 'j'},
         {"dumpTrace", required_argument, NULL, 'r'},
@@ -222,10 +239,13 @@ int main(int argc, char **argv)
     default_device device = {0};
     bool lists_devices = false;
     opterr = 0;
-    for (int option; (option = getopt_long_only(argc, argv, "+:hD:", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long_only(argc, argv, "+:hD:J:", options, NULL)) != -1;) {
         switch (option) {
         case 'D':
             set_property(optarg, &device);
+            break;
+        case 'J':
+            set_properties(optarg, &device);
             break;
         case 'd':
             device = (default_device){required(optarg, "--device"), NULL};
@@ -247,6 +267,10 @@ int main(int argc, char **argv)
             break;
         case 'x':
             set("TORNADO_EXPLAIN", "1");
+            break;
+        case 'g':
+            set("TORNADO_EXPLAIN", "1");
+            set("TORNADO_THREAD_INFO", "1");
             break;
         case 'p':
             set_profiler(optarg);
