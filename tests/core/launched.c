@@ -2,6 +2,7 @@
  */
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <tornado.h>
 #include <unistd.h>
 
@@ -24,6 +25,8 @@ int main(int argc, char **argv)
     tornado_snapshot *snapshot = tornado_graph_snapshot(graph);
     tornado_plan *plan = tornado_plan_new(snapshot);
     tornado_plan_with_device(plan, tornado_device_default());
+    if (argc > 1 && strcmp(argv[1], "settings") == 0)
+        tornado_plan_print_trace(plan);
     bool failed = tornado_plan_execute(plan) != TORNADO_OK || tornado_run(bump, x, 10) != TORNADO_OK;
     if (failed)
         puts(tornado_error());

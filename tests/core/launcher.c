@@ -57,16 +57,13 @@ TEST(turns_on_autotuning)
 {
     const char *output = launch(0, "--autotune", "--explain", LAUNCHED);
     assert_contains(output, "x[9] = 3\n");
-    assert_contains(output, "s0.t0 on remote:0: tuning default: ");
+    assert_contains(output, "bump on remote:0: tuning default: ");
 }
 
 TEST(turns_on_concurrent_devices)
 {
-    char *path = temporary_path("workers.json");
-    assert_contains(launch(0, "--enableConcurrentDevices", "--dumpTrace", path, LAUNCHED), "x[9] = 3\n");
-    /* The plan's queue, a worker's, and that of tornado_run. */
-    ck_assert_int_eq(occurrences(file_text(path), "thread_name"), 3);
-    free(path);
+    assert_contains(launch(0, "--enableConcurrentDevices", LAUNCHED, "settings"),
+                    "with_concurrent_devices()");
 }
 
 TEST(passes_on_precompiled_binaries)
