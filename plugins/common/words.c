@@ -1,6 +1,8 @@
 #include "plugins/common/words.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,29 +51,30 @@ void pl_words_split(pl_words *words, const char *text)
     free(word);
 }
 
-static bool is_fast_math(const char *word)
+/* Fast-math, and each of its parts that can be asked for alone. NVRTC also takes a value as the `next` word.
+ */
+static bool changes_results(const char *word, const char *next)
 {
-    static const char *const options[] = {
+    static const char *const patterns[] = {
         "Ofast",
-        "ffast-math",
-        "ffinite-math-only",
-        "funsafe-math-optimizations",
-        "cl-denorms-are-zero",
-        "cl-fast-relaxed-math",
-        "cl-finite-math-only",
-        "cl-unsafe-math-optimizations",
-        "ze-denorms-are-zero",
-        "ze-fast-relaxed-math",
-        "ze-finite-math-only",
-        "ze-unsafe-math-optimizations",
+        "f@(fast|associative|reciprocal)-math",
+        "f@(finite-math-only|unsafe-math-optimizations|approx-func|single-precision-constant)",
+        "fno-@(signed-zeros|honor-nans|honor-infinities)",
+        "ffp-model=@(fast|aggressive)",
+        "fdenormal-fp-math=@(preserve-sign|positive-zero)*",
+        "mdaz-ftz",
+        "@(cl|ze)-@(denorms-are-zero|fast-relaxed-math|finite-math-only|unsafe-math-optimizations)",
+        "@(cl|ze)-@(mad-enable|no-signed-zeros|single-precision-constant)",
         "use_fast_math",
         "ftz=true",
-        "prec-div=false",
-        "prec-sqrt=false",
+        "prec-@(div|sqrt)=false",
     };
     size_t dashes = strspn(word, "-");
-    for (size_t i = 0; dashes && i < PL_COUNT(options); i++)
-        if (strcmp(word + dashes, options[i]) == 0)
+    char with_value[64];
+    snprintf(with_value, sizeof with_value, "%s=%s", word + dashes, next ?: "");
+    for (size_t i = 0; dashes && i < PL_COUNT(patterns); i++)
+        if (!fnmatch(patterns[i], word + dashes, FNM_EXTMATCH) ||
+            !fnmatch(patterns[i], with_value, FNM_EXTMATCH))
             return true;
     return false;
 }
@@ -83,7 +86,7 @@ tornado_pl_status pl_words_check(const pl_words *words, tornado_pl_error *error)
     if (words->open_quote)
         return pl_fail(error, TORNADO_PL_FAILED, "a quote is left open in the compiler's command or flags");
     for (size_t i = 0; i < words->count; i++)
-        if (is_fast_math(words->items[i]))
+        if (changes_results(words->items[i], words->items[i + 1]))
             return pl_fail(error, TORNADO_PL_FAILED, "the flag %s is not allowed: it would change results",
                            words->items[i]);
     return TORNADO_PL_OK;

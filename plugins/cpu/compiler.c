@@ -20,7 +20,7 @@
 /* Kernels read no errno and no exception flag, and may see one array as several types. With ivopts, gcc 12
  * and 13 give wrong results for some unrolled nests that read and write one array. */
 static const char options[] =
-    "-std=gnu11 -O3 -march=native -fno-math-errno -fno-trapping-math -fno-ivopts "
+    "-std=gnu11 -O3 -march=native -fno-math-errno -fno-trapping-math -fno-ivopts -ffp-contract=fast "
     "-fno-strict-aliasing -fno-semantic-interposition -fno-plt -w -pipe -fPIC -shared"
 #ifdef __x86_64__
     " -mprefer-vector-width=512"
@@ -54,9 +54,11 @@ static pl_words command_for(const tornado_pl_source *source, const char *text, c
     pl_words command = {0};
     add_compiler(&command);
     pl_words_split(&command, options);
-    pl_words_add(&command, source->strict_math ? "-ffp-contract=off" : "-ffp-contract=fast");
     pl_words_add(&command, text);
     pl_words_split(&command, source->flags);
+    /* The last one counts, so the user's flags can't undo this. */
+    if (source->strict_math)
+        pl_words_add(&command, "-ffp-contract=off");
     add_vector_maths(&command);
     pl_words_split(&command, "-lm -o");
     pl_words_add(&command, object);

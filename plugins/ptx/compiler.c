@@ -117,6 +117,12 @@ void ptx_compiler_identify(const ptx_compiler *compiler, const tornado_pl_sink *
 
 /* Loading */
 
+/* Of NVRTC's path, with its last slash. */
+static int folder_length(const ptx_compiler *compiler)
+{
+    return (int)(strlen(compiler->path) - strlen(basename(compiler->path)));
+}
+
 static tornado_pl_status load_locked(ptx_compiler *compiler, tornado_pl_error *error)
 {
 #define SYMBOL(result, name, ...) {#name, offsetof(nvrtc_api, name)},
@@ -135,9 +141,8 @@ static tornado_pl_status load_locked(ptx_compiler *compiler, tornado_pl_error *e
     }
     /* NVRTC asks the loader for this by name, which outside its search path works only if it's loaded. */
     char builtins[PATH_MAX + 64];
-    int folder_length = (int)(strlen(compiler->path) - strlen(basename(compiler->path)));
-    snprintf(builtins, sizeof builtins, "%.*slibnvrtc-builtins.so.%d.%d", folder_length, compiler->path,
-             compiler->major, compiler->minor);
+    snprintf(builtins, sizeof builtins, "%.*slibnvrtc-builtins.so.%d.%d", folder_length(compiler),
+             compiler->path, compiler->major, compiler->minor);
     compiler->builtins = dlopen(builtins, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
     compiler->library = library;
     return TORNADO_PL_OK;
@@ -204,6 +209,14 @@ static tornado_pl_status run(const nvrtc_api *api, const tornado_pl_source *sour
     return status;
 }
 
+/* Users' kernels include cuda_fp16.h and the like, which nvcc finds by itself. */
+static void add_toolkit_headers(const ptx_compiler *compiler, pl_words *options)
+{
+    char option[PATH_MAX + 64];
+    snprintf(option, sizeof option, "--include-path=%.*s../include", folder_length(compiler), compiler->path);
+    pl_words_add(options, option);
+}
+
 tornado_pl_status ptx_compile(ptx_compiler *compiler, const tornado_pl_source *source, int architecture,
                               ptx_image *image, tornado_pl_error *error)
 {
@@ -217,11 +230,15 @@ tornado_pl_status ptx_compile(ptx_compiler *compiler, const tornado_pl_source *s
     pl_words options = {0};
     pl_words_add(&options, target);
     pl_words_split(&options, "--ftz=false --prec-div=true --prec-sqrt=true --disable-warnings");
-    pl_words_add(&options, source->strict_math ? "--fmad=false" : "--fmad=true");
     /* Leaves out the texture and runtime headers, which take most of the time for a small kernel. */
     if (compiler->major * 100 + compiler->minor >= 1204 && !PL_FIELD(source, path))
         pl_words_add(&options, "--minimal");
     pl_words_split(&options, source->flags);
+    /* The last one counts, so the user's flags can't undo this. */
+    if (source->strict_math)
+        pl_words_add(&options, "--fmad=false");
+    if (PL_FIELD(source, path))
+        add_toolkit_headers(compiler, &options);
 
     tornado_pl_status status = pl_words_check(&options, error);
     if (status == TORNADO_PL_OK)

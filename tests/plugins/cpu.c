@@ -125,6 +125,8 @@ TEST(says_what_is_wrong_with_the_compiler)
         {"no-such-compiler", "TORNADO_CC", TORNADO_PL_UNAVAILABLE},
         {"true", "made no output", TORNADO_PL_COMPILE_FAILED},
         {"cc \"-O2", "quote", TORNADO_PL_FAILED},
+        {"cc -fno-signed-zeros", "-fno-signed-zeros is not allowed", TORNADO_PL_FAILED},
+        {"cc -ffp-model=fast", "-ffp-model=fast is not allowed", TORNADO_PL_FAILED},
         {"cc -ffast-math", "-ffast-math is not allowed", TORNADO_PL_FAILED},
     };
     test_rig rig = open_cpu();

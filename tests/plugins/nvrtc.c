@@ -1,5 +1,6 @@
 /* The ptx plugin's compiler, which needs no GPU. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "plugins/ptx/compiler.h"
 #include "tests/plugins/rig.h"
@@ -13,15 +14,20 @@ SUITE_SETUP(open_compiler)
         suite_skip("%s", rig_error()->message);
 }
 
+static tornado_pl_source source_of(const char *text)
+{
+    return (tornado_pl_source){.size = sizeof(tornado_pl_source),
+                               .format = TORNADO_PL_CUDA_C,
+                               .bytes = text,
+                               .byte_count = strlen(text)};
+}
+
 static ptx_image compile(int architecture, bool strict_math)
 {
-    static const char text[] =
-        "extern \"C\" __global__ void k(float *a) { a[0] = sqrtf(a[1] * a[2] + a[3]) / a[4]; }";
-    tornado_pl_source source = {.size = sizeof source,
-                                .format = TORNADO_PL_CUDA_C,
-                                .bytes = text,
-                                .byte_count = sizeof text - 1,
-                                .strict_math = strict_math};
+    tornado_pl_source source =
+        source_of("extern \"C\" __global__ void k(float *a) { a[0] = sqrtf(a[1] * a[2] + a[3]) / a[4]; }");
+    source.strict_math = strict_math;
+    source.flags = strict_math ? "--fmad=true" : NULL;
     ptx_image image;
     ck_assert_msg(ptx_compile(compiler, &source, architecture, &image, rig_error()) == TORNADO_PL_OK, "%s",
                   rig_error()->message);
@@ -45,6 +51,30 @@ TEST_LOOP(gives_exact_ptx_for_an_unknown_architecture, 2)
     assert_contains(image.bytes, "sqrt.rn.f32");
     assert_contains(image.bytes, _i ? "mul.rn.f32" : "fma.rn.f32");
     assert_lacks(image.bytes, ".ftz");
+    free(image.bytes);
+}
+
+TEST(refuses_each_spelling_of_fast_math)
+{
+    static const char *const flags[] = {"--ftz=true", "-ftz true", "--prec-div false", "-use_fast_math"};
+    tornado_pl_source source = source_of("");
+    ptx_image image;
+    for (int i = 0; i < COUNT_OF(flags); i++) {
+        source.flags = flags[i];
+        ck_assert_int_eq(ptx_compile(compiler, &source, 80, &image, rig_error()), TORNADO_PL_FAILED);
+        assert_contains(rig_error()->message, "would change results");
+    }
+}
+
+TEST(a_users_file_finds_the_toolkits_headers)
+{
+    if (access("/usr/local/cuda/include/cuda_fp16.h", R_OK) != 0)
+        SKIP("there is no toolkit beside NVRTC");
+    tornado_pl_source source = source_of("#include <cuda_fp16.h>\n__global__ void k(__half *a) { *a = 1; }");
+    source.path = "k.cu";
+    ptx_image image;
+    ck_assert_msg(ptx_compile(compiler, &source, 80, &image, rig_error()) == TORNADO_PL_OK, "%s",
+                  rig_error()->message);
     free(image.bytes);
 }
 
