@@ -35,6 +35,7 @@ TEST(writes_only_the_task_that_is_named)
                                "TORNADO_TASK void set(int *x) { *x = twice(4); }";
     assert_contains(emit(text, NULL, 1), "--task=NAME");
     assert_contains(emit(text, "--task=set", 0), "x[0] = 8;");
+    assert_contains(emit(text, "--task", 1), "after an '='");
     assert_contains(emit(text, "--task=absent", 1), "the file defines no task 'absent'");
 }
 

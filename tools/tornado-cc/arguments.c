@@ -100,6 +100,8 @@ static bool read_mode(session *s, command_line *line, const char *word)
         }
     if (matches("--emit?(=*)", word))
         fail(s, "'%s' must be --emit=c, --emit=ir or --emit=hls", word);
+    if (matches("--@(cc|task)", word))
+        fail(s, "'%s' takes its value after an '=', with no space", word);
     if (matches("--cc=*", word))
         IR_PUSH(s->module, &line->compiler, word + strlen("--cc="));
     if (matches("--task=*", word))
