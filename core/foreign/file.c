@@ -97,6 +97,7 @@ static const struct {
     {TORNADO_PL_CUDA_C, "CUDA C", ".cu", "__global__"},
     {TORNADO_PL_PTX, "PTX", ".ptx", ".target "},
     {TORNADO_PL_OPENCL_C, "OpenCL C", ".cl", "kernel void"},
+    {TORNADO_PL_OPENCL_C, "OpenCL C", ".ocl", "__kernel"},
     {TORNADO_PL_SPIRV, "SPIR-V", ".spv", NULL},
 };
 

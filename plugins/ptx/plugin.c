@@ -235,7 +235,7 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
                                         tornado_pl_program **out, tornado_pl_error *error)
 {
     if (!(source->format & (TORNADO_PL_CUDA_C | TORNADO_PL_PTX | TORNADO_PL_BINARY)))
-        return pl_fail(error, TORNADO_PL_FAILED, "the ptx back end takes only CUDA C, PTX and cubins");
+        return pl_fail(error, TORNADO_PL_FAILED, "the ptx back end takes only CUDA C, PTX and its binaries");
     tornado_pl_program *program = malloc(sizeof *program);
     if (!program)
         return pl_out_of_memory(error);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "plugins/common/process.h"
 #include "plugins/ptx/compiler.h"
 #include "tests/core/output.h"
 
@@ -20,34 +21,21 @@ const char opencl_kernels[] =
     "    out[get_global_id(0)] = get_local_size(0);\n"
     "}\n";
 
-/* Only `add` has C's linkage. */
-const char cuda_kernels[] =
-    "#define ADD(mark) int i = blockIdx.x * blockDim.x + threadIdx.x; \\\n"
-    "    if (i < n) out[i] = in[i] + step + mark\n"
-    "extern \"C\" __global__ void add(int *out, const int *in, int step, int n) { ADD(0); }\n"
-    "__global__ void marked(int *out, const int *in, int step, int n) { ADD(1000); }\n"
-    "struct pair { int a; float b; };\n"
-    "__global__ void mixed(float *out, int *none, signed char c, long l, float f, pair p) {\n"
-    "    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;\n"
-    "    out[y * gridDim.x * blockDim.x + x] = !none + c + l + f + p.a + p.b;\n"
-    "}\n";
-
 bool is_on(const char *backend)
 {
     return strcmp(tornado_device_get_info(tornado_device_default())->backend, backend) == 0;
 }
 
+/* Its bytes last, and a NUL follows them. */
 static sample built(const char *name, const char *path)
 {
-    static char bytes[1 << 20];
-    FILE *file = fopen(path, "rb");
-    ck_assert_msg(file, "can't open %s", path);
-    size_t count = fread(bytes, 1, sizeof bytes, file);
-    fclose(file);
-    return (sample){name, bytes, count, false};
+    char message[PATH_MAX];
+    pl_bytes content;
+    ck_assert_msg(!pl_file_read(path, &content, &(tornado_pl_error){message, sizeof message}), "%s", message);
+    return (sample){name, content.start, content.count, false};
 }
 
-static sample compiled(const char *name, int architecture)
+static sample compiled(const char *name, const char *text, int architecture)
 {
     char message[1024];
     tornado_pl_error error = {message, sizeof message};
@@ -56,16 +44,15 @@ static sample compiled(const char *name, int architecture)
     ptx_compiler *compiler;
     ptx_image image;
     ck_assert_msg(!ptx_compiler_open(major, architecture, &compiler, &error), "%s", message);
-    ck_assert_msg(
-        !ptx_compile(compiler, &(tornado_pl_source){.bytes = cuda_kernels}, architecture, &image, &error),
-        "%s", message);
+    ck_assert_msg(!ptx_compile(compiler, &(tornado_pl_source){.bytes = text}, architecture, &image, &error),
+                  "%s", message);
     ptx_compiler_close(compiler);
     return (sample){name, image.bytes, image.byte_count, image.is_ptx};
 }
 
 const sample *samples(void)
 {
-    static sample list[4];
+    static sample list[5];
     if (list->name)
         return list;
     if (is_on("opencl")) {
@@ -75,11 +62,15 @@ const sample *samples(void)
     } else if (is_on("ptx")) {
         const char *driver = tornado_device_get_info(tornado_device_default())->driver_version;
         int architecture = (int)strtol(strrchr(driver, '_') + 1, NULL, 10);
-        list[0] = (sample){"k.cu", cuda_kernels, strlen(cuda_kernels), true};
-        list[1] = compiled("k.cubin", architecture);
+        list[0] = built("k.cu", CUDA_KERNELS);
+        list[0].is_text = true;
+        list[1] = compiled("k.cubin", list->bytes, architecture);
         /* NVRTC gives PTX for an architecture that it doesn't know. */
-        list[2] = compiled("k.ptx", architecture / 10 * 10 + 4);
+        list[2] = compiled("k.ptx", list->bytes, architecture / 10 * 10 + 4);
         ck_assert(list[2].is_text);
+#ifdef FATBIN_KERNELS
+        list[3] = built("k.fatbin", FATBIN_KERNELS);
+#endif
     } else {
         list[0] = built("k.so", HOST_KERNELS);
     }

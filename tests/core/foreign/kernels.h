@@ -17,7 +17,7 @@ typedef struct sample {
     bool is_text;
 } sample;
 
-extern const char opencl_kernels[], cuda_kernels[];
+extern const char opencl_kernels[];
 
 /* One for each format that the default device takes. The list ends with no name. */
 const sample *samples(void);

@@ -85,9 +85,11 @@ TEST(refuses_a_format_that_the_device_lacks)
     if (!is_on("opencl"))
         assert_fails(try_file(save_text("o.cl", opencl_kernels)), TORNADO_ERROR_UNSUPPORTED,
                      "is OpenCL C, which");
+    if (!is_on("opencl"))
+        assert_fails(try_file(save_text("o.txt", "__kernel\nvoid add() {}")), TORNADO_ERROR_UNSUPPORTED,
+                     "is OpenCL C, which");
     if (!is_on("ptx"))
-        assert_fails(try_file(save_text("o.cu", cuda_kernels)), TORNADO_ERROR_UNSUPPORTED,
-                     "is CUDA C, which");
+        assert_fails(try_file(CUDA_KERNELS), TORNADO_ERROR_UNSUPPORTED, "is CUDA C, which");
     if (!is_on("spirv"))
         assert_fails(try_file(SPIRV_KERNELS), TORNADO_ERROR_UNSUPPORTED, "is SPIR-V, which");
     if (!is_on("cpu") && !is_on("remote"))
