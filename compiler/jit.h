@@ -172,6 +172,14 @@ typedef struct jit_code {
     uint64_t generation_ns; /* that turning the kernels into text took */
 } jit_code;
 
+/* What a task's loops came to, for choosing the tasks to fuse. */
+typedef struct jit_outline {
+    bool may_fuse;    /* it has a parallel loop inside no other, and no context or table of rows */
+    int serial_loops; /* inside no other, and not safe to run in parallel */
+    int statements;
+    uint32_t joints; /* of a fused task: bit i is set if a loop spans the end of member i */
+} jit_outline;
+
 typedef struct jit_binding {
     const jit_code *code;
     const jit_slot *slots;
@@ -183,9 +191,8 @@ typedef struct jit_binding {
     bool has_guards;      /* of accesses or divisions */
     unsigned knobs;       /* a bit for each jit_knob that its schedules heed */
     bool is_fresh;        /* this bind compiled its variant */
-    bool may_fuse;        /* it has a parallel loop inside no other, and no context or table of rows */
-    uint32_t joints;      /* of a fused task: bit i is set if a loop spans the end of member i */
-    bool has_run;         /* to its end, since its inputs last changed */
+    jit_outline outline;
+    bool has_run; /* to its end, since its inputs last changed */
 } jit_binding;
 
 jit_status jit_call_new(jit_task *task, const jit_options *options, jit_call **call, jit_error *error);

@@ -16,6 +16,7 @@
 
 enum {
     MAX_MEMBERS = 12,
+    MAX_STATEMENTS = 600, /* as the run is analysed as a whole, several times */
     /* OpenCL promises a kernel 1024. A pointer takes a buffer and an offset. */
     MAX_ARGUMENT_BYTES = 896,
     POINTER_BYTES = 16,
@@ -45,20 +46,39 @@ static uint32_t all_joints(stretch s)
 
 static bool may_fuse(const tornado_plan *plan, const step *s)
 {
-    return plan_may_fuse(plan) && s->binding && s->binding->may_fuse && !s->late && !s->foreign &&
+    return plan_may_fuse(plan) && s->binding && s->binding->outline.may_fuse && !s->late && !s->foreign &&
            !s->split && !s->direct && !step_has_grid(s) && !batch_takes(s, &plan->context);
 }
 
-/* With guards in two members, the failure that is reported might not be the first. */
+/* Over some bound steps. */
+typedef struct totals {
+    size_t argument_bytes;
+    int statements, guarded, serial_loops, sequential_loops;
+} totals;
+
+static void add_to(totals *t, const step *s)
+{
+    const jit_signature *signature = s->arguments.signature;
+    for (const jit_parameter *p = signature->parameters;
+         p < signature->parameters + signature->parameter_count; p++)
+        t->argument_bytes += p->kind == JIT_POINTER ? POINTER_BYTES : p->bytes;
+    t->statements += s->binding->outline.statements;
+    t->guarded += s->binding->has_guards;
+    t->serial_loops += s->binding->outline.serial_loops;
+    t->sequential_loops += s->binding->sequential_loops;
+}
+
+/* Whether all that was proven of the members is proven of their run. With guards in two of them, the failure
+ * that is reported might not be the first. */
 static bool is_sound(const tornado_plan *plan, const step *fused)
 {
-    int guarded = 0, sequential_loops = 0;
-    for (int i = 0; i < fused->member_count; i++) {
-        guarded += fused->members[i].binding->has_guards;
-        sequential_loops += fused->members[i].binding->sequential_loops;
-    }
-    return fused->binding && !batch_takes(fused, &plan->context) && guarded <= 1 &&
-           fused->binding->has_guards <= guarded && fused->binding->sequential_loops <= sequential_loops;
+    totals apart = {0};
+    for (int i = 0; i < fused->member_count; i++)
+        add_to(&apart, &fused->members[i]);
+    const jit_binding *whole = fused->binding;
+    return whole && !batch_takes(fused, &plan->context) && apart.guarded <= 1 &&
+           whole->has_guards <= apart.guarded && whole->outline.serial_loops <= apart.serial_loops &&
+           whole->sequential_loops <= apart.sequential_loops;
 }
 
 /* The members may well succeed where their run has failed, unless it was for want of memory. */
@@ -144,7 +164,7 @@ static tornado_status try_run(fuser *f, stretch s, uint32_t *joints)
         task_release(t);
     }
     status = status ?: fused_step_bind(fused, &f->plan->context);
-    *joints = status == TORNADO_OK && fused->binding ? fused->binding->joints : all_joints(s);
+    *joints = status == TORNADO_OK && fused->binding ? fused->binding->outline.joints : all_joints(s);
     if (*joints == all_joints(s) && status == TORNADO_OK && is_sound(f->plan, fused)) {
         fused_step_adopt(fused);
         if (f->plan->context.explain)
@@ -179,15 +199,6 @@ static tornado_status fuse_pieces(fuser *f, stretch s, uint32_t joints, bool goe
     return TORNADO_OK;
 }
 
-static size_t argument_bytes(const jit_signature *signature)
-{
-    size_t bytes = 0;
-    for (const jit_parameter *p = signature->parameters;
-         p < signature->parameters + signature->parameter_count; p++)
-        bytes += p->kind == JIT_POINTER ? POINTER_BYTES : p->bytes;
-    return bytes;
-}
-
 static bool is_candidate(const tornado_plan *plan, const step *s)
 {
     return !s->fused && may_fuse(plan, s);
@@ -197,14 +208,13 @@ static bool is_candidate(const tornado_plan *plan, const step *s)
 static stretch stretch_from(const tornado_plan *plan, step *first, const step *end)
 {
     stretch s = {first, 1};
-    size_t bytes = argument_bytes(first->arguments.signature);
-    int guarded = first->binding->has_guards;
+    totals t = {0};
+    add_to(&t, first);
     for (const step *next = first + 1; next < end && s.count < MAX_MEMBERS; next++, s.count++) {
         if (!is_candidate(plan, next) || next->lane != first->lane)
             break;
-        bytes += argument_bytes(next->arguments.signature);
-        guarded += next->binding->has_guards;
-        if (bytes > MAX_ARGUMENT_BYTES || guarded > 1)
+        add_to(&t, next);
+        if (t.argument_bytes > MAX_ARGUMENT_BYTES || t.statements > MAX_STATEMENTS || t.guarded > 1)
             break;
     }
     return s;

@@ -310,7 +310,8 @@ tornado_status step_build(step *s, step_context *context)
 
 static bool may_postpone_build(const step *s, const jit_binding *binding, const step_context *context)
 {
-    bool may_fuse = context->allows_fusion && !context->running && binding->may_fuse && !s->tried_to_fuse;
+    bool may_fuse =
+        context->allows_fusion && !context->running && binding->outline.may_fuse && !s->tried_to_fuse;
     bool may_be_cut = !context->running && chunks_are_possible(s, binding);
     bool is_new = !s->program || s->program->code != binding->code;
     bool may_wait = context->postpones_builds || (context->builds_together && !context->running && is_new);

@@ -136,8 +136,7 @@ static jit_status change_variant(jit_call *call, jit_error *error)
                                   .is_plain = is_plain,
                                   .has_guards = v->sites.count > 0,
                                   .knobs = v->knobs,
-                                  .may_fuse = v->has_outer_nest && !call->task->has_tables,
-                                  .joints = v->joints,
+                                  .outline = v->outline,
                                   .is_fresh = is_fresh};
     return JIT_OK;
 }

@@ -162,11 +162,7 @@ compiled compile(ir_module *module, const request *r)
     IR_EACH_NESTED (stmt, c.task.function->body)
         if ((stmt->kind == IR_FOR || stmt->kind == IR_LOOP) && stmt->at.file)
             ir_append(&loops, stmt);
-    IR_EACH (stmt, c.task.function->body) {
-        const loop_facts *facts = ir_get(&c.facts.loops, stmt);
-        c.has_outer_nest |= facts && facts->is_parallel;
-    }
-    c.joints = find_joints(loops);
+    c.outline = outline_of(&c);
     schedule_options options = {r->options->target, r->options->strict_math, r->options->no_guards, a.grid,
                                 r->options->tuning};
     c.program = schedule(&c.task, &c.facts, &c.known, &options);

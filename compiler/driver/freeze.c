@@ -183,8 +183,7 @@ variant *freeze(ir_module *module, const compiled *from)
     add_slots(&f);
     v->sweep = copy_sweep(&f, &from->sweep);
     v->knobs = from->program.knobs;
-    v->has_outer_nest = from->has_outer_nest;
-    v->joints = from->joints;
+    v->outline = from->outline;
     v->assumes = from->task.may_assume;
     IR_EACH (site, from->program.sites)
         add_site(&f, site);

@@ -105,10 +105,12 @@ bool read_fusion_inputs(jit_call *call, const jit_memory *memory)
 {
     const inputs *all = &call->task->inputs;
     uint64_t spent = 0;
-    for (int i = 0, bit = 0; i < all->count && bit < MAX_SPENT_BITS; bit += all->items[i++].array != NULL)
+    for (int i = 0, bit = 0; i < all->count && bit < MAX_SPENT_BITS; i++) {
         if (call->arrays[i].handle && memory->is_spent(memory->context, &call->arrays[i]) &&
             has_one_pointer(call, i))
             spent |= UINT64_C(1) << bit;
+        bit += all->items[i].array != NULL;
+    }
     ir_value *kept = &call->inputs[fusion_input(all, SPENT_INPUT) * VALUES_PER_INPUT];
     bool changed = kept->u != spent;
     kept->u = spent;
@@ -243,12 +245,18 @@ static uint32_t members_in(const ir_stmt *loop)
     return members;
 }
 
-uint32_t find_joints(ir_list loops)
+jit_outline outline_of(const compiled *c)
 {
-    uint32_t joints = 0;
-    IR_EACH (loop, loops) {
-        uint32_t members = members_in(loop);
-        joints |= (UINT32_C(1) << (31 - __builtin_clz(members))) - (members & -members);
+    ir_list body = c->task.function->body, all = ir_flatten(body);
+    jit_outline outline = {.statements = all.count};
+    IR_EACH (stmt, body) {
+        const loop_facts *facts = ir_get(&c->facts.loops, stmt);
+        outline.may_fuse |= facts && facts->is_parallel && !c->task.tables.all.count;
+        outline.serial_loops += stmt->kind == IR_LOOP || (facts && !facts->is_parallel);
     }
-    return joints;
+    IR_EACH (stmt, all) {
+        uint32_t members = members_in(stmt);
+        outline.joints |= (UINT32_C(1) << (31 - __builtin_clz(members))) - (members & -members);
+    }
+    return outline;
 }

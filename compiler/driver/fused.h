@@ -15,8 +15,8 @@ bool read_fusion_inputs(jit_call *call, const jit_memory *memory);
 
 /* Lets the members use one name for each array and size that they share, and finds the spent arrays. */
 void unite_members(compiled *c, bool strict_math);
-/* As jit_binding.joints, from the loops that remain. */
-uint32_t find_joints(ir_list loops);
+/* Of any task, once it is restructured. */
+jit_outline outline_of(const compiled *c);
 /* The array of a guard, by the name that its own task has for it. */
 const char *name_at_site(const compiled *c, guard_site site);
 

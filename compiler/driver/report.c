@@ -56,7 +56,7 @@ int report_loops(const request *r, const compiled *c, ir_list loops)
     bool explains = r->options->explain, has_safe_loop = false;
     /* The members have had their say. A run with a gap won't be used, but cut there. */
     bool is_fused = task->members.count > 0;
-    explains &= !is_fused || __builtin_popcount(c->joints) == task->members.count - 1;
+    explains &= !is_fused || __builtin_popcount(c->outline.joints) == task->members.count - 1;
     ir_list sequential = {0};
     ir_list counted = {0};
     IR_EACH (loop, loops)

@@ -85,8 +85,7 @@ typedef struct variant {
     sweep_facts sweep; /* if it runs in parts */
     bool assumes;
     unsigned knobs;
-    bool has_outer_nest; /* a parallel loop that is inside no other */
-    uint32_t joints;
+    jit_outline outline;
 } variant;
 
 /* How a task that runs in parts accesses an array. */
@@ -107,12 +106,11 @@ typedef struct compiled {
     ir_map guarded;    /* the arrays with an access that is not proven in bounds */
     sweep_facts sweep; /* in parts */
     ir_map uses;       /* in parts: each array to its array_use */
-    bool has_outer_nest;
+    jit_outline outline;
     /* Only for a fused task: */
     ir_map united;     /* an input's array or variable, to the equal one that stands for it */
     ir_map own_arrays; /* the text of an access to such an array, to that array */
     ir_map spent;      /* as in restructure_options */
-    uint32_t joints;
 } compiled;
 
 /* Copies what running needs into `module`. Leaves `code` unset. */

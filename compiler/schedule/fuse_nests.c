@@ -21,9 +21,20 @@ typedef struct group {
     effects of_after;
 } group;
 
+static bool is_vouched_for(const perfect_nest *n)
+{
+    IR_EACH (loop, n->loops)
+        if (loop->mark == IR_MARK_INDEPENDENT)
+            return true;
+    return false;
+}
+
 /* Whether they only meet at the same point of the loops that they would share. */
 static bool stay_parallel(restructurer *r, const perfect_nest *a, const perfect_nest *b)
 {
+    /* The user's word for one loop must not come to cover the other's bins. */
+    if ((a->reduces && is_vouched_for(b)) || (b->reduces && is_vouched_for(a)))
+        return false;
     if (!clash_in_memory(&a->effects, &b->effects))
         return true;
     ir_expr *elsewhere = ir_bool(r->module, false);
