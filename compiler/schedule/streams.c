@@ -5,7 +5,10 @@
 
 enum {
     LEAST_STREAM_BYTES = 32 << 20,
-    LEAST_STREAM_LINES = 8 /* of a row, whose ends don't stream */
+    /* Of a row, whose ends don't stream. Where their masked stores share lines with streamed ones, as they do
+     * before AVX-512, each row stalls. */
+    LEAST_ROW_BYTES = 512,
+    LEAST_ROW_BYTES_WITH_STALLS = 8 << 10
 };
 
 bool is_alignable(const scheduler *s, ir_list body, const ir_stmt *stmt, ir_expr *counter)
@@ -47,14 +50,14 @@ ir_list find_streams(scheduler *s, const nest *n)
     const axis *inner = &n->axes[n->axis_count - 1];
     int64_t least = (int64_t)(s->target->cache_bytes * s->target->compute_units);
     least = least > LEAST_STREAM_BYTES ? least : LEAST_STREAM_BYTES;
+    int row_bytes = s->target->vector_bytes < LINE_BYTES ? LEAST_ROW_BYTES_WITH_STALLS : LEAST_ROW_BYTES;
     ir_expr *points = count_points(s, n->axes, n->axis_count);
     IR_EACH (stmt, n->body) {
         if (!is_alignable(s, n->body, stmt, inner->counter) || !is_only_access(n, stmt))
             continue;
         int bytes = ir_bytes(stmt->value->type);
-        ir_expr *is_large =
-            ir_and(ir_le(ir_like(points, least / bytes), points),
-                   ir_le(ir_like(points, LEAST_STREAM_LINES * LINE_BYTES / bytes), inner->count));
+        ir_expr *is_large = ir_and(ir_le(ir_like(points, least / bytes), points),
+                                   ir_le(ir_like(points, row_bytes / bytes), inner->count));
         bool is_chosen = guess(s->known, ir_substitute(is_large, &s->typical), false);
         if (is_chosen != (turn_of(s, JIT_KNOB_WIDTH) != 0))
             ir_append(&streams, stmt);
