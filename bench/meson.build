@@ -32,6 +32,7 @@ workloads = files(
   'workloads/lu.c',
   'workloads/matmul_bt.c',
   'workloads/matmul_tiled.c',
+  'workloads/jacobi_steps.c',
   'workloads/nearest_centre.c',
   'workloads/conv_layer.c',
   'workloads/median.c',

@@ -13,11 +13,18 @@ typedef enum jit_dialect {
     JIT_HLS_C, /* for an FPGA: a task is one kernel of one work-item, and a build takes hours */
 } jit_dialect;
 
+typedef enum jit_when {
+    JIT_WHERE_IT_PAYS,
+    JIT_NEVER,
+    JIT_ALWAYS, /* wherever it is right, for tests */
+} jit_when;
+
 typedef struct jit_target {
     const char *name; /* for messages */
     jit_dialect dialect;
     /* Many light work-items that share local memory. Otherwise a work-group is one item on one core. */
     bool gpu_schedules;
+    jit_when time_tiling;
     bool has_fp64;
     bool has_atomics_64;
     bool has_exact_fp32;

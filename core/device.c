@@ -28,11 +28,15 @@ static jit_target target_of(const tornado_device *device)
     const tornado_pl_device_info *info = &device->info;
     jit_dialect dialect = dialect_of(info->formats);
     bool forced = is_word(environment("TORNADO_SCHEDULE"), "gpu");
+    excerpt tiling = environment("TORNADO_TIME_TILING");
     jit_target target = {
         .name = device->id,
         .dialect = dialect,
         .gpu_schedules =
             dialect != JIT_HOST_C && dialect != JIT_HLS_C && (info->kind == TORNADO_PL_GPU || forced),
+        .time_tiling = is_word(tiling, "off")      ? JIT_NEVER
+                       : is_word(tiling, "always") ? JIT_ALWAYS
+                                                   : JIT_WHERE_IT_PAYS,
         .has_fp64 = info->features & TORNADO_PL_FP64,
         .has_atomics_64 = info->features & TORNADO_PL_ATOMICS_64,
         .has_exact_fp32 = info->features & TORNADO_PL_EXACT_FP32,

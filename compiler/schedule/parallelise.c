@@ -3,6 +3,7 @@
 #include "compiler/schedule/map_cores.h"
 #include "compiler/schedule/split_reduction.h"
 #include "compiler/schedule/spread.h"
+#include "compiler/schedule/time_loop.h"
 
 /* Operations that take about as long in order as a launch does. A GPU's single work-item is slow. */
 enum {
@@ -173,6 +174,7 @@ static void launch_within(scheduler *s, ir_list *list, bool is_repeated)
     ir_list host = {0};
     for (int i = 0; i < list->count; i++) {
         ir_stmt *stmt = list->items[i];
+        tile_time(s, stmt, &host);
         int shared = share_one_group(s, ir_slice(*list, i, list->count), &host);
         if (shared) {
             i += shared - 1;

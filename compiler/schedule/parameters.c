@@ -121,6 +121,21 @@ static void pass_arrays(ir_stmt *launch, ir_list *list, ir_map *passed)
     *list = kept;
 }
 
+static void replace_stand_ins(const scheduler *s, const ir_map *first_launches)
+{
+    IR_EACH (entry, s->stand_ins.entries) {
+        ir_stmt *launch = entry.key;
+        const ir_stmt *first = ir_get(first_launches, launch->callee);
+        ir_exprs arguments = {0};
+        for (int i = 0; i < first->arguments.count; i++) {
+            const ir_array *named = launch->callee->parameters.items[i].array;
+            ir_array *given = named ? ir_get(entry.value, named) : NULL;
+            IR_PUSH(s->module, &arguments, given ? ir_address(s->module, given) : first->arguments.items[i]);
+        }
+        launch->arguments = arguments;
+    }
+}
+
 /* Profilers show it, so it is the task's name as far as every compiler takes that. */
 static const char *kernel_name(const ir_function *host, int number)
 {
@@ -136,9 +151,11 @@ void finish_kernels(scheduler *s)
     program *p = &s->program;
     closure c = {.scheduler = s, .host_vars = ir_assigned_vars(p->host->body)};
     ir_list launches = {0};
+    ir_map first_launches = {0};
     IR_EACH_NESTED (stmt, p->host->body) {
-        if (stmt->kind != IR_LAUNCH)
+        if (stmt->kind != IR_LAUNCH || ir_get(&first_launches, stmt->callee))
             continue;
+        ir_put(s->module, &first_launches, stmt->callee, stmt);
         ir_append(&launches, stmt);
         stmt->callee->name = kernel_name(p->host, p->kernels.count);
         IR_PUSH(s->module, &p->kernels, stmt->callee);
@@ -160,4 +177,5 @@ void finish_kernels(scheduler *s)
         pass_variables(&c, launch);
         pass_arrays(launch, &launch->callee->body, &(ir_map){0});
     }
+    replace_stand_ins(s, &first_launches);
 }

@@ -25,6 +25,9 @@ typedef struct scheduler {
     ir_map preludes;
     ir_map short_walks;  /* loops with bounds from data, that seem too short for lanes */
     ir_map large_arrays; /* private ones that no stack should hold */
+    /* A launch, to a map from arrays that its kernel names to those that it is given. Such launches may share
+     * a kernel. */
+    ir_map stand_ins;
 } scheduler;
 
 void size_private_arrays(scheduler *s, bool has_context);

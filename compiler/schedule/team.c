@@ -60,20 +60,23 @@ static ir_list *hand_over(const team *t, ir_list *list, ir_exprs from, ir_expr *
     return taking;
 }
 
+void shuffle_value(ir_list *list, ir_subgroup how, ir_expr *value, ir_expr *to, ir_expr *lane)
+{
+    bool is_short = ir_bytes(value->type) < 4;
+    ir_type bits = value->type == IR_F16 ? IR_U16 : value->type;
+    ir_stmt *stmt = ir_emit(value->module, list, IR_SUBGROUP);
+    stmt->subgroup = how;
+    stmt->value = is_short ? ir_cast(IR_I32, ir_bitcast(bits, value)) : value;
+    stmt->other = ir_cast(IR_I32, lane);
+    stmt->var = is_short ? ir_var(value->module, IR_I32, "word") : to;
+    if (is_short)
+        ir_assign(list, to, ir_bitcast(value->type, ir_cast(bits, stmt->var)));
+}
+
 static void shuffle(ir_list *list, ir_subgroup how, ir_exprs from, ir_exprs to, ir_expr *lane)
 {
-    for (int i = 0; i < from.count; i++) {
-        ir_expr *value = from.items[i];
-        bool is_short = ir_bytes(value->type) < 4;
-        ir_type bits = value->type == IR_F16 ? IR_U16 : value->type;
-        ir_stmt *stmt = ir_emit(value->module, list, IR_SUBGROUP);
-        stmt->subgroup = how;
-        stmt->value = is_short ? ir_cast(IR_I32, ir_bitcast(bits, value)) : value;
-        stmt->other = ir_cast(IR_I32, lane);
-        stmt->var = is_short ? ir_var(value->module, IR_I32, "word") : to.items[i];
-        if (is_short)
-            ir_assign(list, to.items[i], ir_bitcast(value->type, ir_cast(bits, stmt->var)));
-    }
+    for (int i = 0; i < from.count; i++)
+        shuffle_value(list, how, from.items[i], to.items[i], lane);
 }
 
 /* The local ids that a team's members span. */

@@ -27,6 +27,9 @@ void merge_in_team(const scheduler *s, const team *t, const partials *p, ir_list
 /* Gives all members the leader's values. */
 void broadcast(const scheduler *s, const team *t, ir_exprs vars, ir_list *list);
 
+/* An IR_SUBGROUP statement for a value of any type. */
+void shuffle_value(ir_list *list, ir_subgroup how, ir_expr *value, ir_expr *to, ir_expr *lane);
+
 /* The largest power of two up to `items` that a group may have, if each needs `bytes` of local memory. */
 int fit_group(const scheduler *s, int items, int64_t bytes);
 /* The local memory that each work-item needs to merge them. */

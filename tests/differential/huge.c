@@ -70,3 +70,23 @@ TEST(more_elements_than_an_int_counts)
     use_on_each_device(graph, check_numbers);
     tornado_array_free(huge_array);
 }
+
+TORNADO_TASK static void spread(uint64_t *a, uint64_t *b, int n, int steps)
+{
+    for (int t = 0; t < steps; t++) {
+        for (int i = 1; i < n; i++)
+            b[i] = a[i - 1] + a[i];
+        for (int i = 1; i < n; i++)
+            a[i] = b[i];
+    }
+}
+
+TEST(time_is_tiled_only_for_many_steps_on_more_than_the_caches_hold)
+{
+    int n = (int)tornado_device_get_info(test_devices()->items[0])->compute_units << 18;
+    n = n < 1 << 25 ? n : 1 << 25;
+    uint64_t *a = random_array(uint64_t, n), *b = random_array(uint64_t, n);
+    assert_task(spread, (a, b, 4000, 20), .never_says = "tiled in time");
+    assert_task(spread, (a, b, n, 2), .never_says = "tiled in time");
+    assert_task(spread, (a, b, n, 6), .explains = "tiled in time");
+}

@@ -21,6 +21,7 @@ differential_suites = {
   'scalars': {},
   'stencils': {},
   'teams': {},
+  'time_tiles': {'omits': ['opencl-own', 'level-zero', 'fpga']},
   'types': {'omits': ['oclgrind']},
   'variants': {},
   'work_items': {},

@@ -5,7 +5,9 @@
 #include "tests/random/generator.h"
 
 enum {
-    SMALL_WORK = 2000
+    SMALL_WORK = 2000,
+    SEEDS_PER_TIME_LOOP = 10,
+    ONLY_TIME_LOOPS = 1000000000 /* from this seed on */
 };
 
 static value parameter(const char *name, type t, const int values[CALLS])
@@ -201,6 +203,10 @@ static void write_program(int seed)
 {
     begin_program(seed);
     p = (program){.body = stdout, .has_result = chance(40)};
+    if (seed % SEEDS_PER_TIME_LOOP == 0 || seed >= ONLY_TIME_LOOPS) {
+        write_time_loop(seed);
+        return;
+    }
     p.is_tame = chance(50);
     has_strict_math = chance(20);
     EACH_CALL (c)

@@ -177,4 +177,9 @@ void nest(void);
 
 void matrix_nest(void);
 
+/* time_loop.c */
+
+/* A task and its test. */
+void write_time_loop(int seed);
+
 #endif

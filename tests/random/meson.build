@@ -1,6 +1,16 @@
 generate = executable(
   'generate',
-  files('expression.c', 'generate.c', 'loop.c', 'matrix.c', 'odd_loop.c', 'scope.c', 'statement.c', 'value.c'),
+  files(
+    'expression.c',
+    'generate.c',
+    'loop.c',
+    'matrix.c',
+    'odd_loop.c',
+    'scope.c',
+    'statement.c',
+    'time_loop.c',
+    'value.c',
+  ),
   include_directories: includes,
 )
 

@@ -9,6 +9,12 @@
 
 #include "tests/support/differential.h"
 
+/* These sizes are too small for it to pay. */
+__attribute__((constructor)) static void force_time_tiling(void)
+{
+    setenv("TORNADO_TIME_TILING", "always", 0);
+}
+
 #define SWAP(a, b)                                                                                           \
     do {                                                                                                     \
         __auto_type first_ = (a);                                                                            \
