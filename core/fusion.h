@@ -14,8 +14,7 @@ static inline bool plan_may_fuse(const tornado_plan *plan)
 
 /* Once the selected steps are bound and scratch is found: brings the runs up to date, and builds the programs
  * that are awaited and needed, unless the context postpones that. A run that can't be bound or built falls
- * back to its tasks.
- */
+ * back to its tasks. */
 tornado_status plan_fuse(tornado_plan *plan);
 
 #endif

@@ -65,13 +65,13 @@ static void add_need(resident *r, jit_range range)
 }
 
 /* Turns what is needed after the step into what is needed before it. */
-static void follow_back(step *s)
+static void follow_back(step *s, bool knows_all_uses)
 {
     const jit_slot *slots = s->binding->slots;
     int count = s->binding->slot_count;
     for (int i = 0; i < count && (size_t)i < s->slot_capacity; i++) {
         const resident *r = slots[i].array.handle;
-        s->slots[i].is_last_use = r && range_is_empty(r->candidate.needed);
+        s->slots[i].is_last_use = knows_all_uses && r && range_is_empty(r->candidate.needed);
     }
     for (int i = 0; i < count; i++) {
         resident *r = slots[i].array.handle;
@@ -105,9 +105,10 @@ static tornado_status follow_graphs(tornado_plan *plan)
         for (const step *s = graph->steps; s < graph->steps_end; s++)
             if (!s->late)
                 TRY(follow(s->binding));
+        /* A late step may find a pointer to anything. */
         for (step *s = graph->steps_end; s > graph->steps; s--)
             if (!s[-1].late)
-                follow_back(&s[-1]);
+                follow_back(&s[-1], !plan->context.writes_unknown);
     }
     return TORNADO_OK;
 }

@@ -364,7 +364,7 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
         s->call ? jit_call_bind(s->call, s->arguments.values, &memory, afresh, &changed, &error) : JIT_OK;
     if (s->foreign && status == JIT_OK)
         status = foreign_find_arrays(s, &memory, afresh, &changed, &error);
-    context->rebound |= changed || afresh || (b.too_early && s->fused);
+    context->rebound |= changed || afresh || b.too_early;
     if (b.too_early) {
         s->late = true;
         return TORNADO_OK;

@@ -123,6 +123,25 @@ TEST(an_array_that_is_named_or_read_later_is_stored)
     tornado_plan_free(plan);
 }
 
+TEST(scratch_is_stored_while_a_later_task_has_yet_to_find_its_arrays)
+{
+    int *out = ints(N, 0);
+    target = ints(N, 0);
+    tornado_graph *graph = tornado_graph_new("g");
+    tornado_task(graph, "a", add, target, ints(N, 0), 1, N);
+    tornado_task(graph, "b", add, out, target, 10, N);
+    tornado_task(graph, "set", set_scale, N);
+    tornado_task(graph, "late", bump_scale, out);
+    tornado_task(graph, "later", bump_target);
+    tornado_transfer_to_host(graph, TORNADO_EVERY_EXECUTION, out);
+    tornado_plan *plan = plan_of(graph);
+    assert_ok(tornado_plan_execute(plan));
+    assert_all(out, N, 12);
+    assert_ok(ask(plan, target));
+    assert_all(target, N, 2);
+    tornado_plan_free(plan);
+}
+
 TEST(options_that_go_by_tasks_undo_a_run)
 {
     chain_of_two c = run_chain();
