@@ -11,8 +11,8 @@
 bool spirv_has_magic(const void *bytes, size_t count);
 
 /* As the plugin's slots. The bytes may be anything; false if they have no such kernel. */
-bool spirv_kernel_info(const jit_code *module, const char *entry, tornado_pl_kernel_info *info);
-void spirv_kernel_parameter(const jit_code *module, const char *entry, uint32_t index,
+bool spirv_kernel_info(const jit_code *code, const char *entry, tornado_pl_kernel_info *info);
+void spirv_kernel_parameter(const jit_code *code, const char *entry, uint32_t index,
                             tornado_pl_parameter *parameter);
 
 #endif
