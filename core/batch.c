@@ -32,11 +32,6 @@ typedef struct batcher {
     uint64_t start_ns; /* of binding the present batch */
 } batcher;
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 uint64_t batch_memory(const step_context *context, const lane *l)
 {
     uint64_t all = l->device->info.global_memory_bytes;

@@ -45,6 +45,7 @@ core_sources = files(
   'lane.c',
   'links.c',
   'memory.c',
+  'name_set.c',
   'numa.c',
   'overlap.c',
   'pinning.c',

@@ -1,35 +1,73 @@
 #include "core/task_settings.h"
 
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "core/environment.h"
 #include "core/error.h"
+#include "core/name_set.h"
+
+struct task_settings_reader {
+    const task_variable *variable;
+    tornado_plan *plan; /* NULL at the end of the process */
+};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *matched; /* the names that some plan has had */
+static name_set matched; /* the names that some plan has had */
 static pid_t first_process;
 
-static int compare_names(const void *a, const void *b)
+static tornado_status apply_if_matched(const task_settings_reader *reader, const task_setting *setting)
 {
-    return strcmp(a, b);
+    step **begin, **end;
+    plan_steps_named(reader->plan, setting->name, &begin, &end);
+    if (begin == end)
+        return TORNADO_OK;
+    pthread_mutex_lock(&lock);
+    tornado_status status = name_set_add(&matched, setting->name);
+    pthread_mutex_unlock(&lock);
+    TRY(status);
+    tornado_device *device = tornado_device_find(setting->device);
+    if (!device)
+        return fail_within(TORNADO_ERROR_NO_DEVICE, "%s", setting->name);
+    return reader->variable->apply(reader->plan, setting, device);
 }
 
-tornado_status task_setting_match(const tornado_plan *plan, const char *name, step ***begin, step ***end)
+static void warn_if_unmatched(const task_variable *variable, const task_setting *setting)
 {
-    plan_steps_named(plan, name, begin, end);
-    if (*begin == *end)
-        return TORNADO_OK;
-    char *copy = strdup(name);
     pthread_mutex_lock(&lock);
-    char **entry = copy ? tsearch(copy, &matched, compare_names) : NULL;
-    bool is_kept = entry && *entry == copy;
+    bool is_matched = name_set_has(&matched, setting->name);
     pthread_mutex_unlock(&lock);
-    if (!is_kept)
-        free(copy);
-    return entry ? TORNADO_OK : fail_out_of_memory();
+    if (!is_matched)
+        fprintf(stderr,
+                "tornado: the %s \"%s\" was set for \"%s\", but the program had no such task; names are "
+                "\"graph.task\"\n",
+                variable->what, setting->value, setting->name);
+}
+
+tornado_status task_settings_take(const task_settings_reader *reader, task_setting setting)
+{
+    if (reader->plan)
+        return apply_if_matched(reader, &setting);
+    warn_if_unmatched(reader->variable, &setting);
+    return TORNADO_OK;
+}
+
+static tornado_status read_settings(const task_settings_reader *reader)
+{
+    excerpt value = environment(reader->variable->name);
+    if (!value.length)
+        return TORNADO_OK;
+    char *text = strndup(value.start, value.length);
+    tornado_status status = text ? reader->variable->parse(text, reader) : fail_out_of_memory();
+    free(text);
+    return status == TORNADO_OK ? status : fail_within(status, "%s", reader->variable->name);
+}
+
+tornado_status task_settings_apply(const task_variable *variable, tornado_plan *plan)
+{
+    return read_settings(&(task_settings_reader){variable, plan});
 }
 
 __attribute__((constructor)) static void note_process(void)
@@ -37,19 +75,9 @@ __attribute__((constructor)) static void note_process(void)
     first_process = getpid();
 }
 
-bool task_settings_are_ours(void)
+void task_settings_warn(const task_variable *variable)
 {
-    return getpid() == first_process;
-}
-
-void task_setting_warn_if_unmatched(const char *name, const char *what, const char *value)
-{
-    pthread_mutex_lock(&lock);
-    bool is_matched = tfind(name, &matched, compare_names);
-    pthread_mutex_unlock(&lock);
-    if (!is_matched)
-        fprintf(stderr,
-                "tornado: the %s \"%s\" was set for \"%s\", but the program had no such task; names are "
-                "\"graph.task\"\n",
-                what, value, name);
+    /* A forked child knows only some of the program's plans. Those have reported any mistake in the text. */
+    if (getpid() == first_process)
+        read_settings(&(task_settings_reader){variable, NULL});
 }

@@ -13,6 +13,11 @@
                                     : vector_grow(&(items), &(capacity), needed, sizeof *(items)))
 tornado_status vector_grow(void *items_address, size_t *capacity, size_t needed, size_t item_bytes);
 
+static inline uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 /* Of a monotonic clock. */
 uint64_t now_ns(void);
 

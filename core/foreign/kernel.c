@@ -112,11 +112,6 @@ static tornado_status inspect(const step *s, const program *p, tornado_pl_kernel
 
 /* Grids */
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static uint64_t choose_local_size(const jit_grid *grid, int axis, uint64_t most)
 {
     uint64_t size = axis == 0 && grid->global[1] > 1 ? least(most, USUAL_ROW_ITEMS) : most;

@@ -8,14 +8,7 @@
 #include "core/foreign/stand_in.h"
 #include "core/task_settings.h"
 
-#define VARIABLE "TORNADO_PRECOMPILED_BINARY"
 #define KEY_END ".device"
-
-typedef struct pair {
-    const char *path, *name, *device;
-} pair;
-
-typedef tornado_status pair_visitor(tornado_plan *plan, const pair *p);
 
 static const char *cut(char *start, const char *end)
 {
@@ -37,7 +30,7 @@ static char *find_key_end(char *text)
 }
 
 /* Cuts the next pair off `*rest`. A path may hold commas, and a task's name may not. */
-static tornado_status split(char **rest, pair *p)
+static tornado_status split(char **rest, task_setting *pair)
 {
     char *start = *rest, *key_end = find_key_end(start);
     char *comma = key_end ? memrchr(start, ',', key_end - start) : NULL;
@@ -48,22 +41,23 @@ static tornado_status split(char **rest, pair *p)
     }
     char *device = strchr(key_end, '=') + 1, *end = strchrnul(device, ',');
     *rest = *end ? end + 1 : end;
-    *p = (pair){cut(start, comma), cut(comma + 1, key_end), cut(device, end)};
+    *pair = (task_setting){
+        .value = cut(start, comma), .name = cut(comma + 1, key_end), .device = cut(device, end)};
     return TORNADO_OK;
 }
 
-static tornado_status visit_lines(char *text, pair_visitor *visit, tornado_plan *plan)
+static tornado_status parse_lines(char *text, const task_settings_reader *reader)
 {
     for (char *line; (line = strsep(&text, "\n"));)
         for (line += strspn(line, ", \t\r"); *line && *line != '#'; line += strspn(line, ", \t\r")) {
-            pair p;
-            TRY(split(&line, &p));
-            TRY(visit(plan, &p));
+            task_setting pair;
+            TRY(split(&line, &pair));
+            TRY(task_settings_take(reader, pair));
         }
     return TORNADO_OK;
 }
 
-static tornado_status visit_list(const char *path, pair_visitor *visit, tornado_plan *plan)
+static tornado_status parse_file(const char *path, const task_settings_reader *reader)
 {
     char *text;
     size_t count;
@@ -71,52 +65,29 @@ static tornado_status visit_list(const char *path, pair_visitor *visit, tornado_
     if (status != TORNADO_OK)
         fail_within(status, "\"%s\" isn't FILE,GRAPH.TASK.device=DEVICE, so it must be a list of such lines",
                     path);
-    status = status ?: visit_lines(text, visit, plan);
+    status = status ?: parse_lines(text, reader);
     free(text);
     return status;
 }
 
-static tornado_status each_pair(pair_visitor *visit, tornado_plan *plan)
+static tornado_status parse(char *text, const task_settings_reader *reader)
 {
-    excerpt value = environment(VARIABLE);
-    if (!value.length)
-        return TORNADO_OK;
-    char *text = strndup(value.start, value.length);
-    if (!text)
-        return fail_out_of_memory();
-    tornado_status status =
-        find_key_end(text) ? visit_lines(text, visit, plan) : visit_list(text, visit, plan);
-    free(text);
-    return status == TORNADO_OK ? status : fail_within(status, VARIABLE);
+    return find_key_end(text) ? parse_lines(text, reader) : parse_file(text, reader);
 }
 
-static tornado_status apply(tornado_plan *plan, const pair *p)
+static tornado_status add(tornado_plan *plan, const task_setting *pair, tornado_device *device)
 {
-    step **s, **end;
-    TRY(task_setting_match(plan, p->name, &s, &end));
-    if (s == end)
-        return TORNADO_OK;
-    tornado_device *device = tornado_device_find(p->device);
-    if (!device)
-        return fail_within(TORNADO_ERROR_NO_DEVICE, "%s", p->name);
-    return stand_in_add(plan, p->name, device, p->path, NULL, true);
+    return stand_in_add(plan, pair->name, device, pair->value, NULL, true);
 }
+
+static const task_variable variable = {"TORNADO_PRECOMPILED_BINARY", "binary", parse, add};
 
 tornado_status stand_ins_read_environment(tornado_plan *plan)
 {
-    return each_pair(apply, plan);
+    return task_settings_apply(&variable, plan);
 }
 
-static tornado_status warn_if_unmatched(tornado_plan *plan, const pair *p)
-{
-    (void)plan;
-    task_setting_warn_if_unmatched(p->name, "binary", p->path);
-    return TORNADO_OK;
-}
-
-/* Plans have reported any mistake in the setting. */
 __attribute__((destructor)) static void report_unmatched(void)
 {
-    if (task_settings_are_ours())
-        each_pair(warn_if_unmatched, NULL);
+    task_settings_warn(&variable);
 }

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <search.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,12 +12,13 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "core/name_set.h"
 
 #define TRACE_START "["
 #define TRACE_END "\n]\n"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *traces; /* the paths of all that the process has named */
+static name_set traces; /* the paths of all that the process has named */
 
 static tornado_status fail_to_write(const char *path)
 {
@@ -76,22 +76,13 @@ tornado_status dump_file_prepare(const char *path, char **absolute)
     return *absolute ? TORNADO_OK : fail_to_write(path);
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
 static tornado_status start_trace_locked(const char *path)
 {
-    if (tfind(path, &traces, compare_paths))
+    if (name_set_has(&traces, path))
         return TORNADO_OK;
     if (write_locked(path, 0, replace_text, TRACE_START TRACE_END) != TORNADO_OK)
         return fail_within(TORNADO_ERROR_ARGUMENT, "a trace needs a regular file");
-    char *kept = strdup(path);
-    if (kept && tsearch(kept, &traces, compare_paths))
-        return TORNADO_OK;
-    free(kept);
-    return fail_out_of_memory();
+    return name_set_add(&traces, path);
 }
 
 tornado_status trace_file_check_apart(const char *trace, const char *other, const char *others_use)
