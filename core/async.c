@@ -5,12 +5,14 @@
 
 #include "core/error.h"
 #include "core/plan.h"
+#include "core/stragglers.h"
 
 static void *execute_in_background(void *context)
 {
     tornado_plan *plan = context;
     first_error_keep(&plan->background.failure, plan_execute_and_record(plan), NULL);
     plan->background.done = true;
+    straggler_finish(STRAGGLER_EXECUTION);
     return NULL;
 }
 
@@ -40,7 +42,8 @@ tornado_status tornado_plan_execute_async(tornado_plan *plan)
     TRY(plan_enter(plan, __func__));
     TRY(tornado_plan_wait(plan));
     plan->background.done = false;
-    int error = thread_start(&plan->background.thread, execute_in_background, plan);
+    stragglers_wait_at_exit();
+    int error = straggler_start(STRAGGLER_EXECUTION, &plan->background.thread, execute_in_background, plan);
     plan->background.started = error == 0;
     if (error == 0)
         return TORNADO_OK;

@@ -6,8 +6,8 @@
 #include "core/checkpoint.h"
 #include "core/error.h"
 #include "core/footprint.h"
-#include "core/race.h"
 #include "core/split.h"
+#include "core/stragglers.h"
 #include "core/winners.h"
 
 typedef struct choice {
@@ -191,7 +191,7 @@ static tornado_status begin(tornado_plan *plan, tornado_policy policy, tornado_t
     if ((unsigned)trials > TORNADO_TRIALS_PARALLEL)
         return fail(TORNADO_ERROR_ARGUMENT, "%d is no TORNADO_TRIALS_ value", trials);
     if (policy == TORNADO_POLICY_LATENCY && trials == TORNADO_TRIALS_PARALLEL)
-        race_wait_at_exit();
+        stragglers_wait_at_exit();
     if (plan->chooser && plan->chooser->policy == policy && plan->chooser->trials == trials)
         return TORNADO_OK;
     choice_end(plan);

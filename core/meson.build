@@ -78,6 +78,7 @@ core_sources = files(
   'step_bind.c',
   'step_direct.c',
   'step_run.c',
+  'stragglers.c',
   'task.c',
   'task_devices.c',
   'task_settings.c',

@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/error.h"
 #include "core/foreign/stand_in.h"
+#include "core/stragglers.h"
 
 typedef struct entrant {
     race *race;
@@ -27,8 +27,6 @@ struct race {
 /* For all races. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t news = PTHREAD_COND_INITIALIZER;
-static int running;
-static _Atomic pid_t running_in; /* a forked child has none of the threads */
 
 static void drop_steps(entrant *self)
 {
@@ -60,9 +58,9 @@ static void *work(void *argument)
     pthread_mutex_lock(&lock);
     self->ready_ns = now_ns() - self->race->start_ns + 1;
     release_locked(self->race);
-    running--;
     pthread_cond_broadcast(&news);
     pthread_mutex_unlock(&lock);
+    straggler_finish(STRAGGLER_TRIAL);
     return NULL;
 }
 
@@ -107,12 +105,10 @@ static void enter(entrant *self, const tornado_plan *plan, const candidate *c)
     pthread_t thread;
     bool is_copied = copy_steps(self, plan, c) == TORNADO_OK;
     pthread_mutex_lock(&lock);
-    bool has_thread = is_copied && thread_start(&thread, work, self) == 0;
+    bool has_thread = is_copied && straggler_start(STRAGGLER_TRIAL, &thread, work, self) == 0;
     if (has_thread) {
         pthread_detach(thread);
         self->race->references++;
-        running = running_in == getpid() ? running + 1 : 1;
-        running_in = getpid();
     } else {
         self->ready_ns = 1;
     }
@@ -170,27 +166,4 @@ void race_leave(race *r)
     pthread_mutex_lock(&lock);
     release_locked(r);
     pthread_mutex_unlock(&lock);
-}
-
-static void wait_for_stragglers(void *unused)
-{
-    (void)unused;
-    if (running_in != getpid())
-        return;
-    pthread_mutex_lock(&lock);
-    while (running > 0)
-        pthread_cond_wait(&news, &lock);
-    pthread_mutex_unlock(&lock);
-}
-
-/* A driver's compiler crashes if exit runs its destructors under it. It registers those as it goes, so they
- * would come before a handler from atexit. Only the destructors of C++'s thread_local come earlier still. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc's, which no header declares */
-int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *in_library);
-
-void race_wait_at_exit(void)
-{
-    static _Thread_local bool is_registered;
-    if (!is_registered)
-        is_registered = __cxa_thread_atexit_impl(wait_for_stragglers, NULL, &lock) == 0;
 }

@@ -15,7 +15,4 @@ int race_next(race *r, uint64_t limit_ns, uint64_t *ready_ns);
 /* The rest go on in the background, and need nothing of the plan. */
 void race_leave(race *r);
 
-/* Makes the calling thread wait for those when it ends or calls exit. */
-void race_wait_at_exit(void);
-
 #endif

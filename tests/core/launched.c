@@ -12,8 +12,29 @@ TORNADO_TASK static void bump(int *x, int n)
         x[i] += 1;
 }
 
+static int finish_late(const tornado_library_call *call)
+{
+    (void)call;
+    usleep(50 * 1000);
+    return puts("finished") < 0;
+}
+
+static int leave_while_executing(void)
+{
+    static tornado_plan *volatile plan; /* so that it is no leak */
+    tornado_graph *graph = tornado_graph_new("s0");
+    tornado_library_task(graph, "t0", NULL, finish_late, NULL);
+    tornado_snapshot *snapshot = tornado_graph_snapshot(graph);
+    plan = tornado_plan_new(snapshot);
+    tornado_snapshot_free(snapshot);
+    tornado_graph_free(graph);
+    return tornado_plan_execute_async(plan);
+}
+
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "leave") == 0)
+        return leave_while_executing();
     for (int i = 1; i < argc; i++)
         printf("<%s>", argv[i]);
     if (chdir("/") != 0)

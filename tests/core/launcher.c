@@ -33,6 +33,11 @@ TEST(passes_arguments_as_they_are)
     ck_assert_str_eq(launch(1, "--", "false"), "");
 }
 
+TEST(the_programs_end_waits_for_an_execution_in_the_background)
+{
+    ck_assert_str_eq(launch(0, "--device=cpu", LAUNCHED, "leave"), "finished\n");
+}
+
 TEST(takes_all_the_flags_at_once)
 {
     char *folder = temporary_path("");
