@@ -235,18 +235,6 @@ static void set_counter(const tiling *t, const point_loops *each, int side)
     ir_assign(each->body, a->counter, ir_cast(a->counter->type, value));
 }
 
-/* Before the body, and only where it reads them: once it is unrolled, even dead ones slow a compiler down. */
-static void set_counters(const tiling *t, const point_loops *each)
-{
-    ir_list body = *each->body;
-    ir_map read = ir_read_vars(body);
-    *each->body = (ir_list){0};
-    for (int side = 0; side < 2; side++)
-        if (ir_get(&read, t->c->sides[side].counter))
-            set_counter(t, each, side);
-    ir_extend(each->body, body);
-}
-
 static ir_expr *is_inside(const tiling *t, const point_loops *each, int side)
 {
     return ir_lt(position_of(t, side, each->indices[side]), t->c->sides[side].count);
@@ -276,6 +264,8 @@ static void emit_steps(const tiling *t, ir_list *list, ir_expr *slab, ir_expr *s
         load_block(t, &o, &deep->body, slab, deep->var);
 
     point_loops each = for_each_point(t, &deep->body, 1);
+    set_counter(t, &each, ROWS);
+    set_counter(t, &each, COLUMNS);
     load_elements(each.body, c->kept, t->kept, each.point);
     IR_EACH (stmt, c->step) {
         ir_clone(each.body, ir_only(stmt), NULL);
@@ -288,7 +278,6 @@ static void emit_steps(const tiling *t, ir_list *list, ir_expr *slab, ir_expr *s
         }
     }
     store_elements(each.body, c->kept, t->kept, each.point);
-    set_counters(t, &each);
 }
 
 static void emit_depth(const tiling *t, ir_list *list)
@@ -392,13 +381,14 @@ static const char *emit_tiling(scheduler *s, const contraction *c, const shape *
     t.kept = new_arrays_for(c->kept, list, IR_PRIVATE, h->block[ROWS] * h->block[COLUMNS]);
 
     point_loops each = for_each_point(&t, list, 1);
+    set_counter(&t, &each, ROWS);
+    set_counter(&t, &each, COLUMNS);
     /* Away from memory, a point past the edge may as well repeat the one that stands in for it. */
     bool is_pure = !ir_contains(c->prologue, IR_STORE) && !ir_contains(c->prologue, IR_ATOMIC) &&
                    !ir_contains(c->prologue, IR_LOAD);
     ir_expr *runs = is_pure ? ir_bool(s->module, true)
                             : ir_and(is_inside(&t, &each, ROWS), is_inside(&t, &each, COLUMNS));
     emit_prologue(c, each.body, runs, t.kept, each.point);
-    set_counters(&t, &each);
     emit_depth(&t, list);
     emit_epilogue(&t, list);
 
