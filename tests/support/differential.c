@@ -63,6 +63,16 @@ void differential_begin(void)
         memcpy(array->before, array->memory, bytes_of(array));
 }
 
+/* A repeated execution tells what it records, which is no new analysis. */
+static size_t bytes_about_replay(const char *text)
+{
+    const char *line = text;
+    for (char verb[16]; sscanf(line, "tornado: %*s %15s", verb) == 1; line = strchr(line, '\n') + 1)
+        if (strcmp(verb, "recorded") != 0 && strcmp(verb, "updated") != 0)
+            break;
+    return line - text;
+}
+
 /* Only the stream is replaced, so that a sanitizer's report still reaches the terminal. It stays open, since
  * a library that loads meanwhile may keep it. */
 static tornado_status execute_and_listen(trial *t)
@@ -82,6 +92,7 @@ static tornado_status execute_and_listen(trial *t)
     fflush(capture);
     if (shows_explanations)
         fputs(all + start, stderr);
+    start += bytes_about_replay(all + start);
     explanation *entry = length > start ? malloc(sizeof *entry + length - start + 1) : NULL;
     if (entry) {
         *entry = (explanation){explanations, t->device, t->call->task};
