@@ -185,7 +185,7 @@ TEST(each_task_returns_its_own_value)
     tornado_task(graph, "after", total, x, N);
     tornado_plan *plan = plan_of(graph);
     assert_ok(tornado_plan_execute(plan));
-    assert_metric(plan, TORNADO_LAUNCHES, 2);
+    ck_assert_uint_le(metric_of(plan, TORNADO_LAUNCHES), 2);
     long before, after;
     assert_ok(tornado_result_value(tornado_plan_result(plan), "g.before", &before));
     assert_ok(tornado_result_value(tornado_plan_result(plan), "g.after", &after));

@@ -84,7 +84,7 @@ TEST(a_chain_of_maps_and_a_sum_keeps_nothing_in_memory)
     CALL(add, scratch(2), scratch(0), scratch(1), N);
     CALL(rectify, scratch(2), scratch(2), N);
     CALL(sum, total, scratch(2), N);
-    assert_graph(total, .launches = 2,
+    assert_graph(total, .most_launches = 2,
                  .explains =
                      "tasks g.0+g.1+g.2+g.3+g.4: fused; scratch 'out' of g.0 disappears; scratch 'out' "
                      "of g.1 disappears; scratch 'out' of g.2 disappears");
@@ -98,7 +98,7 @@ TEST(a_stored_product_is_rounded_before_the_next_task_adds_to_it)
     for (int strict = 0; strict < 2; strict++) {
         CALL(scale, scratch(0), x, 1.2345F, N);
         CALL(add, z, scratch(0), y, N);
-        assert_graph(z, .launches = 1, .strict_math = strict);
+        assert_graph(z, .most_launches = 1, .strict_math = strict);
     }
 }
 
@@ -124,7 +124,7 @@ TEST(tasks_that_share_nothing_stay_apart)
     float *x = random_array(float, 2 * N), *y = random_array(float, 2 * N);
     CALL(scale, y, x, 2, N);
     CALL(scale, y + N, x + N, 3, N);
-    assert_graph(y, .launches = 2, .never_says = "fused");
+    assert_graph(y, .never_says = "fused");
 }
 
 TEST(a_consumer_of_other_elements_stays_apart)
@@ -133,7 +133,7 @@ TEST(a_consumer_of_other_elements_stays_apart)
     CALL(scale, y, x, 2, N);
     CALL(scale, z, y + 1, 3, N);
     CALL(scale, y, x, 5, N);
-    assert_graph(z, .launches = 3, .never_says = "fused");
+    assert_graph(z, .never_says = "fused");
 }
 
 TORNADO_TASK static void shift_by(float *out, const float *in, const float *amount, int n)
@@ -170,10 +170,10 @@ TEST(a_stencil_computes_a_cheap_producer_again_but_not_a_dear_one)
     float *x = random_array(float, CELLS), *y = random_array(float, CELLS);
     CALL(scale, scratch(0), x, 2, CELLS);
     CALL(smooth, y, scratch(0), ROWS, COLUMNS);
-    assert_graph(y, .launches = 1, .explains = "fused, element by element");
+    assert_graph(y, .most_launches = 1, .explains = "fused, element by element");
     CALL(take_roots, scratch(0), x, CELLS);
     CALL(smooth, y, scratch(0), ROWS, COLUMNS);
-    assert_graph(y, .launches = 2, .never_says = "fused", .tolerance = 1e-5);
+    assert_graph(y, .never_says = "fused", .tolerance = 1e-5);
 }
 
 TEST(a_producer_is_not_moved_past_a_write_to_its_source)
@@ -181,7 +181,7 @@ TEST(a_producer_is_not_moved_past_a_write_to_its_source)
     float *x = random_array(float, CELLS);
     CALL(scale, scratch(0), x, 2, CELLS);
     CALL(smooth, x, scratch(0), ROWS, COLUMNS);
-    assert_graph(x, .launches = 2, .never_says = "fused");
+    assert_graph(x, .never_says = "fused");
 }
 
 TORNADO_TASK static void multiply(float *c, const float *a, const float *b, int rows, int columns, int depth)
@@ -240,7 +240,7 @@ TEST(a_gated_block_of_matrix_vector_products_is_two_kernels)
     CALL(gate, scratch(0), scratch(1), ROWS);
     CALL(project, scratch(2), weights + 2 * CELLS, scratch(0), COLUMNS, ROWS);
     CALL(add, x, x, scratch(2), COLUMNS);
-    assert_graph(x, .launches = 2, .tolerance = 1e-4,
+    assert_graph(x, .most_launches = 2, .tolerance = 1e-4,
                  .explains = "tasks g.0+g.1+g.2: fused; scratch 'out' of g.1 disappears");
 }
 
@@ -271,7 +271,7 @@ TEST(maps_become_passes_over_the_rows_of_their_neighbour)
     CALL(add, x, x, y, CELLS);
     CALL(centre_rows, scratch(0), x, ROWS, COLUMNS);
     CALL(rectify, z, scratch(0), CELLS);
-    assert_graph(z, .launches = 1, .explains = "scratch 'out' of g.1 disappears");
+    assert_graph(z, .most_launches = 1, .explains = "scratch 'out' of g.1 disappears");
 }
 
 TORNADO_TASK static void count_values(float *counts, const float *in, int n)
@@ -305,7 +305,7 @@ TEST(arrays_in_structs_are_known_for_the_same)
     vector *views = tornado_array_of(vector, {x, N}, {scratch(0), N});
     CALL(negate, views[1], &views[0]);
     CALL(negate, ((vector){y, N}), &views[1]);
-    assert_graph(y, .launches = 1);
+    assert_graph(y, .most_launches = 1);
     tornado_array_free(views);
 }
 

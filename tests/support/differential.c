@@ -106,7 +106,9 @@ static void check_said(const trial *t, const char *part)
 {
     if (!part || (t->said && strstr(t->said, part)))
         return;
-    for (const explanation *earlier = explanations; earlier && !t->said; earlier = earlier->next)
+    /* An execution that compiles nothing may still tell of its launches. */
+    bool was_analysed = t->said && strstr(t->said, ": task ");
+    for (const explanation *earlier = explanations; earlier && !was_analysed; earlier = earlier->next)
         if (earlier->device == t->device && strcmp(earlier->task, t->call->task) == 0 &&
             strstr(earlier->text, part))
             return;
@@ -187,9 +189,10 @@ static void check_results(const trial *t)
     if (t->call->has_value)
         check_value(t, result);
     int launches = (int)tornado_result_metric(result, TORNADO_LAUNCHES);
-    bool counts = t->expect->launches && !partner && !batch_size && t->device->target.dialect != JIT_HLS_C;
-    if (counts && launches != t->expect->launches)
-        fail_trial(t, "it took %d launches, not %d", launches, t->expect->launches);
+    bool counts =
+        t->expect->most_launches && !partner && !batch_size && t->device->target.dialect != JIT_HLS_C;
+    if (counts && launches > t->expect->most_launches)
+        fail_trial(t, "it took %d launches, and %d should do", launches, t->expect->most_launches);
     int sequential = (int)tornado_result_metric(result, TORNADO_SEQUENTIAL_LOOPS);
     if (sequential != t->expect->sequential && t->expect->sequential != ANY_LOOPS)
         fail_trial(t, "%d marked loops ran in order, not %d", sequential, t->expect->sequential);

@@ -38,8 +38,8 @@ typedef struct expectation {
     const char *host_schedule;               /* and on those that run host C, which has masks */
     const char *fpga_schedule;               /* and on FPGAs, in place of all those */
 
-    int launches;   /* of an execution, unless 0; not checked on FPGAs */
-    bool is_silent; /* nothing is said, as nothing is analysed */
+    int most_launches; /* of an execution, unless 0; not checked on FPGAs */
+    bool is_silent;    /* nothing is said, as nothing is analysed */
 
     /* For assert_task_fails. */
     tornado_status status;
