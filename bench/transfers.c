@@ -114,6 +114,7 @@ static void print_rows(int power, const char *name, void (*way)(trial *t), doubl
                          power == LARGEST ? TARGET : 0);
     else
         printf("%-36s %10.2f\n", work, seconds * 1e6);
+    fflush(stdout);
     free(work);
     tornado_plan_free(t.plan);
     tornado_array_free(t.x);

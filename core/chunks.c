@@ -10,8 +10,9 @@
 enum {
     /* Sizes in a device's efficient copies. */
     CHUNK_COPIES = 8,
-    LEAST_GAIN_COPIES = 16,
-    /* Chunks cost a second analysis, which takes longer for a larger kernel. */
+    /* Chunks cost a second analysis, and a second compilation if the task has run whole on smaller arrays.
+     * From this size on, pinning makes up for that at once. A longer kernel needs more. */
+    LEAST_GAIN_COPIES = 96,
     SOURCE_BYTES_PER_COPY = 512,
 
     /* While the bus moves a byte, the device moves about so many, and each of its units does so many
