@@ -30,7 +30,13 @@ ptx_compiler_dep = declare_dependency(
 
 opencl_common = static_library(
   'opencl_common',
-  files('common/opencl/describe.c', 'common/opencl/devices.c', 'common/opencl/errors.c', 'common/opencl/slots.c'),
+  files(
+    'common/opencl/describe.c',
+    'common/opencl/devices.c',
+    'common/opencl/errors.c',
+    'common/opencl/programs.c',
+    'common/opencl/slots.c',
+  ),
   dependencies: plugin_common_dep,
   gnu_symbol_visibility: 'hidden',
   build_by_default: false,

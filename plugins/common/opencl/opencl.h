@@ -4,6 +4,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <pthread.h>
 
 #include "plugins/common/opencl/table.h"
 
@@ -61,6 +62,14 @@ struct tornado_pl_device {
     bool rounds_correctly; /* can, if asked to, in fp32 division and square root */
 };
 
+struct tornado_pl_kernel {
+    pl_handle base;
+    tornado_pl_kernel *next;
+    cl_kernel handle;
+    pthread_mutex_t lock; /* arguments are state of the kernel, from being set until the launch is queued */
+    char name[];
+};
+
 tornado_pl_status opencl_check(cl_int result, const char *call, tornado_pl_error *error);
 #define OPENCL_CALL(api, error, function, ...) opencl_check((api)->function(__VA_ARGS__), #function, error)
 
@@ -78,5 +87,17 @@ tornado_pl_status opencl_device_info(tornado_pl_backend *backend, uint32_t index
 tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index, tornado_pl_device **out,
                                      tornado_pl_error *error);
 void opencl_device_close(tornado_pl_device *device);
+
+/* Those in programs.c. */
+tornado_pl_status opencl_program_create(tornado_pl_device *device, const tornado_pl_source *source,
+                                        tornado_pl_program **out, tornado_pl_error *error);
+void opencl_program_destroy(tornado_pl_program *program);
+tornado_pl_status opencl_kernel_get(tornado_pl_program *program, const char *name, tornado_pl_kernel **kernel,
+                                    tornado_pl_error *error);
+tornado_pl_status opencl_kernel_info(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                     tornado_pl_kernel_info *info, tornado_pl_error *error);
+tornado_pl_status opencl_kernel_parameter(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                          uint32_t index, tornado_pl_parameter *parameter,
+                                          tornado_pl_error *error);
 
 #endif
