@@ -35,6 +35,8 @@ tornado_status step_run_direct(step *s, step_context *context, const void *graph
     }
     TRY(workspace_wait(s->lane->workspace));
     TRY(step_claim(s, graph));
+    journal *j = s->lane->workspace->journal;
+    uint64_t start_ns = j ? now_ns() : 0;
     s->node->task->record->thunk(s->arguments.values, s->value);
-    return TORNADO_OK;
+    return j ? journal_add_call(j, s, start_ns) : TORNADO_OK;
 }

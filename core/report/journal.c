@@ -89,3 +89,12 @@ void journal_launching(journal *j, const char *kernel, const jit_launch *launch)
     if (j->prints_threads)
         print_threads(&j->subject, launch);
 }
+
+tornado_status journal_add_call(journal *j, const step *s, uint64_t start_ns)
+{
+    j->array = NULL;
+    j->subject = (subject){s->graph, s, "sequential"};
+    return journal_add(
+        j, (activity){
+               .kind = ACTIVITY_LAUNCH, .lane = s->lane, .start_ns = start_ns, .ns = now_ns() - start_ns});
+}

@@ -87,5 +87,7 @@ void journal_release(const journal *j, const lane *l, uint64_t bytes);
 void journal_array_ready(const journal *j);
 /* The subject's step is about to launch a kernel. */
 void journal_launching(journal *j, const char *kernel, const jit_launch *launch);
+/* The step's plain function has run since `start_ns`, which counts as a kernel's time. */
+tornado_status journal_add_call(journal *j, const struct step *s, uint64_t start_ns);
 
 #endif

@@ -229,6 +229,7 @@ TEST(the_plain_function_can_win)
         long sum;
         assert_runs_on(plan, "sequential");
         assert_metric(plan, TORNADO_LAUNCHES, 0);
+        ck_assert_uint_gt(metric_of(plan, TORNADO_KERNEL_NS), 0);
         assert_ok(tornado_result_value(tornado_plan_result(plan), "g.sum", &sum));
         ck_assert_int_eq(sum, round * N);
         ck_assert_int_eq(calls, round);
