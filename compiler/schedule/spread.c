@@ -8,7 +8,8 @@
 
 /* A body this short waits for memory, unless several of its steps are in flight. */
 enum {
-    SHORT_STATEMENTS = 16
+    SHORT_STATEMENTS = 16,
+    FEW_STEPS = 4
 };
 
 typedef struct spreader {
@@ -21,6 +22,7 @@ typedef struct spreader {
     ir_map staged;     /* the loops with shared operands */
     ir_list unsettled; /* the accesses since the last barrier */
     bool has_arrays;
+    bool is_alone; /* no other group hides its waits */
 } spreader;
 
 static void run_if(const spreader *w, ir_list *list, ir_expr *runs, ir_list code)
@@ -81,6 +83,25 @@ static void emit_kept_steps(const spreader *w, ir_list *list, items *all, const 
     emit_item(s, all, only_if(list, ir_lt(item, all->count)), item);
 }
 
+static bool is_short(const items *all)
+{
+    return !has_loops(all->nest->body) && ir_flatten(all->nest->body).count <= SHORT_STATEMENTS;
+}
+
+/* A compiler runs the odd steps of an unrolled loop one by one, each waiting for its loads. Where there are
+ * only a few, they do better under predicates, all at once. */
+static void emit_few_steps(const spreader *w, ir_list *list, const items *all)
+{
+    ir_expr *size = ir_cast(IR_I64, w->team.size), *member = ir_cast(IR_I64, w->team.member);
+    ir_stmt *rounds = ir_for(list, ir_var(size->module, IR_I64, "round"), ir_like(size, 0), all->count);
+    rounds->step = ir_times(size, FEW_STEPS);
+    rounds->hint = IR_NO_UNROLL;
+    for (int step = 0; step < FEW_STEPS; step++) {
+        ir_expr *item = ir_add(rounds->var, ir_add(ir_times(size, step), member));
+        emit_item(w->scheduler, all, &ir_if(&rounds->body, ir_lt(item, all->count))->body, item);
+    }
+}
+
 static void emit_steps(const spreader *w, ir_list *list, const items *all, bool is_long)
 {
     ir_expr *size = ir_cast(IR_I64, w->team.size), *member = ir_cast(IR_I64, w->team.member);
@@ -95,7 +116,7 @@ static void emit_steps(const spreader *w, ir_list *list, const items *all, bool 
     ir_type type = is_narrow || ir_equals(ir_lt(all->count, ir_like(size, INT32_MAX)), 1) ? IR_I32 : IR_I64;
     steps = ir_let(list, "steps", ir_cast(type, steps));
     ir_stmt *each = ir_for(list, ir_var(size->module, type, "step"), ir_like(size, 0), steps);
-    if (is_long && !has_loops(all->nest->body) && ir_flatten(all->nest->body).count <= SHORT_STATEMENTS)
+    if (is_long && is_short(all))
         each->hint = IR_OVERLAP;
     emit_item(w->scheduler, all, &each->body, ir_add(ir_mul(ir_cast(IR_I64, each->var), size), member));
 }
@@ -140,12 +161,16 @@ static void spread_loop(spreader *w, ir_list *list, ir_stmt *loop, ir_expr *runs
     }
     if (row)
         emit_kept_steps(w, &steps, &all, row);
+    else if (w->is_alone && all.count->op != IR_CONST && is_short(&all))
+        emit_few_steps(w, &steps, &all);
     else
         emit_steps(w, &steps, &all, has_plain_bounds);
     run_if(w, around, runs, steps);
     merge_point_states(&all, &p, list);
-    merge_in_team(s, &w->team, &p, list);
-    broadcast(s, &w->team, p.state, list);
+    int before_merge = list->count;
+    merge_for_all(s, &w->team, &p, list);
+    if (ir_contains(ir_slice(*list, before_merge, list->count), IR_BARRIER))
+        w->unsettled = (ir_list){0};
     finish_state(&p, list);
 
     const char *how = ir_format(s->module, "spread over the team%s%s%s%s", describe_items(s, &all),
@@ -325,6 +350,7 @@ static spreader new_spreader(scheduler *s, const nest *n, const spread_plan *pla
 void spread_over_one_group(scheduler *s, nest *n, const spread_plan *plan, ir_list *host)
 {
     spreader w = new_spreader(s, n, plan);
+    w.is_alone = true;
     ir_list *body = new_prelude(s, host, plan->group_items);
     w.team = form_one_team(s, body, plan->group_items);
     prepare_list(&w, &n->body);

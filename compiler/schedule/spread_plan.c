@@ -293,8 +293,8 @@ bool plan_one_group(scheduler *s, const nest *n, spread_plan *plan)
         return false;
     v.needs_whole_group = true;
     v.staging_bytes = 0;
-    /* A step is all waiting, so each member should have one round of loads to wait for. */
-    ir_expr *members = ir_mul(v.trips, number(&v, 1.5));
+    /* A step is all waiting, so each member should have one round of a few loads to wait for. */
+    ir_expr *members = ir_mul(v.trips, number(&v, 0.75));
     members = least(most(members, number(&v, 2 * WARP_ITEMS)), number(&v, LARGEST_GROUP_ITEMS));
     return size_group(&v, prefer_constant(s->known, power_of_two_in(&v, members)));
 }

@@ -45,18 +45,24 @@ static ir_exprs slots_of(const team *t, ir_list *list, ir_exprs vars, ir_expr *i
     return offsets;
 }
 
-/* Through local memory, from the work-items that `give` to those that `take`. Returns what those then do. */
-static ir_list *hand_over(const team *t, ir_list *list, ir_exprs from, ir_expr *gives, ir_exprs to,
-                          ir_expr *takes, ir_expr *giver)
+/* One side of a hand-over: the work-items that take part, their variables, and the slot that each uses. */
+typedef struct party {
+    ir_expr *takes_part;
+    ir_exprs vars;
+    ir_expr *slot;
+} party;
+
+/* Through local memory. Returns what the takers then do. */
+static ir_list *hand_over(const team *t, ir_list *list, party givers, party takers)
 {
-    ir_exprs own = slots_of(t, list, from, t->item), other = slots_of(t, list, from, giver);
-    ir_list *giving = only_if(list, gives);
-    for (int i = 0; i < from.count; i++)
-        ir_store(giving, t->exchange, own.items[i], from.items[i]);
+    ir_exprs own = slots_of(t, list, givers.vars, givers.slot), other = slots_of(t, list, takers.vars, takers.slot);
+    ir_list *giving = only_if(list, givers.takes_part);
+    for (int i = 0; i < own.count; i++)
+        ir_store(giving, t->exchange, own.items[i], givers.vars.items[i]);
     ir_emit(t->item->module, list, IR_BARRIER);
-    ir_list *taking = only_if(list, takes);
-    for (int i = 0; i < to.count; i++)
-        ir_load(taking, to.items[i], t->exchange, other.items[i]);
+    ir_list *taking = only_if(list, takers.takes_part);
+    for (int i = 0; i < other.count; i++)
+        ir_load(taking, takers.vars.items[i], t->exchange, other.items[i]);
     return taking;
 }
 
@@ -90,8 +96,40 @@ static bool has_shuffles(const scheduler *s, const team *t)
     return s->target->subgroup_size == SUBGROUP_ITEMS && t->group_items >= SUBGROUP_ITEMS;
 }
 
+/* Whether its members are whole sub-groups, side by side. */
+static bool has_subgroups(const scheduler *s, const team *t)
+{
+    return has_shuffles(s, t) && ir_equals(t->spacing, 1) &&
+           ir_equals(ir_lt(ir_like(t->size, SUBGROUP_ITEMS), t->size), 1);
+}
+
+static void merge_lanes(const partials *p, ir_list *list, int lanes)
+{
+    ir_exprs other = copy_state(p);
+    for (int half = lanes / 2; half > 0; half /= 2) {
+        shuffle(list, IR_SUBGROUP_SHUFFLE_DOWN, p->state, other, ir_i64(other.items[0]->module, half));
+        merge_state(p, list, p->state, other);
+    }
+}
+
+/* With one barrier, after which the first lane of each sub-group has the team's result. */
+static void merge_subgroups(const team *t, const partials *p, ir_list *list)
+{
+    int subgroups = (int)t->size->value.i / SUBGROUP_ITEMS;
+    ir_expr *width = ir_like(t->item, SUBGROUP_ITEMS), *lane = ir_rem(t->item, width);
+    ir_expr *other = ir_add(ir_times(t->number, subgroups), ir_rem(lane, ir_like(lane, subgroups)));
+    merge_lanes(p, list, SUBGROUP_ITEMS);
+    hand_over(t, list, (party){ir_eq(lane, ir_like(lane, 0)), p->state, ir_div(t->item, width)},
+              (party){ir_bool(lane->module, true), p->state, other});
+    merge_lanes(p, list, subgroups);
+}
+
 void merge_in_team(const scheduler *s, const team *t, const partials *p, ir_list *list)
 {
+    if (p->state.count && has_subgroups(s, t)) {
+        merge_subgroups(t, p, list);
+        return;
+    }
     ir_exprs other = copy_state(p);
     ir_expr *place = ir_and(t->item, ir_plus(span_of(t), -1));
     for (int half = t->group_items / 2; half > 0 && p->state.count; half /= 2) {
@@ -107,8 +145,8 @@ void merge_in_team(const scheduler *s, const team *t, const partials *p, ir_list
             /* No slot is written twice, so one barrier a step is enough. It stands outside all branches,
              * since each one around a barrier doubles the time that PoCL takes to compile. */
             ir_expr *gives = ir_and(is_needed, ir_lt(ir_sub(place, distance), distance));
-            step = hand_over(t, list, p->state, gives, other, ir_and(is_needed, ir_lt(place, distance)),
-                             ir_add(t->item, distance));
+            step = hand_over(t, list, (party){gives, p->state, t->item},
+                             (party){ir_and(is_needed, ir_lt(place, distance)), other, ir_add(t->item, distance)});
         }
         merge_state(p, step, p->state, other);
     }
@@ -124,7 +162,18 @@ void broadcast(const scheduler *s, const team *t, ir_exprs vars, ir_list *list)
         shuffle(list, IR_SUBGROUP_SHUFFLE, vars, vars, ir_rem(leader, ir_like(leader, SUBGROUP_ITEMS)));
         return;
     }
-    hand_over(t, list, vars, is_leader(t), vars, ir_bool(s->module, true), leader);
+    hand_over(t, list, (party){is_leader(t), vars, t->item}, (party){ir_bool(s->module, true), vars, leader});
+    ir_emit(s->module, list, IR_BARRIER);
+}
+
+void merge_for_all(const scheduler *s, const team *t, const partials *p, ir_list *list)
+{
+    merge_in_team(s, t, p, list);
+    if (!p->state.count || !has_subgroups(s, t)) {
+        broadcast(s, t, p->state, list);
+        return;
+    }
+    shuffle(list, IR_SUBGROUP_SHUFFLE, p->state, p->state, ir_like(t->item, 0));
     ir_emit(s->module, list, IR_BARRIER);
 }
 

@@ -24,6 +24,8 @@ ir_expr *is_leader(const team *t);
 
 /* Leaves the team's result in its leader's state, merged in an order that depends only on the sizes. */
 void merge_in_team(const scheduler *s, const team *t, const partials *p, ir_list *list);
+/* The same, in every member's state. Further exchanges may follow. */
+void merge_for_all(const scheduler *s, const team *t, const partials *p, ir_list *list);
 /* Gives all members the leader's values. */
 void broadcast(const scheduler *s, const team *t, ir_exprs vars, ir_list *list);
 
