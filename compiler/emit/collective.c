@@ -59,6 +59,8 @@ static const struct {
                                          "return lanes == 32 ? value : __shfl_sync(mask, value, 0);"},
     [IR_SUBGROUP_SHUFFLE] = {"shuffle", "return __shfl_sync(mask, value, lane < lanes ? lane : own);"},
     [IR_SUBGROUP_SHUFFLE_DOWN] = {"shuffle_down",
+                                  "if (items % 32 == 0)\n"
+                                  "    return __shfl_down_sync(mask, value, lane < 32 ? lane : 0);\n"
                                   "return __shfl_sync(mask, value, own + lane < lanes ? own + lane : own);"},
 };
 

@@ -55,7 +55,8 @@ typedef struct party {
 /* Through local memory. Returns what the takers then do. */
 static ir_list *hand_over(const team *t, ir_list *list, party givers, party takers)
 {
-    ir_exprs own = slots_of(t, list, givers.vars, givers.slot), other = slots_of(t, list, takers.vars, takers.slot);
+    ir_exprs own = slots_of(t, list, givers.vars, givers.slot),
+             other = slots_of(t, list, takers.vars, takers.slot);
     ir_list *giving = only_if(list, givers.takes_part);
     for (int i = 0; i < own.count; i++)
         ir_store(giving, t->exchange, own.items[i], givers.vars.items[i]);
@@ -145,8 +146,9 @@ void merge_in_team(const scheduler *s, const team *t, const partials *p, ir_list
             /* No slot is written twice, so one barrier a step is enough. It stands outside all branches,
              * since each one around a barrier doubles the time that PoCL takes to compile. */
             ir_expr *gives = ir_and(is_needed, ir_lt(ir_sub(place, distance), distance));
-            step = hand_over(t, list, (party){gives, p->state, t->item},
-                             (party){ir_and(is_needed, ir_lt(place, distance)), other, ir_add(t->item, distance)});
+            step = hand_over(
+                t, list, (party){gives, p->state, t->item},
+                (party){ir_and(is_needed, ir_lt(place, distance)), other, ir_add(t->item, distance)});
         }
         merge_state(p, step, p->state, other);
     }
