@@ -120,7 +120,7 @@ static ir_expr *for_each_corner(ir_list **list, ir_expr *lower, ir_expr *upper, 
 static void emit_band(bands *b, ir_list *list)
 {
     const time_loop *t = b->time_loop;
-    ir_expr *run[2], *corner[MAX_RANK], *lag[MAX_RANK];
+    ir_expr *run[2], *corner[MAX_RANK] = {0}, *lag[MAX_RANK] = {0};
     find_run(list, extent_of(&t->hull, 0), run);
     b->begin = ir_let(list, "begin", ir_add(t->hull.lower[0], run[0]));
     b->end = ir_let(list, "end", ir_select(b->fills_wedges, b->begin, ir_add(t->hull.lower[0], run[1])));

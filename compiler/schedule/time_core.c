@@ -120,7 +120,7 @@ static void emit_kernel(core *c, ir_list *host)
     box own = {0};
     ir_expr *size[] = {c->has_rows ? ir_let(host, "rows", rows_of_strip(c, groups)) : width, width};
     ir_expr *number[] = {c->has_rows ? ir_div(group, strips) : group, ir_rem(group, strips)};
-    for (int dim = 0; dim <= c->last; dim++) {
+    for (int dim = 0; dim < (c->has_rows ? 2 : 1); dim++) {
         own.lower[dim] = ir_let(&body, "lower",
                                 ir_add(whole->lower[dim], ir_mul(ir_cast(IR_I64, number[dim]), size[dim])));
         own.upper[dim] = ir_let(&body, "upper", ir_min(ir_add(own.lower[dim], size[dim]), whole->upper[dim]));

@@ -6,7 +6,8 @@
 #include "compiler/schedule/time_core.h"
 
 enum {
-    MAX_MARGIN = 32 /* between the sweeps' bounds and that box */
+    CORE_TO_FRAME = 8, /* a point of the frame costs more than it would without tiles */
+    MAX_MARGIN = 32    /* between the sweeps' bounds and that box */
 };
 
 bool find_distances(const core *c, const ir_stmt *access, int *rows, int *columns)
@@ -40,7 +41,6 @@ static bool jam_sweep(core *c, const stencil *sweep, ir_map *written_so_far)
                          ir_plus(c->at[dim], dim == c->last ? lane : 0));
     }
     ir_list code = {0};
-    /* The halo computes on wrong values, which must not steer a loop. */
     if (!jam(&in, &code, sweep->nest.body, points, c->lanes) || has_loops(code))
         return false;
     ir_map written = ir_written_arrays(code);
@@ -76,7 +76,7 @@ static bool is_convex(const core *c, ir_expr *condition)
 static ir_expr *is_plain_at_corners(const core *c)
 {
     ir_expr *all = ir_bool(c->scheduler->module, true);
-    for (int corner = 0; corner < 2 << c->last; corner++) {
+    for (int corner = 0; corner < (c->has_rows ? 4 : 2); corner++) {
         ir_map place = {0};
         for (int dim = 0; dim <= c->last; dim++)
             ir_put(all->module, &place, c->at[dim],
@@ -137,5 +137,7 @@ bool find_core(core *c)
         if (!rely_on_order(t, ir_plus(own->lower[dim], 1), own->upper[dim]))
             return false;
     }
-    return true;
+    ir_expr *frame = ir_sub(points_of(t, &t->hull), points_of(t, own));
+    return c->scheduler->target->time_tiling == JIT_ALWAYS ||
+           rely_on(t, ir_le(ir_times(frame, CORE_TO_FRAME), points_of(t, own)));
 }

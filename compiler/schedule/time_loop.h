@@ -90,10 +90,12 @@ ir_expr *time_after(const time_loop *t, ir_expr *periods);
 
 /* Finds the period, its sweeps and their rank. Leaves the loop as it is. */
 bool find_period(time_loop *t);
+/* Or NULL. */
+const ir_stmt *first_store(const stencil *sweep);
 
 /* time_sides.c */
 
-/* Gives each store of a side a sweep of its own. */
+/* Tells the sides from the full sweeps, and gives each of their stores a sweep of its own. */
 bool separate_sides(time_loop *t);
 /* Gives it the axes of the field that it stores to at `offset`. */
 bool complete_side(const time_loop *t, stencil *side, const field *f, ir_expr *offset);
@@ -112,6 +114,8 @@ void join_planes(const time_loop *t, ir_list list);
 
 /* Finds the fields and the hull, and proves how far each sweep reaches. */
 bool find_reach(time_loop *t);
+/* The variables that its body assigns, counters aside. */
+ir_map data_of(const stencil *sweep);
 /* None, unless the offset is that of a whole cell. */
 ir_exprs subscripts_of(const time_loop *t, const field *f, ir_expr *offset);
 ir_expr *offset_of_cell(const time_loop *t, const field *f, ir_expr *const *subscripts);

@@ -98,8 +98,22 @@ static bool can_stand_in(const pass_plan *p, const role *spare, const role *r)
     return is_alike;
 }
 
+/* The wrong values in a halo could keep such a loop running. */
+static bool has_loop_on_data(const stencil *sweep)
+{
+    ir_map data = data_of(sweep);
+    IR_EACH_NESTED (stmt, sweep->nest.body)
+        if (stmt->kind == IR_LOOP ||
+            (stmt->kind == IR_FOR && ir_uses_any(ir_lt(stmt->lower, stmt->upper), &data)))
+            return true;
+    return false;
+}
+
 static bool find_roles(pass_plan *p)
 {
+    IR_EACH (sweep, p->time_loop->sweeps)
+        if (has_loop_on_data(sweep))
+            return false;
     IR_EACH (entry, p->time_loop->fields.entries)
         if (!add_role(p, entry.value))
             return false;
@@ -121,7 +135,7 @@ static bool find_roles(pass_plan *p)
 
 static int fewer(int periods, int64_t budget, int64_t cost)
 {
-    return cost * periods > budget ? (int)(budget / cost) : periods;
+    return cost && cost * periods > budget ? (int)(budget / cost) : periods;
 }
 
 /* Of one period. */

@@ -24,6 +24,34 @@ typedef struct walk {
 
 /* Boxes */
 
+const ir_stmt *first_store(const stencil *sweep)
+{
+    IR_EACH_NESTED (stmt, sweep->nest.body)
+        if (stmt->kind == IR_STORE)
+            return stmt;
+    return NULL;
+}
+
+static int64_t stride_of(const time_loop *t, const ir_stmt *store, const axis *a)
+{
+    ir_expr *stride = poly_stride(store->offset, a->counter);
+    return stride && is_known(t->scheduler->known, stride) ? glance(t->scheduler->known, stride) : 0;
+}
+
+/* As its subscripts are, whichever way the loops are nested. */
+static void order_axes(const time_loop *t, stencil *sweep)
+{
+    const ir_stmt *store = first_store(sweep);
+    axis *axes = sweep->nest.axes;
+    for (int i = 1; store && i < sweep->nest.axis_count; i++) {
+        axis next = axes[i];
+        int at = i;
+        for (; at > 0 && stride_of(t, store, &axes[at - 1]) < stride_of(t, store, &next); at--)
+            axes[at] = axes[at - 1];
+        axes[at] = next;
+    }
+}
+
 /* Takes a comparison of a counter with a bound into the box, if it is one. */
 static bool narrow_box(time_loop *t, stencil *sweep, ir_expr *test)
 {
@@ -81,6 +109,7 @@ static void absorb_tests(time_loop *t, stencil *sweep)
 
 static bool find_box(time_loop *t, stencil *sweep)
 {
+    order_axes(t, sweep);
     for (int i = 0; i < sweep->nest.axis_count; i++) {
         const axis *a = &sweep->nest.axes[i];
         sweep->box.lower[i] = poly_simplify(in_64_bits(a->loop->lower));
@@ -90,9 +119,13 @@ static bool find_box(time_loop *t, stencil *sweep)
             return false;
     }
     absorb_tests(t, sweep);
-    for (int i = 0; i < sweep->nest.axis_count; i++)
-        if (!rely_on_order(t, ir_plus(sweep->box.lower[i], 1), sweep->box.upper[i]))
-            return false;
+    for (int i = 0; i < sweep->nest.axis_count; i++) {
+        if (rely_on_order(t, ir_plus(sweep->box.lower[i], 1), sweep->box.upper[i]))
+            continue;
+        /* So that larger sizes get another look. */
+        holds(t->scheduler->known, ir_lt(sweep->box.lower[i], sweep->box.upper[i]));
+        return false;
+    }
     return true;
 }
 
@@ -177,6 +210,28 @@ static bool flush_accesses(walk *w)
     return !point.body.count || add_nest(w, point);
 }
 
+/* A row's loop may stand between the stores to its ends. Where no variable crosses, each gets a copy of the
+ * parallel loop around them. */
+static ir_list cut_at_loops(scheduler *s, ir_stmt *loop)
+{
+    ir_list body = loop->body, pieces = {0};
+    ir_map assigned = ir_assigned_vars(body);
+    for (int begin = 0, end = 1; end <= body.count; end++) {
+        ir_list piece = ir_slice(body, begin, end), rest = ir_slice(body, end, body.count);
+        bool is_cut = ir_contains(piece, IR_STORE) && ir_contains(rest, IR_STORE) &&
+                      (body.items[end - 1]->kind == IR_FOR || body.items[end]->kind == IR_FOR);
+        IR_EACH (entry, is_cut ? ir_exposed_vars(rest).entries : (ir_map){0}.entries)
+            is_cut &= !ir_get(&assigned, entry.key);
+        if (!is_cut && rest.count)
+            continue;
+        ir_stmt *copy = ir_for(&pieces, loop->var, loop->lower, loop->upper);
+        ir_extend(&copy->body, piece);
+        ir_put(s->module, &s->facts->loops, copy, ir_get(&s->facts->loops, loop));
+        begin = end;
+    }
+    return pieces;
+}
+
 static bool add_sweep(walk *w, ir_stmt *loop)
 {
     const loop_facts *facts = ir_get(&w->scheduler->facts->loops, loop);
@@ -185,7 +240,10 @@ static bool add_sweep(walk *w, ir_stmt *loop)
     IR_EACH (entry, ir_assigned_vars(ir_only(loop)).entries)
         if (ir_get(&w->values, entry.key))
             return false;
-    return flush_accesses(w) && add_nest(w, form_nest(w->scheduler, copy_now(w, loop)));
+    bool is_added = flush_accesses(w);
+    IR_EACH (piece, cut_at_loops(w->scheduler, copy_now(w, loop)))
+        is_added = is_added && add_nest(w, form_nest(w->scheduler, piece));
+    return is_added;
 }
 
 static bool add_load(walk *w, const ir_stmt *load)
@@ -223,11 +281,11 @@ static bool walk_through(walk *w, ir_list list)
 }
 
 /* Only a guess at the value that it has as the loop starts. */
-static ir_expr *first_constant(const scheduler *s, ir_expr *var)
+static ir_expr *first_value(const scheduler *s, ir_expr *var)
 {
     IR_EACH_NESTED (stmt, s->program.host->body)
         if (stmt->var == var)
-            return stmt->kind == IR_ASSIGN && stmt->value->op == IR_CONST && !ir_is_float(var->type)
+            return stmt->kind == IR_ASSIGN && !ir_is_float(var->type) && is_known(s->known, stmt->value)
                        ? stmt->value
                        : NULL;
     return NULL;
@@ -262,9 +320,12 @@ static bool try_period(time_loop *t, const ir_map *carried)
     return flush_accesses(&w) && t->rank > 0;
 }
 
-/* No exits, and so no guards. */
+/* Nothing may fail in it, even with the guards off: a halo computes on wrong values. */
 static bool is_plain(const scheduler *s, ir_list body)
 {
+    IR_EACH_NESTED (stmt, body)
+        if (ir_get(&s->facts->unproven, stmt) || ir_get(&s->facts->divisions, stmt))
+            return false;
     return ir_flatten(body).count <= MAX_STATEMENTS && !ir_escapes(body).count && !has_guards(s, body) &&
            !ir_contains(body, IR_ATOMIC) && !ir_contains(body, IR_DECLARE);
 }
@@ -278,7 +339,7 @@ bool find_period(time_loop *t)
     IR_EACH (entry, ir_exposed_vars(t->loop->body).entries) {
         if (!ir_get(&assigned, entry.key))
             continue;
-        ir_put(s->module, &carried, entry.key, first_constant(s, entry.key));
+        ir_put(s->module, &carried, entry.key, first_value(s, entry.key));
         if (!ir_get(&carried, entry.key))
             return false;
     }

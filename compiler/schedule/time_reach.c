@@ -124,9 +124,7 @@ static bool find_fields(time_loop *t)
                 !add_field(t, sweep, stmt))
                 return false;
     IR_EACH (sweep, t->sweeps) {
-        const ir_stmt *store = NULL;
-        IR_EACH_NESTED (stmt, sweep->nest.body)
-            store = stmt->kind == IR_STORE ? stmt : store;
+        const ir_stmt *store = first_store(sweep);
         if (!store || !count_by_subscripts(t, sweep, store))
             return false;
     }
@@ -141,6 +139,15 @@ static void include(time_loop *t, box *b, int dim, ir_expr *lower, ir_expr *uppe
 
 /* Proofs */
 
+ir_map data_of(const stencil *sweep)
+{
+    ir_map data = {0};
+    IR_EACH_NESTED (stmt, sweep->nest.body)
+        if (stmt->var && stmt->kind != IR_FOR)
+            ir_insert(stmt->module, &data, stmt->var);
+    return data;
+}
+
 typedef struct site {
     stencil *sweep;
     const ir_stmt *access;
@@ -150,7 +157,7 @@ typedef struct site {
 typedef struct proof {
     time_loop *time_loop;
     IR_VECTOR(site) sites;
-    ir_map varying; /* the variables of a sweep's body, counters aside */
+    ir_map varying; /* see data_of */
     bool holds;
 } proof;
 
@@ -268,10 +275,7 @@ static void prove(solver *isl, void *context)
             points = scope_of_loop(points, counter, ir_cast(counter->type, sweep->box.lower[dim]),
                                    ir_cast(counter->type, sweep->box.upper[dim]));
         }
-        p->varying = (ir_map){0};
-        IR_EACH_NESTED (stmt, sweep->nest.body)
-            if (stmt->var && stmt->kind != IR_FOR)
-                ir_insert(w.module, &p->varying, stmt->var);
+        p->varying = data_of(sweep);
         if (!find_sites(p, sweep, sweep->nest.body, points))
             return;
     }

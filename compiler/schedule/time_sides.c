@@ -23,13 +23,56 @@ static ir_list slice_for_store(ir_list list, const ir_map *written)
     return slice;
 }
 
+/* Exactly, or NULL. */
+static ir_expr *quotient_of(ir_expr *a, ir_expr *b)
+{
+    polynomial quotient, rest;
+    if (!a || !b || ir_equals(b, 0))
+        return NULL;
+    poly_divide(poly_of(a), poly_of(b), &quotient, &rest);
+    return rest.terms.count ? NULL : poly_expr(quotient);
+}
+
+/* One loop over all cells, as in a memcpy, is no side: it gets the axes of `example`. */
+static void unflatten(time_loop *t, stencil *flat, const stencil *example)
+{
+    const ir_stmt *store = first_store(example);
+    if (!store || flat->nest.axis_count != 1 || !ir_equals(flat->box.lower[0], 0))
+        return;
+    stencil full = {.nest = {.axis_count = t->rank, .body = flat->nest.body}};
+    ir_expr *cells = flat->box.upper[0], *index = ir_like(cells, 0),
+            *bytes = ir_like(cells, ir_bytes(store->value->type));
+    for (int dim = 0; dim < t->rank; dim++) {
+        ir_expr *pitch = quotient_of(poly_stride(store->offset, example->nest.axes[dim].counter), bytes);
+        ir_expr *extent = quotient_of(cells, pitch), *counter = ir_var(cells->module, IR_I64, "cell");
+        if (!extent || !rely_on_order(t, ir_like(extent, 2), extent))
+            return;
+        full.box.lower[dim] = ir_like(extent, 0);
+        full.box.upper[dim] = extent;
+        full.nest.axes[dim] = axis_of(ir_for(&(ir_list){0}, counter, full.box.lower[dim], extent));
+        index = ir_add(index, ir_mul(counter, pitch));
+        cells = pitch;
+    }
+    if (!ir_equals(cells, 1))
+        return;
+    ir_map counter = {0};
+    bind_counter(&counter, flat->nest.axes[0].counter, index);
+    ir_rewrite(full.nest.body, &counter);
+    *flat = full;
+}
+
 bool separate_sides(time_loop *t)
 {
     ir_module *module = t->scheduler->module;
     ir_map written = ir_written_arrays(t->loop->body);
     stencils whole = t->sweeps;
     t->sweeps = (stencils){0};
+    const stencil *example = NULL;
+    IR_EACH (sweep, whole)
+        example = !example && sweep->nest.axis_count == t->rank ? sweep : example;
     IR_EACH (sweep, whole) {
+        if (example && sweep->nest.axis_count < t->rank)
+            unflatten(t, sweep, example);
         ir_list body = sweep->nest.body;
         if (sweep->nest.axis_count == t->rank) {
             IR_PUSH(module, &t->sweeps, sweep);
@@ -78,5 +121,5 @@ bool complete_side(const time_loop *t, stencil *side, const field *f, ir_expr *o
         side->box.upper[dim] = given.box.upper[own];
     }
     side->nest.axis_count = t->rank;
-    return subscripts.count && placed == (1 << given.nest.axis_count) - 1;
+    return subscripts.count && __builtin_popcount(placed) == given.nest.axis_count;
 }

@@ -1,6 +1,7 @@
 /* Time loops around sweeps. Sizes are small, so tiling is forced. huge.c tests when it pays. */
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/support/differential.h"
 
@@ -258,6 +259,29 @@ TEST(statements_for_the_ends)
 {
     unsigned *a = random_array(unsigned, 1200), *b = random_array(unsigned, 1200);
     assert_task(set_ends, (a, b, test_size(1200, 100), test_size(11, 7)), .explains = TILED);
+}
+
+TORNADO_TASK static void ends_of_rows(unsigned *a, unsigned *b, int rows, int columns, int steps)
+{
+    while (steps--) {
+        for (int i = 0; i < rows; i++) {
+            b[i * columns] = a[i * columns] + 1;
+            for (int j = 1; j < columns; j++) {
+                unsigned sum = 3 * a[i * columns + j - 1];
+                for (int k = i > 0 ? i - 1 : 0; k <= (i < rows - 1 ? i + 1 : i); k++)
+                    sum += a[k * columns + j];
+                b[i * columns + j] = sum;
+            }
+        }
+        memcpy(a, b, sizeof *a * rows * columns);
+    }
+}
+
+TEST(a_side_within_the_sweep_and_a_flat_copy_on_cores)
+{
+    int rows = test_size(37, 12), columns = test_size(50, 20);
+    unsigned *a = random_array(unsigned, rows *columns), *b = random_array(unsigned, rows *columns);
+    assert_task(ends_of_rows, (a, b, rows, columns, 6), .cpu_schedule = TILED);
 }
 
 /* Where it must not fire */

@@ -131,6 +131,10 @@ static void sweep(grid g, const char *from, const char *to, const char *more)
 
 static void copy_back(const grid *g)
 {
+    if (chance(25)) {
+        line("for (int i = 0; i < %s; i++) a[i] = b[i];", flat(g, (const char *[]){"n", "0", "0"}));
+        return;
+    }
     bool has_margin = g->boundary == BOUNDS || g->boundary == SKIPPED ? chance(85) : chance(15);
     for (int d = 0; d < g->rank; d++)
         loop_over(d, has_margin ? g->radius : 0);
