@@ -23,17 +23,12 @@ static void call(bench_run *run, const bench_pointer *array, const int *size)
     TASK(run, jacobi_steps, array[0], array[1], array[2], size[0], size[1]);
 }
 
-/* A constant and two standing waves. Each step shrinks a wave by a factor of its own. */
-static double after_steps(int n, int index, int steps)
+/* The start is a constant and a standing wave, which each step shrinks by the same factor. This is its angle
+ * from one cell to the next, down or across. */
+static double angle(int n, bool is_across)
 {
-    double value = 1, angle = M_PI / (n - 1);
-    int i = index / n, j = index % n;
-    for (int wave = 1; wave <= 2; wave++) {
-        int down = wave + n / (20 * wave), across = 1 + n * wave / 50;
-        double factor = 0.2 * (1 + 2 * cos(down * angle) + 2 * cos(across * angle));
-        value += (steps ? pow(factor, steps) : 1) * sin(down * angle * i) * sin(across * angle * j);
-    }
-    return value;
+    int half_waves = is_across ? 1 + n / 50 : 2 + n / 20;
+    return half_waves * M_PI / (n - 1);
 }
 
 static void prepare(bench_problem *problem)
@@ -43,8 +38,13 @@ static void prepare(bench_problem *problem)
         bench_die("jacobi_steps needs an even number of steps");
     size_t count = (size_t)n * n;
     float *start = add_input(problem, FLOATS, count, 0, 1);
-    for (size_t i = 0; i < count; i++)
-        start[i] = (float)after_steps(n, (int)i, 0);
+    for (int j = 0; j < n; j++)
+        start[j] = (float)sin(angle(n, true) * j);
+    for (int i = n - 1; i >= 0; i--) {
+        double down = sin(angle(n, false) * i);
+        for (int j = 0; j < n; j++)
+            start[(size_t)i * n + j] = (float)(1 + down * start[j]);
+    }
     add_output(problem, FLOATS, count);
     add_output(problem, FLOATS, count);
     problem->tolerance = 4 * FLT_EPSILON * (steps + 1);
@@ -53,8 +53,9 @@ static void prepare(bench_problem *problem)
 
 static double expected(const bench_problem *problem, int index)
 {
-    int n = problem->size[0];
-    return after_steps(n, index % (n * n), problem->size[1] - index / (n * n));
+    int n = problem->size[0], i = index / n % n, j = index % n, steps = problem->size[1] - index / n / n;
+    double down = angle(n, false), across = angle(n, true);
+    return 1 + pow(0.2 * (1 + 2 * cos(down) + 2 * cos(across)), steps) * sin(down * i) * sin(across * j);
 }
 
 WORKLOAD = {
@@ -65,7 +66,8 @@ WORKLOAD = {
     .gpu = {.large = "8192x96"},
     .cpu = {.large = "8192x96"},
     .tiny = "37x6",
-    .targets = {{"ptx", "cuda", 2}, {"cpu", "openmp", 2}},
+    /* The best one-step kernel is 1.41 times as fast as direct CUDA. */
+    .targets = {{"ptx", "cuda", 2 * 1.41}, {"cpu", "openmp", 2}},
     .needs_host_clock = true,
     .prepare = prepare,
     .call = call,
