@@ -76,10 +76,44 @@ static void conditional(emitter *e, const ir_stmt *stmt, int depth)
     line(e, depth, "}");
 }
 
+/* Only for narrow elements does LLVM take 16 iterations at once; a wider load may turn out to be dead. To
+ * name a width would let it reorder a sum of floats. */
+static bool works_on_narrow_elements(const ir_stmt *loop)
+{
+    bool has_any = false;
+    IR_EACH_NESTED (stmt, loop->body) {
+        if (stmt->kind == IR_FOR || (stmt->kind == IR_STORE && ir_bytes(stmt->value->type) > 2))
+            return false;
+        has_any |= stmt->kind == IR_STORE || (stmt->kind == IR_LOAD && ir_bytes(stmt->var->type) <= 2);
+    }
+    ir_map assigned = ir_assigned_vars(loop->body);
+    IR_EACH (entry, ir_exposed_vars(loop->body).entries)
+        if (ir_get(&assigned, entry.key) && ir_is_float(((ir_expr *)entry.key)->type))
+            return false;
+    return has_any;
+}
+
+/* LLVM 15 follows vectors of 16 or more with a loop of shorter ones, in which a narrowed counter starts from
+ * 0 again. */
+static void limit_vectors(emitter *e, const ir_stmt *loop, int depth)
+{
+    bool may_be_llvm = e->target->dialect == JIT_OPENCL_C || e->target->dialect == JIT_HOST_C;
+    if (!may_be_llvm || loop->hint == IR_UNROLL || !works_on_narrow_elements(loop))
+        return;
+    emit_directive(e, "#if __clang_major__ == 15\n"
+                      "#define SHORT_VECTORS _Pragma(\"clang loop vectorize_width(8)\")\n"
+                      "#else\n"
+                      "#define SHORT_VECTORS\n"
+                      "#endif");
+    line(e, depth, "SHORT_VECTORS");
+}
+
 static void hint(emitter *e, const ir_stmt *loop, int depth)
 {
     if (emit_stays_scalar(e->target, loop))
         line(e, depth, "#pragma clang loop vectorize(disable)");
+    else
+        limit_vectors(e, loop, depth);
     const char *template = e->dialect->hints[loop->hint];
     if (!template || loop->kind != IR_FOR)
         return;

@@ -150,3 +150,20 @@ TEST(two_nests_and_a_result)
     int *a = random_array(int, 777), *b = random_array(int, 777);
     assert_task(two_sweeps, (a, b, 777), .parallel = "i j");
 }
+
+TORNADO_TASK static void clamped_bytes(unsigned char *out, const unsigned char *in, long n, short end, int rows)
+{
+    for (int row = 0; row < rows; row++)
+        for (long i = 0; i < n; i++) {
+            int next = (int)i + 1 > 0 ? (int)i + 1 : 0;
+            out[row / 2 * n + i] = 7 - in[i + row] + in[next < end - 1 ? next : end - 1] - in[i];
+        }
+}
+
+/* Each length leaves other work for the vector loops that a C compiler makes. */
+TEST(a_narrowed_counter_among_bytes)
+{
+    unsigned char *out = random_bits(unsigned char, 2 * 255), *in = random_bits(unsigned char, 260);
+    for (int n = 255; n > 60; n /= 2)
+        assert_task(clamped_bytes, (out, in, n, (short)n, 4));
+}
