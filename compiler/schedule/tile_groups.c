@@ -236,6 +236,19 @@ static void set_counter(const tiling *t, const point_loops *each, int side)
     ir_assign(each->body, a->counter, ir_cast(a->counter->type, value));
 }
 
+/* Before the body, and only where it reads them: unrolled a thousand times, even dead ones slow a compiler.
+ */
+static void set_counters_in_use(const tiling *t, const point_loops *each)
+{
+    ir_list body = *each->body;
+    ir_map read = ir_read_vars(body);
+    *each->body = (ir_list){0};
+    for (int side = 0; side < 2; side++)
+        if (ir_get(&read, t->c->sides[side].counter))
+            set_counter(t, each, side);
+    ir_extend(each->body, body);
+}
+
 static ir_expr *is_inside(const tiling *t, const point_loops *each, int side)
 {
     return ir_lt(position_of(t, side, each->indices[side]), t->c->sides[side].count);
@@ -265,8 +278,6 @@ static void emit_steps(const tiling *t, ir_list *list, ir_expr *slab, ir_expr *s
         load_block(t, &o, &deep->body, slab, deep->var);
 
     point_loops each = for_each_point(t, &deep->body, 1);
-    set_counter(t, &each, ROWS);
-    set_counter(t, &each, COLUMNS);
     load_elements(each.body, c->kept, t->kept, each.point);
     IR_EACH (stmt, c->step) {
         ir_clone(each.body, ir_only(stmt), NULL);
@@ -279,6 +290,7 @@ static void emit_steps(const tiling *t, ir_list *list, ir_expr *slab, ir_expr *s
         }
     }
     store_elements(each.body, c->kept, t->kept, each.point);
+    set_counters_in_use(t, &each);
 }
 
 static void emit_depth(const tiling *t, ir_list *list)
