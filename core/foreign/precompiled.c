@@ -10,9 +10,12 @@
 
 #define KEY_END ".device"
 
+/* Ends the text, and leaves out any spaces and quotes around it. */
 static const char *cut(char *start, const char *end)
 {
     excerpt text = trim(start, end - start);
+    if (text.length >= 2 && strchr("\"'", *text.start) && text.start[text.length - 1] == *text.start)
+        text = (excerpt){text.start + 1, text.length - 2};
     start[text.start - start + text.length] = '\0';
     return text.start;
 }
@@ -39,8 +42,8 @@ static tornado_status split(char **rest, task_setting *pair)
              "\"%s\" should be FILE,GRAPH.TASK.device=DEVICE, as in \"a.xclbin,s0.t0.device=fpga:0\"", start);
         return TORNADO_ERROR_ARGUMENT;
     }
-    char *device = strchr(key_end, '=') + 1, *end = strchrnul(device, ',');
-    *rest = *end ? end + 1 : end;
+    char *device = strchr(key_end, '=') + 1, *end = device + strcspn(device, ",#");
+    *rest = *end == ',' ? end + 1 : strchr(end, '\0');
     *pair = (task_setting){
         .value = cut(start, comma), .name = cut(comma + 1, key_end), .device = cut(device, end)};
     return TORNADO_OK;

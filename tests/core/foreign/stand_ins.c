@@ -98,6 +98,8 @@ TEST(the_environment_names_stand_ins_and_outranks_the_program)
     assert_contains(outcome_with(text), "a, b=c\", \"add\")");
     snprintf(text, sizeof text, "\xEF\xBB\xBF# Kernels\r\n\r\n%s,g.t.device=%s\r\n", kernel_path(), id);
     assert_contains(outcome_with(save_text("list.txt", text)), "\", \"add\")");
+    snprintf(text, sizeof text, "\"%s\",g.t.device=%s # tuned, by hand\n", kernel_path(), id);
+    assert_contains(outcome_with(save_text("list.txt", text)), "\", \"add\")");
 
     assert_contains(outcome_with("missing.xclbin"),
                     "TORNADO_PRECOMPILED_BINARY: \"missing.xclbin\" isn't FILE,");
