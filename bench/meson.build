@@ -92,9 +92,6 @@ test('bench-reconfigure', reconfigure, args: '8', depends: plugins, timeout: 120
 plans = executable('tornado-bench-plans', tornado_gen.process('plans.c'), dependencies: [tornado_dep, libm])
 test('bench-plans', plans, args: 'scale', env: {'TORNADO_DEVICE': 'cpu'}, depends: plugins, timeout: 120)
 
-startup = executable('tornado-bench-startup', tornado_gen.process('startup.c'), dependencies: tornado_dep)
-test('bench-startup', startup, args: '64', env: {'TORNADO_DEVICE': 'cpu'}, depends: plugins, timeout: 120)
-
 duel_dep = declare_dependency(
   link_with: static_library('duel', 'duel.c', 'raw_cuda.c', 'support.c', dependencies: [tornado_dep, ptx_compiler_dep]),
   dependencies: [tornado_dep, ptx_compiler_dep, libm],
@@ -115,3 +112,6 @@ test('bench-decoder', decoder, args: 'tiny', depends: plugins, timeout: 120)
 
 transfers = executable('tornado-bench-transfers', tornado_gen.process('transfers.c'), dependencies: duel_dep)
 test('bench-transfers', transfers, args: 'tiny', depends: plugins, timeout: 120)
+
+startup = executable('tornado-bench-startup', tornado_gen.process('startup.c'), dependencies: duel_dep)
+test('bench-startup', startup, args: 'tiny', env: {'TORNADO_DEVICE': 'cpu'}, depends: plugins, timeout: 120)

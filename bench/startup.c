@@ -1,17 +1,17 @@
-/* Times a plan's first execution in a new process: with an empty cache directory, and with the one that it
+/* Times a plan's first execution in a new process: with an empty cache directory, and with the one that this
  * left. The device is open beforehand. */
 #include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <time.h>
-#include <tornado.h>
 #include <unistd.h>
+
+#include "bench/duel.h"
 
 enum {
     ELEMENTS = 1 << 16,
-    KEPT_MS = 10
+    FILLED_TARGET_MS = 10
 };
 
 TORNADO_TASK static void saxpy(const float *x, const float *y, float *z, int n)
@@ -35,46 +35,23 @@ typedef struct row {
     const char *name;
     void (*task)(const float *a, const float *b, float *c, int n);
     int n, length;
-    float result; /* of each element, from ones */
-    double cold_target_ms;
+    float result;     /* of each element, from ones */
+    bool is_resident; /* the inputs are on the device already, and the output stays */
+    double empty_target_ms;
 } row;
 
 typedef struct timing {
-    double first_ms, again_ms, own_ms, driver_ms;
+    double first_ms, second_ms, driver_ms;
 } timing;
-
-static void check(bool is_right, const char *problem)
-{
-    if (is_right)
-        return;
-    fprintf(stderr, "%s\n", problem ?: tornado_error());
-    exit(EXIT_FAILURE);
-}
-
-static double now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
 
 static float *ones(int length)
 {
     float *array = tornado_array_new(float, length);
-    check(array, NULL);
+    if (!array)
+        bench_die("%s", tornado_error());
     for (int i = 0; i < length; i++)
         array[i] = 1;
     return array;
-}
-
-static tornado_plan *execute(tornado_graph *graph)
-{
-    tornado_snapshot *snapshot = tornado_graph_snapshot(graph);
-    tornado_plan *plan = tornado_plan_new(snapshot);
-    tornado_snapshot_free(snapshot);
-    tornado_graph_free(graph);
-    check(tornado_plan_execute(plan) == TORNADO_OK, NULL);
-    return plan;
 }
 
 static void open_device(void)
@@ -82,27 +59,43 @@ static void open_device(void)
     float *array = ones(1);
     tornado_graph *graph = tornado_graph_new("opening");
     tornado_transfer_to_device(graph, TORNADO_FIRST_EXECUTION, array);
-    tornado_plan_free(execute(graph));
+    tornado_plan *plan = duel_plan(graph);
+    duel_execute(plan);
+    tornado_plan_free(plan);
     tornado_array_free(array);
+}
+
+static double execution_ms(tornado_plan *plan)
+{
+    double start = bench_clock();
+    duel_execute(plan);
+    return (bench_clock() - start) * 1e3;
 }
 
 static timing time_here(const row *r)
 {
     float *a = ones(r->length), *b = ones(r->length), *c = ones(r->length);
     open_device();
-    double start = now_ms();
+    double start = bench_clock();
     tornado_graph *graph = tornado_graph_new("g");
+    if (r->is_resident) {
+        tornado_transfer_to_device(graph, TORNADO_FIRST_EXECUTION, a, b);
+        tornado_transfer_to_host(graph, TORNADO_UNDER_DEMAND, c);
+    }
     tornado_task(graph, "t", r->task, a, b, c, r->n);
-    tornado_plan *plan = execute(graph);
-    const tornado_result *result = tornado_plan_result(plan);
-    timing t = {.first_ms = now_ms() - start,
-                .own_ms = (double)tornado_result_metric(result, TORNADO_OWN_COMPILE_NS) / 1e6,
-                .driver_ms = (double)tornado_result_metric(result, TORNADO_DRIVER_COMPILE_NS) / 1e6};
+    tornado_plan *plan = duel_plan(graph);
+    timing t = {.first_ms = (bench_clock() - start) * 1e3};
+    if (r->is_resident) {
+        duel_require(tornado_plan_transfer_range_to_device(plan, a, 0, r->length));
+        duel_require(tornado_plan_transfer_range_to_device(plan, b, 0, r->length));
+    }
+    t.first_ms += execution_ms(plan);
+    t.driver_ms = (double)tornado_result_metric(tornado_plan_result(plan), TORNADO_DRIVER_COMPILE_NS) / 1e6;
+    t.second_ms = execution_ms(plan);
+    if (r->is_resident)
+        duel_require(tornado_result_transfer_to_host(tornado_plan_result(plan), c));
     for (int i = 0; i < r->length; i++)
-        check(c[i] == r->result, "an element is wrong");
-    start = now_ms();
-    check(tornado_plan_execute(plan) == TORNADO_OK, NULL);
-    t.again_ms = now_ms() - start;
+        duel_check(r->name, &c[i], &r->result, 1, 0);
     tornado_plan_free(plan);
     return t;
 }
@@ -110,27 +103,30 @@ static timing time_here(const row *r)
 static timing time_in_child(const row *r)
 {
     timing *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    check(shared != MAP_FAILED, "out of memory");
     fflush(stdout);
-    pid_t child = fork();
+    pid_t child = shared == MAP_FAILED ? -1 : fork();
     if (child == 0) {
         *shared = time_here(r);
         _exit(EXIT_SUCCESS);
     }
     int status;
-    check(child > 0 && waitpid(child, &status, 0) == child && status == 0, "a measurement failed");
+    if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+        bench_die("%s: the measurement failed", r->name);
     timing t = *shared;
     munmap(shared, sizeof *shared);
     return t;
 }
 
-/* A later execution copies and computes just as much, so the rest is start-up. */
-static void print_row(const row *r, const char *cache, timing t, double target_ms)
+/* Returns whether it meets the target, which may be 0 for none. */
+static bool time_and_print(const row *r, const char *cache, double target_ms)
 {
-    double start_up_ms = t.first_ms - t.again_ms;
-    printf("| %-8s | %-6s | %7.1f | %7.1f | %8.1f | %8.1f | %8.1f | %4.0f, %-6s |\n", r->name, cache,
-           t.first_ms, t.again_ms, start_up_ms, t.own_ms, t.driver_ms, target_ms,
-           start_up_ms <= target_ms ? "met" : "MISSED");
+    timing t = time_in_child(r);
+    printf("%-24s %-7s %8.1f %9.1f %8.1f", r->name, cache, t.first_ms, t.driver_ms, t.second_ms);
+    bool is_met = target_ms == 0 || t.first_ms <= target_ms;
+    if (target_ms > 0)
+        printf("  needs at most %g: %s", target_ms, is_met ? "met" : "MISSED");
+    putchar('\n');
+    return is_met;
 }
 
 static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -141,29 +137,36 @@ static int remove_file(const char *path, const struct stat *status, int kind, st
 
 int main(int argc, char **argv)
 {
-    char *end = NULL;
-    long side = argc > 1 ? strtol(argv[1], &end, 10) : 4096;
-    if (argc > 2 || (end && *end) || side < 1 || side > 16384) {
-        fprintf(stderr, "usage: %s [SIDE]\nThe product's side is from 1 to 16384, and 4096 by default.\n", argv[0]);
+    bool is_tiny = argc == 2 && strcmp(argv[1], "tiny") == 0;
+    if (argc > 1 && !is_tiny) {
+        fprintf(stderr, "usage: %s [tiny]\n", argv[0]);
         return 2;
     }
-    char folder[] = P_tmpdir "/tornado-startup-XXXXXX";
-    check(mkdtemp(folder), "can't make a temporary folder");
-    setenv("TORNADO_CACHE_DIR", folder, true);
-    /* The drivers have caches too. */
-    setenv("CUDA_CACHE_PATH", folder, true);
-    setenv("POCL_CACHE_DIR", folder, true);
+    char folder[] = P_tmpdir "/tornado-startup-XXXXXX", cache[sizeof folder + 16];
+    if (!mkdtemp(folder))
+        bench_die("can't make a folder in " P_tmpdir);
 
+    int side = is_tiny ? 64 : 4096;
     const row rows[] = {
-        {"map", saxpy, ELEMENTS, ELEMENTS, 3, 100},
-        {"product", multiply, (int)side, (int)(side * side), (float)side, 400},
+        /* The first may have to read the compiler from the disk. */
+        {"a map, to warm the files", saxpy, ELEMENTS, ELEMENTS, 3, false, 0},
+        {"a map", saxpy, ELEMENTS, ELEMENTS, 3, false, 100},
+        {"the product, resident", multiply, side, side * side, (float)side, true, 400},
+        {"the product, copied", multiply, side, side * side, (float)side, false, 400},
     };
-    puts("Milliseconds, with copies in and out.\n\n"
-         "| Task     | Cache  |   First |  Second | Start-up | Our part | Driver's | Target       |\n"
-         "|----------|--------|--------:|--------:|---------:|---------:|---------:|--------------|");
-    for (const row *r = rows; r < rows + sizeof rows / sizeof *rows; r++) {
-        print_row(r, "empty", time_in_child(r), r->cold_target_ms);
-        print_row(r, "filled", time_in_child(r), KEPT_MS);
+    printf("%-24s %-7s %8s %9s %8s\n", "Milliseconds", "Cache", "First", "Compiler", "Second");
+    bool is_met = true;
+    for (int i = 0; i < COUNT_OF(rows); i++) {
+        snprintf(cache, sizeof cache, "%s/%d", folder, i);
+        setenv("TORNADO_CACHE_DIR", cache, true);
+        /* The drivers have caches too. */
+        setenv("CUDA_CACHE_PATH", cache, true);
+        setenv("POCL_CACHE_DIR", cache, true);
+        double target_ms = is_tiny ? 0 : rows[i].empty_target_ms;
+        is_met &= time_and_print(&rows[i], "empty", target_ms);
+        if (i > 0)
+            is_met &= time_and_print(&rows[i], "filled", is_tiny ? 0 : FILLED_TARGET_MS);
     }
-    return nftw(folder, remove_file, 4, FTW_DEPTH | FTW_PHYS) != 0;
+    nftw(folder, remove_file, 4, FTW_DEPTH | FTW_PHYS);
+    return is_met ? 0 : 3;
 }
