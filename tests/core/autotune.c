@@ -112,7 +112,7 @@ TEST(other_sizes_and_devices_get_their_own_trials)
     ck_assert_int_gt(launches_of(plan), 1);
     tornado_plan_set_arg(plan, "g.t", 1, MANY - 100);
     ck_assert_int_eq(launches_of(plan), 1);
-    tornado_plan_set_arg(plan, "g.t", 1, MANY / 4);
+    tornado_plan_set_arg(plan, "g.t", 1, N);
     ck_assert_int_gt(launches_of(plan), 1);
     tornado_plan_set_arg(plan, "g.t", 1, MANY);
     ck_assert_int_eq(launches_of(plan), 1);
@@ -195,6 +195,8 @@ TEST(a_terminal_sees_the_progress)
         SKIP("there are no pseudo-terminals");
     tornado_plan *plan = tuned(TASK_PLAN(bump, ints(MANY, 0), MANY));
     int screen = open(ptsname(terminal), O_WRONLY | O_NOCTTY), kept = dup(STDERR_FILENO);
+    if (screen < 0 || kept < 0)
+        ck_abort_msg("the terminal can't be opened");
     dup2(screen, STDERR_FILENO);
     tornado_status status = tornado_plan_execute(plan);
     dup2(kept, STDERR_FILENO);
