@@ -11,6 +11,7 @@
 /* From cl_nv_device_attribute_query, but not in every version of the headers. */
 enum {
     NVIDIA_VENDOR_ID = 0x10DE,
+    OCLGRIND_VENDOR_ID = 0x0042,
     NVIDIA_PCI_BUS = 0x4008,
     NVIDIA_PCI_SLOT = 0x4009,
     NVIDIA_PCI_DOMAIN = 0x400a,
@@ -275,6 +276,7 @@ tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index
         .takes_any_binary =
             !(QUERY(api, id, cl_device_type, CL_DEVICE_TYPE) & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)),
         .understates_groups = QUERY(api, id, cl_uint, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID,
+        .builds_one_at_a_time = QUERY(api, id, cl_uint, CL_DEVICE_VENDOR_ID) == OCLGRIND_VENDOR_ID,
         .rounds_correctly = QUERY(api, id, cl_device_fp_config, CL_DEVICE_SINGLE_FP_CONFIG) &
                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
     };

@@ -59,6 +59,7 @@ struct tornado_pl_device {
     uint64_t max_buffer_bytes;
     bool takes_any_binary; /* from the user. Drivers for CPUs and GPUs may crash on one that isn't theirs. */
     bool understates_groups;
+    bool builds_one_at_a_time;
     bool rounds_correctly; /* can, if asked to, in fp32 division and square root */
 };
 

@@ -105,9 +105,15 @@ tornado_pl_status opencl_program_create(tornado_pl_device *device, const tornado
         return pl_out_of_memory(error);
     *program =
         (tornado_pl_program){.base = device->base, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
+    /* Oclgrind's programs share one LLVM context, which it doesn't guard. */
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    if (device->builds_one_at_a_time)
+        pthread_mutex_lock(&turn);
     tornado_pl_status status = load(program, source, error);
     if (status == TORNADO_PL_OK)
         status = build(program, source, error);
+    if (device->builds_one_at_a_time)
+        pthread_mutex_unlock(&turn);
     if (status == TORNADO_PL_OK)
         *out = program;
     else
