@@ -31,12 +31,18 @@ TORNADO_TASK static void multiply(const float *a, const float *b, float *c, int 
         }
 }
 
+typedef enum copies {
+    EACH_TIME,
+    FIRST_TIME, /* of the inputs; the output stays on the device */
+    BEFOREHAND, /* likewise, but before the clock starts */
+} copies;
+
 typedef struct row {
     const char *name;
     void (*task)(const float *a, const float *b, float *c, int n);
     int n, length;
-    float result;     /* of each element, from ones */
-    bool is_resident; /* the inputs are on the device already, and the output stays */
+    float result; /* of each element, from ones */
+    copies copies;
     double empty_target_ms;
 } row;
 
@@ -78,21 +84,21 @@ static timing time_here(const row *r)
     open_device();
     double start = bench_clock();
     tornado_graph *graph = tornado_graph_new("g");
-    if (r->is_resident) {
+    if (r->copies != EACH_TIME) {
         tornado_transfer_to_device(graph, TORNADO_FIRST_EXECUTION, a, b);
-        tornado_transfer_to_host(graph, TORNADO_UNDER_DEMAND, c);
+        tornado_transfer_to_host(graph, TORNADO_UNDER_DEMAND, a, b, c);
     }
     tornado_task(graph, "t", r->task, a, b, c, r->n);
     tornado_plan *plan = duel_plan(graph);
     timing t = {.first_ms = (bench_clock() - start) * 1e3};
-    if (r->is_resident) {
+    if (r->copies == BEFOREHAND) {
         duel_require(tornado_plan_transfer_range_to_device(plan, a, 0, r->length));
         duel_require(tornado_plan_transfer_range_to_device(plan, b, 0, r->length));
     }
     t.first_ms += execution_ms(plan);
     t.driver_ms = (double)tornado_result_metric(tornado_plan_result(plan), TORNADO_DRIVER_COMPILE_NS) / 1e6;
     t.second_ms = execution_ms(plan);
-    if (r->is_resident)
+    if (r->copies != EACH_TIME)
         duel_require(tornado_result_transfer_to_host(tornado_plan_result(plan), c));
     for (int i = 0; i < r->length; i++)
         duel_check(r->name, &c[i], &r->result, 1, 0);
@@ -149,10 +155,11 @@ int main(int argc, char **argv)
     int side = is_tiny ? 64 : 4096;
     const row rows[] = {
         /* The first may have to read the compiler from the disk. */
-        {"a map, to warm the files", saxpy, ELEMENTS, ELEMENTS, 3, false, 0},
-        {"a map", saxpy, ELEMENTS, ELEMENTS, 3, false, 100},
-        {"the product, resident", multiply, side, side * side, (float)side, true, 400},
-        {"the product, copied", multiply, side, side * side, (float)side, false, 400},
+        {"a map, to warm the files", saxpy, ELEMENTS, ELEMENTS, 3, EACH_TIME, 0},
+        {"a map", saxpy, ELEMENTS, ELEMENTS, 3, EACH_TIME, 100},
+        {"the product, resident", multiply, side, side * side, (float)side, BEFOREHAND, 400},
+        {"the product, sent once", multiply, side, side * side, (float)side, FIRST_TIME, 400},
+        {"the product, copied", multiply, side, side * side, (float)side, EACH_TIME, 400},
     };
     printf("%-24s %-7s %8s %9s %8s\n", "Milliseconds", "Cache", "First", "Compiler", "Second");
     bool is_met = true;
