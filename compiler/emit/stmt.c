@@ -127,6 +127,25 @@ static void hint(emitter *e, const ir_stmt *loop, int depth)
          emit_fill(e, template, IR_I32, emit_format(e, "%" PRIu64, count < MAX_UNROLL ? count : MAX_UNROLL)));
 }
 
+static bool is_compared_unsigned(ir_expr *a, ir_expr *var)
+{
+    if (ir_ops[a->op].form == IR_COMPARISON && ir_is_integer(a->operands[0]->type))
+        return !ir_is_signed(a->operands[0]->type) && ir_uses(a, var);
+    for (int i = 0; i < a->count; i++)
+        if (is_compared_unsigned(a->operands[i], var))
+            return true;
+    return false;
+}
+
+/* A signed counter wraps too, as it passes zero, for a test that takes it as unsigned. */
+static bool may_wrap(const ir_stmt *loop, ir_expr *var)
+{
+    IR_EACH_NESTED (stmt, loop->body)
+        if (stmt->kind == IR_IF && is_compared_unsigned(stmt->condition, var))
+            return true;
+    return !ir_is_signed(var->type);
+}
+
 static void hide_wrapping_counters(emitter *e, const ir_stmt *loop, int depth)
 {
     if (!e->dialect->nvidia_macro)
@@ -134,8 +153,8 @@ static void hide_wrapping_counters(emitter *e, const ir_stmt *loop, int depth)
     ir_map assigned = ir_assigned_vars(loop->body);
     IR_EACH (entry, ir_exposed_vars(loop->body).entries) {
         ir_expr *var = entry.key;
-        if (ir_get(&assigned, var) && ir_is_integer(var->type) && !ir_is_signed(var->type) &&
-            ir_lanes(var->type) == 1)
+        if (ir_get(&assigned, var) && ir_is_integer(var->type) && ir_lanes(var->type) == 1 &&
+            may_wrap(loop, var))
             line(e, depth, "%s = %s;", emit_var(e, var), emit_hidden_value(e, var).text);
     }
 }

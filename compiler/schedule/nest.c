@@ -201,6 +201,9 @@ double traffic(ir_list list, ir_expr *counter)
                            stride->value.i <= NEAR_BYTES;
             lines += (is_near ? 1 : FAR) * (ir_writes_memory(stmt) ? 2 : 1);
         }
+        /* A window moves with the counter that its bounds follow. */
+        if (stmt->kind == IR_FOR && ir_uses(stmt->lower, counter) && ir_uses(stmt->upper, counter))
+            lines += traffic(stmt->body, stmt->var) * TRIPS;
         bool repeats = stmt->kind == IR_FOR || stmt->kind == IR_LOOP;
         lines += traffic(stmt->body, counter) * (repeats ? TRIPS : 1) + traffic(stmt->otherwise, counter);
     }

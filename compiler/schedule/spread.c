@@ -316,7 +316,7 @@ static void prepare_list(spreader *w, ir_list *list)
     ir_list declarations = *list;
     keep_rows(w->scheduler, w->plan, list, &w->kept);
     IR_EACH (stmt, declarations) {
-        if (stmt->kind == IR_DECLARE)
+        if (stmt->kind == IR_DECLARE && stmt->array->space == IR_PRIVATE)
             share_array(w, stmt->array);
         if (!ir_get(&w->plan->loops, stmt) && holds_spread_loop(w->plan, stmt)) {
             prepare_list(w, &stmt->body);

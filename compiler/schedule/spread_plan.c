@@ -157,7 +157,7 @@ static bool survey_list(survey *v, ir_list list, ir_expr *repeats, bool is_condi
         if (spreads)
             continue;
         v->serial_work = ir_add(v->serial_work, ir_mul(repeats, estimate_work(v->scheduler, ir_only(stmt))));
-        if (stmt->kind == IR_DECLARE)
+        if (stmt->kind == IR_DECLARE && stmt->array->space == IR_PRIVATE)
             v->array_bytes += pad_to(stmt->array->bytes, WIDE_BYTES);
         /* What the leader assigns as it writes may have to be handed out. */
         int64_t assigned_bytes = 8 * (int64_t)ir_assigned_vars(ir_only(stmt)).entries.count;

@@ -388,3 +388,17 @@ TEST(indices_made_of_bits)
     int *in = random_array(int, N), *out = random_array(int, N), *buffers = random_array(int, 2 * N);
     assert_task(bit_indices, (in, out, buffers, 3, N), .parallel = "a b d", .in_order = "c", .sequential = 1);
 }
+
+TORNADO_TASK static int count_to_zero(int *out, long from)
+{
+    int trips = 0;
+    for (long x = from; (size_t)(x + 1) >= (size_t)from; x++)
+        out[trips++] = (int)x;
+    return trips;
+}
+
+TEST(a_signed_counter_wraps_for_an_unsigned_test)
+{
+    int *out = random_array(int, 8);
+    assert_task(count_to_zero, (out, -7));
+}

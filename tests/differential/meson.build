@@ -1,7 +1,8 @@
 # A suite is NAME.c and its `more` files. It has every run but those that it `omits`, or `only` some.
 differential_suites = {
   'aggregates': {'more': ['aggregates_helpers.c']},
-  'applications': {},
+  # Oclgrind runs the loops that its optimiser has vectorised wrongly.
+  'applications': {'env': {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable'}},
   'arithmetic': {'omits': ['oclgrind']},
   'dependences': {},
   'directives': {'more': ['one_thread.c']},
