@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/host_store.h"
 #include "core/report/journal.h"
-#include "core/undo.h"
+#include "core/trials/undo.h"
 #include "core/util.h"
 
 #define MARKS_NOT_ON_HOST (MARK_PENDING | MARK_NEWER)

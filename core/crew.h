@@ -2,7 +2,7 @@
 #ifndef TORNADO_CORE_CREW_H
 #define TORNADO_CORE_CREW_H
 
-#include "core/batch.h"
+#include "core/parts/batch.h"
 #include "core/plan.h"
 
 /* Whether the step can be left to crew_run. Any other waits for all earlier ones, and later ones for it. */

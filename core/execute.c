@@ -1,18 +1,18 @@
 /* One execution. Every step that can be is bound before anything runs, so that a refusal changes nothing.
  * Then commands are queued without waiting, as far as a change of device, a late step, or the end. */
-#include "core/autotune.h"
-#include "core/batch.h"
-#include "core/choice.h"
 #include "core/coherence.h"
 #include "core/crew.h"
 #include "core/error.h"
-#include "core/fused_step.h"
-#include "core/fusion.h"
+#include "core/fusion/fused_step.h"
+#include "core/fusion/fusion.h"
 #include "core/host_store.h"
 #include "core/links.h"
-#include "core/overlap.h"
-#include "core/split.h"
+#include "core/parts/batch.h"
+#include "core/parts/overlap.h"
+#include "core/parts/split.h"
 #include "core/traffic.h"
+#include "core/trials/autotune.h"
+#include "core/trials/choice.h"
 
 enum {
     MAX_ARRAYS_NAMED = 8

@@ -10,7 +10,7 @@
 #include <tornado/result.h>
 
 #include "core/pool.h"
-#include "core/replay.h"
+#include "core/replay/replay.h"
 
 /* Further queues of a lane, for its copies. */
 typedef enum side {

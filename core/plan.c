@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/autotune.h"
 #include "core/backend.h"
-#include "core/choice.h"
 #include "core/crew.h"
 #include "core/error.h"
 #include "core/foreign/stand_in.h"
-#include "core/split.h"
+#include "core/parts/split.h"
+#include "core/trials/autotune.h"
+#include "core/trials/choice.h"
 #include "core/workers.h"
 
 static atomic_uint_least64_t plans_made;

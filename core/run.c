@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/autotune.h"
 #include "core/error.h"
+#include "core/trials/autotune.h"
 
 enum {
     CACHED_PLANS = 64

@@ -4,11 +4,11 @@
 
 #include "core/errands.h"
 #include "core/graph.h"
+#include "core/parts/windows.h"
 #include "core/program.h"
+#include "core/replay/script.h"
 #include "core/report/print.h"
 #include "core/resident.h"
-#include "core/script.h"
-#include "core/windows.h"
 
 typedef struct compiler_flags {
     struct compiler_flags *next;

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/batch.h"
-#include "core/chunks.h"
 #include "core/coherence.h"
 #include "core/error.h"
 #include "core/foreign/call.h"
 #include "core/foreign/stand_in.h"
-#include "core/fused_step.h"
-#include "core/split.h"
+#include "core/fusion/fused_step.h"
+#include "core/parts/batch.h"
+#include "core/parts/chunks.h"
+#include "core/parts/split.h"
 
 enum {
     SMALL_SCRATCH_BYTES = 64 << 10

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/choice.h"
 #include "core/error.h"
 #include "core/foreign/stand_in.h"
-#include "core/split.h"
+#include "core/parts/split.h"
+#include "core/trials/choice.h"
 
 static void print_sizes(FILE *out, const char *name, const uint64_t sizes[3])
 {

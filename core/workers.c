@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/error.h"
-#include "core/overlap.h"
+#include "core/parts/overlap.h"
 
 typedef struct worker {
     workspace workspace; /* for its queues; the buffers are the plan's */

@@ -5,7 +5,7 @@
 #include "compiler/driver/parts.h"
 #include "compiler/driver/rows.h"
 #include "compiler/ir/verify.h"
-#include "compiler/schedule/restructure.h"
+#include "compiler/schedule/restructure/restructure.h"
 
 static void collect_factors(ir_expr *a, ir_map *shaping)
 {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "compiler/driver/sweeps.h"
-#include "compiler/schedule/restructure.h"
+#include "compiler/schedule/restructure/restructure.h"
 
 enum {
     MAX_ACCESSES_NAMED = 4

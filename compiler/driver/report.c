@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "compiler/driver/compile.h"
-#include "compiler/schedule/restructure.h"
+#include "compiler/schedule/restructure/restructure.h"
 
 static const char *obstacle_of(const compiled *c, const ir_stmt *loop)
 {

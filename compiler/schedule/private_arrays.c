@@ -2,7 +2,7 @@
  * One that has none becomes scratch, with a share for each iteration that may run at once. The loop then
  * takes so many iterations at a time. */
 #include "compiler/schedule/nest.h"
-#include "compiler/schedule/restructure.h"
+#include "compiler/schedule/restructure/restructure.h"
 
 /* A VLA is rounded up, so that a new size seldom means new code. A GPU's driver reserves a work-item's arrays
  * for as many work-items as the device can hold, which comes to gigabytes. */

@@ -2,7 +2,7 @@
  * its row finds its array in the directory, and is made to fail its guard if it leaves that. */
 #include <stddef.h>
 
-#include "compiler/schedule/restructure.h"
+#include "compiler/schedule/restructure/restructure.h"
 #include "compiler/schedule/scheduler.h"
 
 bool compute_entries(ir_list list, const task_facts *facts)

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "core/choice.h"
 #include "core/error.h"
 #include "core/foreign/call.h"
+#include "core/trials/choice.h"
 
 static stand_in *find(const stand_in *list, const node *n, const tornado_device *device)
 {

@@ -1,5 +1,5 @@
 /* The shares of a split, against devices whose times are made up. */
-#include "core/balance.h"
+#include "core/parts/balance.h"
 
 #include "tests/support/suite.h"
 

@@ -11,7 +11,7 @@ foreach language, compiler : {'c11': ['cc', '-std=c11'], 'c++11': ['c++', '-std=
   endif
 endforeach
 
-suites += {'core-balance': {'sources': files('../../core/balance.c', 'balance.c')}}
+suites += {'core-balance': {'sources': files('../../core/parts/balance.c', 'balance.c')}}
 suites += {'core-spans': {'sources': files('../../core/error.c', '../../core/spans.c', '../../core/util.c', 'spans.c')}}
 suites += {
   'core-disk-store': {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/replay.h"
+#include "core/replay/replay.h"
 #include "tests/core/fixture.h"
 #include "tests/core/output.h"
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/kept_launch.h"
+#include "core/replay/kept_launch.h"
 
 struct tornado_pl_recording {
     tornado_pl_queue *queue;

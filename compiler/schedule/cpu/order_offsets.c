@@ -1,0 +1,66 @@
+/* gcc's own optimiser of addresses is off, as it miscompiles some nests. So each offset is spelt with the
+ * terms that change least first, which then leave their loops, and its constant last, which costs nothing. */
+#include "compiler/analysis/polynomial.h"
+#include "compiler/schedule/cpu/lanes.h"
+
+typedef struct level {
+    const struct level *outer;
+    ir_map assigned; /* by one loop */
+} level;
+
+/* Adds the terms that `at` or a loop around it changes, and no loop inside. */
+static ir_expr *add_terms(ir_expr *sum, polynomial p, const level *at, const level *inner)
+{
+    if (at)
+        sum = add_terms(sum, p, at->outer, at);
+    IR_EACH (t, p.terms) {
+        ir_expr *product = poly_monomial(p.module, t);
+        if (t.degree && (!at || ir_uses_any(product, &at->assigned)) &&
+            !(inner && ir_uses_any(product, &inner->assigned)))
+            sum = ir_add(sum, ir_times(product, t.coefficient));
+    }
+    return sum;
+}
+
+/* Spares each iteration a conversion. A C compiler vectorises narrow counters better, though. */
+static void widen_counter(ir_stmt *loop)
+{
+    if (loop->var->type != IR_I32 || loop->hint == IR_VECTORISE || loop->hint == IR_UNROLL)
+        return;
+    ir_map counter = {0};
+    ir_expr *wide = ir_var(loop->module, IR_I64, loop->var->name);
+    bind_counter(&counter, loop->var, wide);
+    ir_rewrite(loop->body, &counter);
+    loop->var = wide;
+    IR_EACH_OPERAND (operand, loop)
+        *operand = ir_cast(IR_I64, *operand);
+}
+
+static void order_within(ir_list list, const level *around)
+{
+    IR_EACH (stmt, list) {
+        if (ir_is_access(stmt) && stmt->offset->type == IR_I64) {
+            polynomial p = poly_of(stmt->offset);
+            stmt->offset = ir_plus(add_terms(ir_like(stmt->offset, 0), p, around, NULL), poly_constant(p));
+        }
+        bool is_loop = stmt->kind == IR_FOR || stmt->kind == IR_LOOP;
+        level own = {.outer = around};
+        if (is_loop)
+            own.assigned = ir_assigned_vars(ir_only(stmt));
+        order_within(stmt->body, is_loop ? &own : around);
+        order_within(stmt->otherwise, around);
+    }
+}
+
+void order_offsets(const scheduler *s, ir_function *kernel)
+{
+    if (!has_masks(s))
+        return;
+    IR_EACH_NESTED (stmt, kernel->body)
+        if (ir_is_access(stmt) && stmt->offset->type == IR_I64)
+            stmt->offset = in_64_bits(stmt->offset);
+    IR_EACH_NESTED (stmt, kernel->body)
+        if (stmt->kind == IR_FOR)
+            widen_counter(stmt);
+    order_within(kernel->body, NULL);
+}

@@ -1,0 +1,72 @@
+#include "core/parts/windows.h"
+
+#include "core/spans.h"
+
+static jit_range hull(jit_range a, jit_range b)
+{
+    if (range_is_empty(a) || range_is_empty(b))
+        return range_is_empty(a) ? b : a;
+    return (jit_range){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
+}
+
+static jit_range reach(const jit_slot *slot)
+{
+    if (!slot->array.handle)
+        return (jit_range){0, slot->array.bytes};
+    jit_range touched = hull(slot->read, slot->written);
+    if (slot->guarded)
+        return (jit_range){0, slot->array.bytes};
+    return range_is_empty(touched) ? (jit_range){0} : touched;
+}
+
+static bool overlap(const jit_slot *slots, const window *windows, int a, int b)
+{
+    return slots[a].array.handle && slots[a].array.handle == slots[b].array.handle &&
+           windows[a].range.begin < windows[b].range.end && windows[b].range.begin < windows[a].range.end;
+}
+
+/* Returns whether any window grew. */
+static bool merge(const jit_binding *binding, window *windows)
+{
+    bool grew = false;
+    for (int a = 0; a < binding->slot_count; a++)
+        for (int b = 0; b < binding->slot_count; b++) {
+            if (!overlap(binding->slots, windows, a, b))
+                continue;
+            uint64_t before = window_bytes(&windows[a]);
+            windows[a].range = hull(windows[a].range, windows[b].range);
+            grew |= window_bytes(&windows[a]) != before;
+        }
+    return grew;
+}
+
+/* The room that it takes doesn't depend on where the window starts, so like batches need like buffers. */
+static void place_window(const jit_binding *binding, window *windows, int i, uint64_t *used)
+{
+    window *w = &windows[i];
+    for (int other = 0; other < binding->slot_count; other++)
+        if (windows[other].offset != UINT64_MAX && overlap(binding->slots, windows, i, other)) {
+            w->offset = windows[other].offset;
+            return;
+        }
+    uint64_t bytes = window_bytes(w);
+    w->offset =
+        bytes ? *used + ((uintptr_t)binding->slots[i].array.start + w->range.begin) % JIT_ALIGNMENT : 0;
+    if (bytes && __builtin_add_overflow(*used, bytes + -bytes % JIT_ALIGNMENT + JIT_ALIGNMENT, used))
+        *used = UINT64_MAX;
+}
+
+uint64_t windows_lay_out(const jit_binding *binding, window *windows)
+{
+    for (int i = 0; i < binding->slot_count; i++)
+        windows[i] = (window){reach(&binding->slots[i]), UINT64_MAX};
+    while (merge(binding, windows))
+        continue;
+    /* What all batches share comes first, so that it stays in its place. */
+    uint64_t used = 0;
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i < binding->slot_count; i++)
+            if (binding->slots[i].shared == (pass == 0))
+                place_window(binding, windows, i, &used);
+    return used ?: JIT_ALIGNMENT;
+}

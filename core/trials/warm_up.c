@@ -1,0 +1,57 @@
+/* Pre-compilation and warm-up. Both go through the motions of an execution, with the host's arrays out of
+ * reach, and then put back each array's marks and whatever was overwritten of its replicas. So each round
+ * sees what the next real execution will, and can only fail as that would. */
+#include "core/error.h"
+#include "core/trials/checkpoint.h"
+
+static tornado_status rehearse(tornado_plan *plan, checkpoint *c, int64_t rounds, int64_t milliseconds)
+{
+    TRY(checkpoint_bind(c, plan));
+    if (rounds == 0 && milliseconds == 0)
+        return TORNADO_OK;
+
+    tornado_status status = checkpoint_save_content(c, plan);
+    uint64_t start_ns = now_ns();
+    while (status == TORNADO_OK &&
+           (rounds-- > 0 || (int64_t)((now_ns() - start_ns) / 1000000) < milliseconds)) {
+        status = plan_rehearse(plan, NULL);
+        status = checkpoint_restore(c) ?: status;
+    }
+    checkpoint_drop_new_replicas(c);
+    return status;
+}
+
+static tornado_status warm_up(tornado_plan *plan, int64_t rounds, int64_t milliseconds, const char *where)
+{
+    TRY(plan_enter(plan, where));
+    if (rounds < 0 || milliseconds < 0)
+        return first_error_keep(&plan->error, fail(TORNADO_ERROR_ARGUMENT, "a warm-up can't be negative"),
+                                where);
+    TRY(first_error_raise(&plan->error));
+
+    workspace *w = plan->residents.workspace;
+    uint64_t unseen[METRIC_COUNT] = {0}, *metrics = w->metrics;
+    checkpoint c;
+    w->metrics = unseen;
+    w->rehearsing = true;
+    tornado_status status = rehearse(plan, &c, rounds, milliseconds);
+    w->rehearsing = false;
+    w->metrics = metrics;
+    checkpoint_destroy(&c);
+    return status;
+}
+
+tornado_status tornado_plan_with_pre_compilation(tornado_plan *plan)
+{
+    return warm_up(plan, 0, 0, __func__);
+}
+
+tornado_status tornado_plan_with_warm_up_iterations_(tornado_plan *plan, int64_t count, const char *where)
+{
+    return warm_up(plan, count, 0, where);
+}
+
+tornado_status tornado_plan_with_warm_up_time_(tornado_plan *plan, int64_t milliseconds, const char *where)
+{
+    return warm_up(plan, 0, milliseconds, where);
+}
