@@ -89,12 +89,16 @@ static timing time_here(const row *r)
         tornado_transfer_to_host(graph, TORNADO_UNDER_DEMAND, a, b, c);
     }
     tornado_task(graph, "t", r->task, a, b, c, r->n);
-    tornado_plan *plan = duel_plan(graph);
+    tornado_graph *uploads = tornado_graph_new("uploads");
+    tornado_transfer_to_device(uploads, TORNADO_FIRST_EXECUTION, a, b);
+    tornado_snapshot *snapshots[] = {tornado_graph_snapshot(graph), tornado_graph_snapshot(uploads)};
+    tornado_plan *plan = tornado_plan_new(snapshots[0], snapshots[1]);
     timing t = {.first_ms = (bench_clock() - start) * 1e3};
     if (r->copies == BEFOREHAND) {
-        duel_require(tornado_plan_transfer_range_to_device(plan, a, 0, r->length));
-        duel_require(tornado_plan_transfer_range_to_device(plan, b, 0, r->length));
+        tornado_plan_with_graph(plan, 1);
+        duel_execute(plan);
     }
+    tornado_plan_with_graph(plan, 0);
     t.first_ms += execution_ms(plan);
     t.driver_ms = (double)tornado_result_metric(tornado_plan_result(plan), TORNADO_DRIVER_COMPILE_NS) / 1e6;
     t.second_ms = execution_ms(plan);
@@ -103,6 +107,10 @@ static timing time_here(const row *r)
     for (int i = 0; i < r->length; i++)
         duel_check(r->name, &c[i], &r->result, 1, 0);
     tornado_plan_free(plan);
+    for (int i = 0; i < 2; i++)
+        tornado_snapshot_free(snapshots[i]);
+    tornado_graph_free(graph);
+    tornado_graph_free(uploads);
     return t;
 }
 

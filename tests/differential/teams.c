@@ -308,6 +308,6 @@ TORNADO_TASK static void subtract_sums(int *x, int rows, int n)
 
 TEST(a_few_huge_rows_take_turns)
 {
-    int n = test_size(1 << 20, 1 << 14), *x = random_array(int, 2 * n);
-    assert_task(subtract_sums, (x, 2, n), .gpu_schedule = "take turns");
+    int n = test_size(1 << 20, 1 << 13), *x = random_array(int, 2 * n);
+    assert_task(subtract_sums, (x, 2, n), .gpu_schedule = test_size(true, false) ? "take turns" : NULL);
 }

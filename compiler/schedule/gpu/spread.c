@@ -90,13 +90,13 @@ static bool is_short(const items *all)
 
 /* A compiler runs the odd steps of an unrolled loop one by one, each waiting for its loads. Where there are
  * only a few, they do better under predicates, all at once. */
-static void emit_few_steps(const spreader *w, ir_list *list, const items *all)
+static void emit_few_steps(const spreader *w, ir_list *list, const items *all, int steps)
 {
     ir_expr *size = ir_cast(IR_I64, w->team.size), *member = ir_cast(IR_I64, w->team.member);
     ir_stmt *rounds = ir_for(list, ir_var(size->module, IR_I64, "round"), ir_like(size, 0), all->count);
-    rounds->step = ir_times(size, FEW_STEPS);
+    rounds->step = ir_times(size, steps);
     rounds->hint = IR_NO_UNROLL;
-    for (int step = 0; step < FEW_STEPS; step++) {
+    for (int step = 0; step < steps; step++) {
         ir_expr *item = ir_add(rounds->var, ir_add(ir_times(size, step), member));
         emit_item(w->scheduler, all, &ir_if(&rounds->body, ir_lt(item, all->count))->body, item);
     }
@@ -162,7 +162,10 @@ static void spread_loop(spreader *w, ir_list *list, ir_stmt *loop, ir_expr *runs
     if (row)
         emit_kept_steps(w, &steps, &all, row);
     else if (w->is_alone && all.count->op != IR_CONST && is_short(&all))
-        emit_few_steps(w, &steps, &all);
+        emit_few_steps(w, &steps, &all, FEW_STEPS);
+    else if (has_plain_bounds && !is_staged && all.count->op != IR_CONST && is_short(&all) &&
+             !shape.is_block && !has_guards(s, inner.body))
+        emit_few_steps(w, &steps, &all, 2 * FEW_STEPS);
     else
         emit_steps(w, &steps, &all, has_plain_bounds);
     run_if(w, around, runs, steps);

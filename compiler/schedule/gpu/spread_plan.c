@@ -4,6 +4,7 @@
 
 enum {
     FEWEST_TRIPS = 8,
+    SECTOR_ITEMS = 8,
     WARP_ITEMS = 32,
     /* Operations for each member, below which merging costs more than it saves. Through local memory, as
      * interleaved teams merge, it costs more. */
@@ -204,8 +205,13 @@ static ir_expr *wanted_members(const survey *v)
     members =
         ir_mul(least(members, useful_members(v)), number(v, turned(v->scheduler, JIT_KNOB_TEAM, 16) / 16.0));
     ir_expr *limit = number(v, LARGEST_GROUP_ITEMS);
-    if (v->plan->is_interleaved)
-        limit = ir_div(number(v, INTERLEAVED_GROUP_ITEMS), least(v->points, number(v, WARP_ITEMS)));
+    if (v->plan->is_interleaved) {
+        /* A group takes fewer points than a warp has, down to a sector of them, to reach all compute units.
+         */
+        ir_expr *share = ir_div(v->points, number(v, v->scheduler->target->compute_units));
+        ir_expr *width = least(most(share, number(v, SECTOR_ITEMS)), number(v, WARP_ITEMS));
+        limit = ir_div(number(v, INTERLEAVED_GROUP_ITEMS), least(v->points, width));
+    }
     return power_of_two_in(v, least(members, limit));
 }
 
