@@ -90,7 +90,8 @@ TEST(arguments_that_part_ways_or_begin_to_overlap_stay_right)
 TEST(what_was_never_stored_is_never_read_or_returned)
 {
     chain_of_two c = run_chain();
-    tornado_plan_set_arg(c.plan, "g.a", 3, N / 2);
+    int half = N / 2;
+    tornado_plan_set_arg(c.plan, "g.a", 3, half);
     assert_fails(tornado_plan_execute(c.plan), TORNADO_ERROR_NO_DATA,
                  "g.b: the array of 'in': it was scratch");
 

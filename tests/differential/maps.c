@@ -151,7 +151,8 @@ TEST(two_nests_and_a_result)
     assert_task(two_sweeps, (a, b, 777), .parallel = "i j");
 }
 
-TORNADO_TASK static void clamped_bytes(unsigned char *out, const unsigned char *in, long n, short end, int rows)
+TORNADO_TASK static void clamped_bytes(unsigned char *out, const unsigned char *in, long n, short end,
+                                       int rows)
 {
     for (int row = 0; row < rows; row++)
         for (long i = 0; i < n; i++) {
