@@ -311,3 +311,20 @@ TEST(a_few_huge_rows_take_turns)
     int n = test_size(1 << 20, 1 << 13), *x = random_array(int, 2 * n);
     assert_task(subtract_sums, (x, 2, n), .gpu_schedule = test_size(true, false) ? "take turns" : NULL);
 }
+
+TORNADO_TASK static void reflect(int *x, int n, int room, int steps)
+{
+    for (int step = 0; step < steps; step++) {
+        int spare[room];
+        for (int j = 0; j < n; j++)
+            spare[j] = x[j] + step;
+        for (int j = 0; j < n; j++)
+            x[j] = spare[n - 1 - j] + j;
+    }
+}
+
+TEST(one_group_leaves_a_large_array_in_scratch)
+{
+    int *x = random_array(int, 100);
+    assert_task(reflect, (x, 100, 50000, 3), .gpu_schedule = "one group of");
+}
