@@ -200,6 +200,8 @@ void ir_extend(ir_list *list, ir_list more);
 ir_list ir_slice(ir_list list, int begin, int end);
 /* A list of one. */
 ir_list ir_only(ir_stmt *stmt);
+/* Where it stands in the list itself, or -1. */
+int ir_index_of(ir_list list, const ir_stmt *stmt);
 /* All statements at any depth, in the order of the text. */
 ir_list ir_flatten(ir_list list);
 #define IR_EACH_NESTED(name, list) IR_EACH (name, ir_flatten(list))

@@ -62,6 +62,14 @@ ir_type ir_access_type(const ir_stmt *stmt)
     return stmt->kind == IR_LOAD ? stmt->var->type : stmt->value->type;
 }
 
+int ir_index_of(ir_list list, const ir_stmt *stmt)
+{
+    for (int i = 0; i < list.count; i++)
+        if (list.items[i] == stmt)
+            return i;
+    return -1;
+}
+
 bool ir_contains(ir_list list, ir_kind kind)
 {
     IR_EACH (stmt, list)

@@ -2,19 +2,11 @@
 
 #include "compiler/schedule/partials.h"
 
-static int position_of(const nest *n, const ir_stmt *loop)
-{
-    for (int i = 0; i < n->body.count; i++)
-        if (n->body.items[i] == loop)
-            return i;
-    return -1;
-}
-
 /* Both nests run what stands before the loop. Pieces, whose loop has no place in the source, stay whole. */
 bool can_split(scheduler *s, const nest *n, const ir_stmt *loop)
 {
     const loop_facts *facts = ir_get(&s->facts->loops, loop);
-    int position = position_of(n, loop);
+    int position = ir_index_of(n->body, loop);
     if (position < 0 || !facts || !facts->is_parallel || !facts->reductions.count ||
         has_followers(facts->reductions) || facts->bins.count || n->bins.count || !n->axes[0].loop->at.file ||
         n->axis_count == MAX_AXES || !is_known(s->known, count_points(s, n->axes, n->axis_count)))
@@ -48,7 +40,7 @@ static void confine_to_piece(scheduler *s, ir_stmt *loop, ir_expr *piece, int pi
 void split_reduction(scheduler *s, const nest *n, ir_stmt *loop, int count, nest halves[2])
 {
     const loop_facts *facts = ir_get(&s->facts->loops, loop);
-    int position = position_of(n, loop);
+    int position = ir_index_of(n->body, loop);
     nest *first = &halves[0], *second = &halves[1];
     *second = *n;
     second->body = (ir_list){0};

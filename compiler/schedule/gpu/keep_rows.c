@@ -28,14 +28,6 @@ static ir_expr *element_of(const passes *p, const ir_stmt *pass, const ir_stmt *
     return poly_simplify(ir_replace(access->offset, pass->var, p->loops.items[0]->var));
 }
 
-static bool stands_in(ir_list list, const ir_stmt *stmt)
-{
-    IR_EACH (other, list)
-        if (other == stmt)
-            return true;
-    return false;
-}
-
 /* The accesses to the same element as `first` makes, in order. None if any other could get in their way. */
 static uses find_uses(const passes *p, ir_stmt *first_pass, ir_stmt *first)
 {
@@ -45,7 +37,7 @@ static uses find_uses(const passes *p, ir_stmt *first_pass, ir_stmt *first)
             if ((stmt->kind == IR_LOAD || stmt->kind == IR_STORE) && stmt->array == first->array &&
                 ir_access_type(stmt) == ir_access_type(first) &&
                 element_of(p, pass, stmt) == element_of(p, first_pass, first))
-                IR_PUSH(stmt->module, &found, (use){pass, stmt, stands_in(pass->body, stmt)});
+                IR_PUSH(stmt->module, &found, (use){pass, stmt, ir_index_of(pass->body, stmt) >= 0});
     int accesses = 0;
     IR_EACH_NESTED (stmt, *p->list)
         accesses += ir_is_access(stmt) && stmt->array == first->array;

@@ -39,9 +39,7 @@ bool has_shared_operands(scheduler *s, const nest *n, const spread_plan *plan, c
     ir_put(s->module, &varying, loop->var, NULL);
     int64_t bytes = lay_out_record(loop->body, loop->var, &places);
     /* The loads are made ahead, so each point must be certain to make them. */
-    bool is_certain = false;
-    IR_EACH (stmt, n->body)
-        is_certain |= stmt == loop;
+    bool is_certain = ir_index_of(n->body, loop) >= 0;
     ir_expr *runs = ir_lt(loop->lower, loop->upper);
     if (!is_certain || !bytes || bytes > MAX_RECORD_BYTES || has_loops(loop->body) ||
         has_guards(s, n->body) || ir_uses_any(runs, &varying) || ir_may_trap(runs))

@@ -134,21 +134,13 @@ static bool is_sure_to_run(restructurer *r, const ir_stmt *loop)
     return loop->kind == IR_FOR && holds(r->known, ir_lt(loop->lower, loop->upper));
 }
 
-static bool stands_in(const ir_stmt *stmt, ir_list list)
-{
-    IR_EACH (other, list)
-        if (other == stmt)
-            return true;
-    return false;
-}
-
 /* The last iteration of the loop, and of those around it in which nothing else uses the array. */
 static ir_expr *is_last_use(restructurer *r, const ir_stmt *loop, const temporary *t)
 {
     ir_expr *is_last = ir_eq(loop->var, ir_plus(loop->upper, -1));
     for (int i = r->around.count - 1; i >= 0 && is_sure_to_run(r, loop); i--) {
         const ir_stmt *outer = r->around.items[i];
-        if (outer->kind != IR_FOR || !stands_in(loop, outer->body) || ir_escapes(outer->body).count ||
+        if (outer->kind != IR_FOR || ir_index_of(outer->body, loop) < 0 || ir_escapes(outer->body).count ||
             accesses_to(t->rehearsal.array, outer->body).count != t->accesses.count)
             break;
         loop = outer;
