@@ -6,7 +6,7 @@ sleef = dependency('sleef', version: '>=3.5', required: get_option('cpu'))
 
 plugin_common = static_library(
   'plugin_common',
-  files('common/elf.c', 'common/identity.c', 'common/process.c', 'common/support.c', 'common/words.c'),
+  files('common/elf.c', 'common/identity.c', 'common/object.c', 'common/process.c', 'common/support.c', 'common/words.c'),
   include_directories: includes,
   gnu_symbol_visibility: 'hidden',
 )

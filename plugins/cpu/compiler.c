@@ -1,20 +1,13 @@
 #include "plugins/cpu/compiler.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <sleef.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/sendfile.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "plugins/common/elf.h"
-#include "plugins/common/process.h"
+#include "plugins/common/object.h"
 #include "plugins/common/words.h"
 
 /* Kernels read no errno and no exception flag, and may see one array as several types. With ivopts, gcc 12
@@ -93,46 +86,6 @@ static tornado_pl_status compile(const tornado_pl_source *source, const pl_path 
     return status;
 }
 
-/* Replaces the file with a link to a copy in memory, and returns the copy's descriptor, or -1. */
-static int move_to_memory(const pl_path *object)
-{
-    int file = open(object->text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return -1;
-    int memory = memfd_create("tornado-kernel", MFD_CLOEXEC);
-    ssize_t sent = memory < 0 ? -1 : 1;
-    while (sent > 0)
-        sent = sendfile(memory, file, NULL, 1 << 30);
-    close(file);
-
-    char name[32];
-    snprintf(name, sizeof name, "/proc/self/fd/%d", memory);
-    if (sent == 0 && unlink(object->text) == 0 && symlink(name, object->text) == 0)
-        return memory;
-    if (memory >= 0)
-        close(memory);
-    return -1;
-}
-
-static tornado_pl_status load(const pl_path *object, void **library, tornado_pl_error *error)
-{
-    struct statvfs mount;
-    int memory = -1;
-    if (statvfs(object->text, &mount) == 0 && (mount.f_flag & ST_NOEXEC)) {
-        memory = move_to_memory(object);
-        if (memory < 0)
-            return pl_fail(error, TORNADO_PL_FAILED,
-                           "%s is on a noexec mount and can't be moved to memory (%s): set TMPDIR to another",
-                           object->text, strerror(errno));
-    }
-    *library = dlopen(object->text, RTLD_NOW | RTLD_LOCAL);
-    if (memory >= 0)
-        close(memory);
-    if (!*library)
-        return pl_fail(error, TORNADO_PL_COMPILE_FAILED, "can't load the compiled code: %s", dlerror());
-    return TORNADO_PL_OK;
-}
-
 static tornado_pl_status check_object(const tornado_pl_source *source, tornado_pl_error *error)
 {
     Dl_info self;
@@ -156,12 +109,7 @@ tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, p
     if (status != TORNADO_PL_OK)
         return status;
 
-    /* dlopen answers a path that it has seen with the old code, and a removed directory's name can recur. */
-    static atomic_ulong serial;
-    char name[32];
-    snprintf(name, sizeof name, "kernel-%lu.so", atomic_fetch_add(&serial, 1));
-    pl_path object = pl_path_in(&directory, name);
-
+    pl_path object = pl_object_path(&directory);
     status = source->format == TORNADO_PL_HOST_C
                  ? compile(source, &directory, &object, error)
                  : pl_file_write(&object, source->bytes, source->byte_count, error);
@@ -170,7 +118,7 @@ tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, p
     if (status == TORNADO_PL_OK && source->format == TORNADO_PL_HOST_C)
         pl_file_read(object.text, &bytes, error);
     if (status == TORNADO_PL_OK)
-        status = load(&object, library, error);
+        status = pl_object_load(&object, library, error);
     if (status == TORNADO_PL_OK)
         *compiled = bytes;
     else
