@@ -93,10 +93,9 @@ core_sources = files(
   'util.c',
   'workers.c',
 )
-core_sources += jit_sources
 jansson = dependency('jansson', version: '>=2.11')
 xxhash = dependency('libxxhash', version: '>=0.8')
-core_dependencies = [jansson, xxhash, threads, libm, libdl, ir_dep, isl_dep, spirv_headers, hwloc, cc.find_library('ltdl', has_headers: 'ltdl.h')]
+core_dependencies = [jansson, xxhash, threads, libm, libdl, jit_dep, plugin_common_dep, spirv_headers, hwloc, cc.find_library('ltdl', has_headers: 'ltdl.h')]
 
 # The library finds its plugins beside itself, in the build tree as in an installation.
 run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)

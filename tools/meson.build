@@ -20,9 +20,8 @@ tornado_cc = executable(
   'tornado-cc/hls.c',
   'tornado-cc/main.c',
   'tornado-cc/system.c',
-  objects: libtornado.extract_objects(normalise_sources, emit_sources), # for --emit=hls
   c_args: tornado_cc_paths,
-  dependencies: [front_dep, ir_dep],
+  dependencies: [front_dep, jit_dep],
   install_rpath: clang_library_dir,
   install: true,
 )

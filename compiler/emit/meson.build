@@ -1,4 +1,4 @@
-emit_sources = files(
+jit_sources += files(
   'collective.c',
   'dialect.c',
   'emit.c',
@@ -20,4 +20,3 @@ emit_sources = files(
   'view.c',
 )
 spirv_headers = dependency('SPIRV-Headers', include_type: 'system')
-jit_sources += emit_sources

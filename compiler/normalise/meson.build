@@ -1,4 +1,4 @@
-normalise_sources = files(
+jit_sources += files(
   'coalesce.c',
   'dead.c',
   'feasible.c',
@@ -23,4 +23,3 @@ normalise_sources = files(
   'values.c',
   'version.c',
 )
-jit_sources += normalise_sources

@@ -1,11 +1,10 @@
 emit_runner_dep = declare_dependency(
   link_with: static_library(
     'emit_runner',
-    emit_sources,
     'runner.c',
-    dependencies: [suite_dep, spirv_headers, ir_test_dep, rig_dep, ptx_compiler_dep],
+    dependencies: [suite_dep, jit_dep, spirv_headers, ir_test_dep, rig_dep, ptx_compiler_dep],
   ),
-  dependencies: [ir_test_dep, devices_dep, rig_dep, ptx_compiler_dep],
+  dependencies: [jit_dep, ir_test_dep, devices_dep, rig_dep, ptx_compiler_dep],
 )
 
 emit_suite = {'dependencies': emit_runner_dep, 'depends': plugins}

@@ -14,7 +14,7 @@ endforeach
 
 suites += {
   'normalise-forms': {
-    'sources': [normalise_samples, files('forms.c'), normalise_sources],
-    'dependencies': [interpreter_dep, ir_test_dep],
+    'sources': [normalise_samples, files('forms.c')],
+    'dependencies': [jit_dep, interpreter_dep, ir_test_dep],
   },
 }
