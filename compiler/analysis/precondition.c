@@ -9,6 +9,11 @@ static bool overflows(ir_op op, const ir_value *x)
            (op == IR_NEG && x[0].i == INT64_MIN);
 }
 
+bool fold_exactly(ir_expr *a, const ir_value *operands, ir_value *result)
+{
+    return !(a->type == IR_I64 && overflows(a->op, operands)) && ir_fold(a, operands, result);
+}
+
 bool evaluate_exactly(ir_expr *a, const ir_value *variables, ir_value *result)
 {
     if (a->count == 0)
@@ -17,14 +22,10 @@ bool evaluate_exactly(ir_expr *a, const ir_value *variables, ir_value *result)
     if (a->op == IR_SELECT)
         return evaluate_exactly(a->operands[0], variables, operands) &&
                evaluate_exactly(a->operands[operands[0].u ? 1 : 2], variables, result);
-    for (int i = 0; i < a->count; i++) {
-        ir_expr *operand = a->operands[i];
-        if (operand->op == IR_CONST || operand->op == IR_VAR)
-            operands[i] = operand->op == IR_CONST ? operand->value : variables[operand->id];
-        else if (!evaluate_exactly(operand, variables, &operands[i]))
+    for (int i = 0; i < a->count; i++)
+        if (!evaluate_exactly(a->operands[i], variables, &operands[i]))
             return false;
-    }
-    return !(a->type == IR_I64 && overflows(a->op, operands)) && ir_fold(a, operands, result);
+    return fold_exactly(a, operands, result);
 }
 
 static bool is_made_of_inputs(const precondition *known, ir_expr *a)

@@ -13,7 +13,8 @@ typedef struct precondition {
     bool is_large;    /* but none is small, so a tile that suits the present ones will do */
 } precondition;
 
-/* Like ir_evaluate, but false where i64 arithmetic overflows. */
+/* Like ir_fold and ir_evaluate, but false where i64 arithmetic overflows. */
+bool fold_exactly(ir_expr *a, const ir_value *operands, ir_value *result);
 bool evaluate_exactly(ir_expr *a, const ir_value *variables, ir_value *result);
 
 /* Whether `a` is made of inputs, and has a value. */

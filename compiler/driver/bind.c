@@ -29,7 +29,7 @@ void jit_call_free(jit_call *call)
         return;
     release_variant(call->task, call->variant);
     gathering_free(call->gathering);
-    free(call->values);
+    free(call->sheet.values);
     free(call);
 }
 
@@ -111,20 +111,22 @@ static jit_status change_variant(jit_call *call, jit_error *error)
     jit_status status = acquire_variant(call->task, &call->options, call->inputs, &v, &is_fresh, error);
     if (status)
         return status;
-    size_t bytes = (v->value_count + 1) * sizeof(ir_value) + v->slots.count * sizeof(jit_slot) +
+    size_t bytes = (v->value_count + 1) * (sizeof(ir_value) + sizeof(bool)) +
+                   v->slots.count * sizeof(jit_slot) +
                    v->max_arguments * (sizeof(jit_argument) + sizeof(uint64_t));
     /* A call that goes through its sweeps changes variants at each execution, and must not allocate. */
-    ir_value *room = bytes > call->room_bytes ? realloc(call->values, bytes) : call->values;
+    ir_value *room = bytes > call->room_bytes ? realloc(call->sheet.values, bytes) : call->sheet.values;
     release_variant(call->task, room ? call->variant : v);
     if (!room)
         return jit_fail(error, JIT_OUT_OF_MEMORY, "out of memory while planning a task");
     call->room_bytes = bytes > call->room_bytes ? bytes : call->room_bytes;
     memset(room, 0, bytes);
     call->variant = v;
-    call->values = room;
     call->slots = (jit_slot *)(room + v->value_count);
     call->arguments = (jit_argument *)(call->slots + v->slots.count);
     call->scalars = (uint64_t *)(call->arguments + v->max_arguments);
+    call->sheet = (worksheet){room, (bool *)(call->scalars + v->max_arguments)};
+    formulas_evaluate(v->formulas, call->inputs, call->task->inputs.count * VALUES_PER_INPUT, call->sheet);
     bool is_plain = v->sites.count == 0 && !call->options.no_guards && !call->task->has_context &&
                     !call->task->has_tables;
     call->binding = (jit_binding){.code = v->code,
@@ -144,9 +146,9 @@ static jit_status change_variant(jit_call *call, jit_error *error)
 /* If the span is too large to compute, it is the whole array. */
 static jit_range range_of(const jit_call *call, int input_number, span s, bool *is_exact)
 {
-    const ir_value *own = &call->values[input_number * VALUES_PER_INPUT];
+    const ir_value *own = &call->sheet.values[input_number * VALUES_PER_INPUT];
     ir_value begin, end;
-    if (!evaluate_exactly(s.begin, call->values, &begin) || !evaluate_exactly(s.end, call->values, &end)) {
+    if (!worksheet_read(call->sheet, s.begin, &begin) || !worksheet_read(call->sheet, s.end, &end)) {
         *is_exact = false;
         return (jit_range){0, call->arrays[input_number].bytes};
     }
@@ -159,7 +161,7 @@ static jit_slot slot_for(const jit_call *call, const variant_slot *from)
     ir_value value = {0};
     if (from->input < 0) {
         uint64_t bytes =
-            evaluate_exactly(from->bytes, call->values, &value) ? value.i > 0 ? value.u : 0 : UINT64_MAX / 2;
+            worksheet_read(call->sheet, from->bytes, &value) ? value.i > 0 ? value.u : 0 : UINT64_MAX / 2;
         return (jit_slot){.array.bytes = bytes, .zeroed = from->zeroed, .carried = from->carried};
     }
     bool is_exact = true;
@@ -169,7 +171,7 @@ static jit_slot slot_for(const jit_call *call, const variant_slot *from)
                      .guarded = from->guarded,
                      .shared = from->shared,
                      .accesses = from->accesses};
-    slot.overwritten = is_exact && evaluate_exactly(from->overwritten, call->values, &value) && value.u;
+    slot.overwritten = is_exact && worksheet_read(call->sheet, from->overwritten, &value) && value.u;
     return slot;
 }
 
@@ -179,18 +181,28 @@ static bool is_same_slot(const jit_slot *a, const jit_slot *b)
            !memcmp(&a->written, &b->written, sizeof a->written) && a->overwritten == b->overwritten;
 }
 
+/* Returns whether the variant still admits the inputs. */
+static bool update_formulas(jit_call *call)
+{
+    const variant *v = call->variant;
+    formulas_update(v->formulas, call->inputs, call->task->inputs.count * VALUES_PER_INPUT, call->sheet);
+    ir_value is_true;
+    IR_EACH (term, v->precondition)
+        if (!worksheet_read(call->sheet, term, &is_true) || !is_true.u)
+            return false;
+    return true;
+}
+
 jit_status follow_inputs(jit_call *call, bool *changed, jit_error *error)
 {
     call->binding.has_run = false;
-    if (!call->variant || !variant_admits(call->variant, call->inputs)) {
+    if (!call->variant || !update_formulas(call)) {
         *changed = true;
         jit_status status = change_variant(call, error);
         if (status || !call->variant)
             return status;
     }
     call->is_bound = true;
-    memcpy(call->values, call->inputs,
-           (size_t)call->task->inputs.count * VALUES_PER_INPUT * sizeof(ir_value));
     for (int i = 0; i < call->variant->slots.count; i++) {
         jit_slot slot = slot_for(call, &call->variant->slots.items[i]);
         *changed |= !is_same_slot(&slot, &call->slots[i]);

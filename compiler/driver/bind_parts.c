@@ -37,7 +37,7 @@ jit_status jit_call_copy_parts(const jit_call *call, const jit_target *target, j
 static ir_value value_of(const jit_call *parts, ir_expr *a)
 {
     ir_value value = {0};
-    ir_evaluate(a, parts->values, &value);
+    ir_evaluate(a, parts->sheet.values, &value);
     return value;
 }
 
@@ -108,7 +108,7 @@ const char *jit_call_merge_obstacle(const jit_call *parts)
 
 static void set_from(jit_call *parts, ir_expr *var, const jit_carried *carried, int offset)
 {
-    parts->values[var->id] = ir_value_read(var->type, carried->bytes + offset);
+    parts->sheet.values[var->id] = ir_value_read(var->type, carried->bytes + offset);
 }
 
 void jit_call_seed(jit_call *parts, jit_carried *carried)

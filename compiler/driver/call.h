@@ -19,7 +19,7 @@ struct jit_call {
     jit_binding binding;
     /* One allocation, large enough for the variant. */
     size_t room_bytes;
-    ir_value *values;
+    worksheet sheet;
     jit_slot *slots;
     jit_argument *arguments;
     uint64_t *scalars; /* that `arguments` point to */

@@ -171,6 +171,15 @@ static jit_status compile_variant(jit_task *task, family *f, const jit_options *
     return JIT_OK;
 }
 
+static bool admits(const variant *v, const ir_value *values)
+{
+    ir_value is_true;
+    IR_EACH (term, v->precondition)
+        if (!evaluate_exactly(term, values, &is_true) || !is_true.u)
+            return false;
+    return true;
+}
+
 jit_status acquire_variant(jit_task *task, const jit_options *options, const ir_value *values,
                            variant **found, bool *is_fresh, jit_error *error)
 {
@@ -178,7 +187,7 @@ jit_status acquire_variant(jit_task *task, const jit_options *options, const ir_
     family *f = family_for(task, options, values);
     jit_status status = f ? JIT_OK : jit_fail(error, JIT_OUT_OF_MEMORY, "out of memory while compiling");
     variant *v = f ? f->variants : NULL;
-    while (v && !variant_admits(v, values))
+    while (v && !admits(v, values))
         v = v->next;
     *is_fresh = f && !v;
     if (*is_fresh)

@@ -7,6 +7,7 @@ typedef struct freezer {
     const compiled *from;
     variant *to;
     ir_map copies; /* of expressions and blocks */
+    ir_map listed; /* for formulas_add */
     ir_map slots;  /* an array to its number, as a constant */
 } freezer;
 
@@ -34,9 +35,16 @@ static ir_expr *copy_expr(freezer *f, ir_expr *a)
     return copy;
 }
 
-static span copy_span(freezer *f, span s)
+static ir_expr *copy_formula(freezer *f, ir_expr *a)
 {
-    return (span){copy_expr(f, s.begin), copy_expr(f, s.end)};
+    ir_expr *copy = copy_expr(f, a);
+    formulas_add(&f->to->formulas, copy, f->scratch, &f->listed);
+    return copy;
+}
+
+static span copy_footprint(freezer *f, span s)
+{
+    return (span){copy_formula(f, s.begin), copy_formula(f, s.end)};
 }
 
 static int slot_of(const freezer *f, const ir_array *array)
@@ -76,12 +84,13 @@ static void add_slots(freezer *f)
         if (ir_get(&used, array))
             add_slot(f, array,
                      (variant_slot){.input = i,
-                                    .read = copy_span(f, facts->read),
-                                    .written = copy_span(f, facts->written),
-                                    .overwritten = copy_expr(f, facts->overwritten)});
+                                    .read = copy_footprint(f, facts->read),
+                                    .written = copy_footprint(f, facts->written),
+                                    .overwritten = copy_formula(f, facts->overwritten)});
     }
     IR_EACH (s, from->program.scratches)
-        add_slot(f, s.array, (variant_slot){.input = -1, .bytes = copy_expr(f, s.bytes), .zeroed = s.zeroed});
+        add_slot(f, s.array,
+                 (variant_slot){.input = -1, .bytes = copy_formula(f, s.bytes), .zeroed = s.zeroed});
     f->to->status_slot = slot_of(f, from->program.status);
     f->to->frame_slot = slot_of(f, from->program.frame);
     f->to->result_slot = slot_of(f, from->task.result_array);
@@ -143,7 +152,7 @@ static host_steps copy_steps(freezer *f, ir_list list)
 static sweep_facts copy_sweep(freezer *f, const sweep_facts *from)
 {
     sweep_facts to = *from;
-    to.loop = copy_span(f, from->loop);
+    to.loop = (span){copy_expr(f, from->loop.begin), copy_expr(f, from->loop.end)};
     to.rounds = copy_expr(f, from->rounds);
     to.place = from->place ? ir_format(f->module, "%s", from->place) : NULL;
     to.obstacle = from->obstacle ? ir_format(f->module, "%s", from->obstacle) : NULL;
@@ -176,11 +185,11 @@ variant *freeze(ir_module *module, const compiled *from)
 
     variant *v = f.to;
     v->module = module;
-    v->value_count = ir_id_limit(module);
     v->sequential_loops = from->sequential_loops;
     IR_EACH (entry, from->known.terms.entries)
-        IR_PUSH(module, &v->precondition, copy_expr(&f, entry.key));
+        IR_PUSH(module, &v->precondition, copy_formula(&f, entry.key));
     add_slots(&f);
+    v->value_count = ir_id_limit(module);
     v->sweep = copy_sweep(&f, &from->sweep);
     v->knobs = from->program.knobs;
     v->outline = from->outline;
@@ -192,13 +201,4 @@ variant *freeze(ir_module *module, const compiled *from)
     v->result = copy_expr(&f, host->result);
     v->work = copy_expr(&f, from->program.work);
     return v;
-}
-
-bool variant_admits(const variant *v, const ir_value *values)
-{
-    ir_value is_true;
-    IR_EACH (term, v->precondition)
-        if (!evaluate_exactly(term, values, &is_true) || !is_true.u)
-            return false;
-    return true;
 }

@@ -19,8 +19,8 @@ static jit_status describe_failure(const jit_call *call, const guard_status *fai
         return jit_fail(error, JIT_BOUNDS, "%s: %s is out of the bounds of its row, in '%s'", site->place,
                         site->text, site->array);
     ir_value before = {0}, after = {0};
-    ir_evaluate(site->before, call->values, &before);
-    ir_evaluate(site->after, call->values, &after);
+    ir_evaluate(site->before, call->sheet.values, &before);
+    ir_evaluate(site->after, call->sheet.values, &after);
     char message[512];
     describe_out_of_bounds(message, sizeof message, site->text, site->array, failure->offset, site->bytes,
                            before.i, after.i);
@@ -46,7 +46,7 @@ static jit_status check_guards(const jit_call *call, const jit_queue *queue, jit
 static ir_value evaluate(machine *m, ir_expr *a)
 {
     ir_value value = {0};
-    if (!ir_evaluate(a, m->call->values, &value) && !m->status) {
+    if (!ir_evaluate(a, m->call->sheet.values, &value) && !m->status) {
         /* The division's guard has run on the device, and knows its line. */
         m->status = check_guards(m->call, m->queue, m->error);
         if (!m->status)
@@ -71,7 +71,7 @@ static void launch(machine *m, const host_step *step)
         if (from->slot >= 0) {
             int input_number = call->variant->slots.items[from->slot].input;
             int64_t offset =
-                input_number < 0 ? 0 : call->values[input_number * VALUES_PER_INPUT + INPUT_BEFORE].i;
+                input_number < 0 ? 0 : call->sheet.values[input_number * VALUES_PER_INPUT + INPUT_BEFORE].i;
             call->arguments[i] = (jit_argument){.slot = from->slot, .offset = offset};
             if (input_number >= 0)
                 redirect_argument(call->gathering, input_number, &call->arguments[i]);
@@ -92,7 +92,7 @@ static void fetch(machine *m, const host_step *step)
     if (!m->queue->read(m->queue->context, &content, m->call->variant->frame_slot, step->operands[1]->value.u,
                         ir_bytes(step->var->type)))
         m->status = JIT_CALLBACK_FAILED;
-    m->call->values[step->var->id] = ir_value_read(step->var->type, &content);
+    m->call->sheet.values[step->var->id] = ir_value_read(step->var->type, &content);
 }
 
 static bool run_steps(machine *m, host_steps steps);
@@ -102,7 +102,7 @@ static void run_counted(machine *m, const host_step *step)
     int64_t lower = evaluate(m, step->operands[0]).i, upper = evaluate(m, step->operands[1]).i;
     int64_t stride = evaluate(m, step->operands[2]).i;
     for (int64_t i = lower; i < upper; i += stride) {
-        m->call->values[step->var->id].i = i;
+        m->call->sheet.values[step->var->id].i = i;
         if (!run_steps(m, step->body))
             return;
     }
@@ -112,7 +112,7 @@ static void run_step(machine *m, const host_step *step)
 {
     switch (step->kind) {
     case IR_ASSIGN:
-        m->call->values[step->var->id] = evaluate(m, step->operands[0]);
+        m->call->sheet.values[step->var->id] = evaluate(m, step->operands[0]);
         break;
     case IR_LOAD:
         /* What a failed kernel left must not steer the host. */
@@ -170,7 +170,7 @@ jit_status jit_call_finish(jit_call *call, const jit_queue *queue, void *result,
     IR_EACH (step, v->final_steps)
         fetch(&m, step);
     if (v->result)
-        ir_value_write(v->result->type, call->values[v->result->id], result);
+        ir_value_write(v->result->type, call->sheet.values[v->result->id], result);
     if (v->result_slot >= 0 &&
         !queue->read(queue->context, result, v->result_slot, 0, call->task->signature.result.bytes))
         return JIT_CALLBACK_FAILED;

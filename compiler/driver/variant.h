@@ -4,10 +4,11 @@
 #ifndef TORNADO_DRIVER_VARIANT_H
 #define TORNADO_DRIVER_VARIANT_H
 
+#include "compiler/driver/formulas.h"
 #include "compiler/jit.h"
 #include "compiler/schedule/schedule.h"
 
-/* The values start with these for each input, and go on with the host's variables. */
+/* The values start with these for each input, and go on with the host's variables and the formulas. */
 enum {
     INPUT_VALUE,
     INPUT_BEFORE,
@@ -75,6 +76,7 @@ typedef struct variant {
 
     ir_exprs precondition;
     IR_VECTOR(variant_slot) slots;
+    formulas formulas; /* of those two */
     IR_VECTOR(variant_site) sites;
     host_steps steps, final_steps;
     ir_expr *result;
@@ -115,7 +117,5 @@ typedef struct compiled {
 
 /* Copies what running needs into `module`. Leaves `code` unset. */
 variant *freeze(ir_module *module, const compiled *from);
-
-bool variant_admits(const variant *v, const ir_value *values);
 
 #endif
