@@ -86,7 +86,7 @@ void *ir_alloc(ir_module *module, size_t bytes)
     return memset(memory, 0, bytes);
 }
 
-const char *ir_format(ir_module *module, const char *format, ...)
+__attribute__((nonnull)) const char *ir_format(ir_module *module, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
