@@ -1,57 +1,94 @@
-/* An execution on a thread of its own. The plan is that thread's until it is joined, which every public
- * function does first, so nothing else in a plan needs a lock. */
+/* Which thread has a plan. A public call has it until it returns. An asynchronous execution has it until its
+ * thread is joined, which every such call does first, so nothing else in a plan needs a lock. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
+#include "core/foreign/call.h"
 #include "core/plan.h"
+#include "core/process/fork.h"
 #include "core/stragglers.h"
 
 static void *execute_in_background(void *context)
 {
     tornado_plan *plan = context;
     first_error_keep(&plan->background.failure, plan_execute_and_record(plan), NULL);
-    plan->background.done = true;
+    plan->claim.lent = 0;
     straggler_finish(STRAGGLER_EXECUTION);
     return NULL;
 }
 
-tornado_status plan_enter(tornado_plan *plan, const char *where)
+static tornado_status join_background(tornado_plan *plan)
 {
-    if (!plan) {
-        fail_null("plan", where);
-        return TORNADO_ERROR_ARGUMENT;
-    }
-    if (plan->background.started)
+    if (plan->background.generation == fork_generation)
         pthread_join(plan->background.thread, NULL);
-    plan->background.started = false;
+    else if (plan->claim.lent)
+        return fail(TORNADO_ERROR_BUSY, "the plan was executing at the fork that made this process");
+    plan->background.generation = 0;
     return TORNADO_OK;
 }
 
-tornado_status tornado_plan_wait(tornado_plan *plan)
+visit plan_enter(tornado_plan *plan, intent why, const char *where)
 {
-    TRY(plan_enter(plan, __func__));
+    if (!plan)
+        return (visit){NULL, fail_null("plan", where)};
+    if (foreign_is_calling_for(plan->steps, plan->steps + plan->step_count)) {
+        fail(TORNADO_ERROR_BUSY, "a library task can't use the plan that is running it");
+        return claim_refuse(&plan->claim, why, TORNADO_ERROR_BUSY, where);
+    }
+    visit v = claim_take(&plan->claim, why, "plan", where);
+    if (!v.claim || !plan->background.generation)
+        return v;
+    if (why == TO_READ) {
+        visit_end(&v);
+        return plan_enter(plan, TO_USE, where);
+    }
+    tornado_status status = join_background(plan);
+    if (status == TORNADO_OK)
+        return v;
+    visit_end(&v);
+    return claim_refuse(&plan->claim, why, status, where);
+}
+
+visit result_enter(const tornado_result *result, intent why, const char *where)
+{
+    if (result)
+        return plan_enter(result->plan, why, where);
+    fail(TORNADO_ERROR_ARGUMENT, "%s: the result is null, as it is before a plan's first execution", where);
+    return (visit){NULL, TORNADO_ERROR_ARGUMENT};
+}
+
+tornado_status plan_collect_background(tornado_plan *plan)
+{
     tornado_status status = first_error_raise(&plan->background.failure);
     free(plan->background.failure.message);
     plan->background.failure = (first_error){0};
     return status;
 }
 
+tornado_status tornado_plan_wait(tornado_plan *plan)
+{
+    ENTER(plan_enter(plan, TO_USE, __func__));
+    return plan_collect_background(plan);
+}
+
 tornado_status tornado_plan_execute_async(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
-    TRY(tornado_plan_wait(plan));
-    plan->background.done = false;
+    ENTER(plan_enter(plan, TO_USE, __func__));
+    TRY(plan_collect_background(plan));
+    plan->claim.lent = fork_generation;
     stragglers_wait_at_exit();
     int error = straggler_start(STRAGGLER_EXECUTION, &plan->background.thread, execute_in_background, plan);
-    plan->background.started = error == 0;
-    if (error == 0)
+    if (error == 0) {
+        plan->background.generation = fork_generation;
         return TORNADO_OK;
+    }
+    plan->claim.lent = 0;
     fail(TORNADO_ERROR_OUT_OF_MEMORY, "no thread could be started: %s", strerror(error));
     return first_error_keep(&plan->background.failure, TORNADO_ERROR_OUT_OF_MEMORY, __func__);
 }
 
 bool tornado_plan_is_ready(const tornado_plan *plan)
 {
-    return !plan || !plan->background.started || plan->background.done;
+    return !plan || plan->claim.lent != fork_generation;
 }

@@ -84,7 +84,7 @@ tornado_status crew_read_environment(tornado_plan *plan)
 
 tornado_status tornado_plan_with_concurrent_devices(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     TRY(first_error_keep(&plan->error, workers_hire(plan), __func__));
     plan->context.rebound |= !plan->is_concurrent;
     plan->is_concurrent = true;
@@ -93,7 +93,7 @@ tornado_status tornado_plan_with_concurrent_devices(tornado_plan *plan)
 
 tornado_status tornado_plan_without_concurrent_devices(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     plan->context.rebound |= plan->is_concurrent;
     plan->is_concurrent = false;
     return TORNADO_OK;

@@ -336,9 +336,7 @@ tornado_status plan_execute(tornado_plan *plan)
 tornado_status plan_execute_and_record(tornado_plan *plan)
 {
     uint64_t start_ns = now_ns();
-    tornado_status refusal = plan->error.status != TORNADO_OK ? first_error_raise(&plan->error)
-                             : plan->chooser                  ? choice_make(plan)
-                                                              : TORNADO_OK;
+    tornado_status refusal = plan_raise_error(plan) ?: plan->chooser ? choice_make(plan) : TORNADO_OK;
     if (refusal == TORNADO_OK && plan->autotunes)
         refusal = autotune_update(plan);
     if (refusal != TORNADO_OK) {
@@ -358,7 +356,7 @@ tornado_status plan_execute_and_record(tornado_plan *plan)
 
 tornado_status tornado_plan_execute(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
-    TRY(tornado_plan_wait(plan));
+    ENTER(plan_enter(plan, TO_USE, __func__));
+    TRY(plan_collect_background(plan));
     return plan_execute_and_record(plan);
 }

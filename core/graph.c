@@ -5,10 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/claim.h"
 #include "core/error.h"
 #include "core/foreign/callee.h"
 
 struct tornado_graph {
+    claim claim;
     tornado_snapshot contents;
     size_t node_capacity, transfer_capacity;
     void *names; /* a tsearch tree of the nodes */
@@ -84,11 +86,30 @@ void node_release(node *n)
     free(n);
 }
 
+static visit enter(const tornado_graph *graph, intent why, const char *where)
+{
+    return graph ? claim_take((claim *)&graph->claim, why, "graph", where)
+                 : (visit){NULL, fail_null("graph", where)};
+}
+
+static tornado_status keep(tornado_graph *graph, tornado_status status, const char *where)
+{
+    return first_error_keep(&graph->contents.error, status, where);
+}
+
+static tornado_status raise_error(const tornado_graph *graph)
+{
+    return first_error_raise(&graph->contents.error) ?: claim_raise_refusal(&graph->claim);
+}
+
 tornado_status graph_keep(tornado_graph *graph, tornado_status status, const char *where)
 {
-    if (graph)
-        return first_error_keep(&graph->contents.error, status, where);
-    return status == TORNADO_OK ? status : fail_within(status, "%s", where);
+    if (status == TORNADO_OK)
+        return status;
+    if (!graph)
+        return fail_within(status, "%s", where);
+    ENTER(enter(graph, TO_SET_UP, where));
+    return keep(graph, status, where);
 }
 
 tornado_graph *tornado_graph_new_(const char *name, const char *where)
@@ -119,8 +140,8 @@ static int compare_names(const void *left, const void *right)
 
 static tornado_status make_room(tornado_graph *graph, const char *name)
 {
-    if (!graph || !name)
-        return fail_null(graph ? "task's name" : "graph", NULL);
+    if (!name)
+        return fail_null("task's name", NULL);
     return RESERVE(graph->contents.nodes, graph->node_capacity, graph->contents.node_count + 1);
 }
 
@@ -155,13 +176,15 @@ static tornado_status add_task(tornado_graph *graph, const char *name, task *t, 
 tornado_status graph_add_task(tornado_graph *graph, const char *name, task *t, const void *const *values,
                               const char *where)
 {
-    return graph_keep(graph, add_task(graph, name, t, NULL, values, where), where);
+    ENTER(enter(graph, TO_SET_UP, where));
+    return keep(graph, add_task(graph, name, t, NULL, values, where), where);
 }
 
 tornado_status graph_add_foreign_task(tornado_graph *graph, const char *name, declaration *d,
                                       const void *const *values, const char *where)
 {
-    return graph_keep(graph, add_task(graph, name, NULL, d, values, where), where);
+    ENTER_OR_RETURN((declaration_free(d), entered.status), enter(graph, TO_SET_UP, where));
+    return keep(graph, add_task(graph, name, NULL, d, values, where), where);
 }
 
 static tornado_status add_copy(tornado_graph *graph, const char *name, node *original)
@@ -180,18 +203,27 @@ static tornado_status add_copy(tornado_graph *graph, const char *name, node *ori
 
 static tornado_status add_copies(tornado_graph *graph, const tornado_graph *package)
 {
-    if (!graph || !package)
-        return fail_null(graph ? "package" : "graph", NULL);
     const tornado_snapshot *from = &package->contents;
-    TRY(first_error_raise(&from->error));
+    TRY(raise_error(package));
     for (size_t i = 0; i < from->node_count; i++)
         TRY(add_copy(graph, from->nodes[i]->name + strlen(from->name) + 1, from->nodes[i]));
     return TORNADO_OK;
 }
 
+static tornado_status add_package(tornado_graph *graph, const tornado_graph *package)
+{
+    if (!package)
+        return fail_null("package", NULL);
+    if (package == graph)
+        return add_copies(graph, graph);
+    ENTER(enter(package, TO_READ, NULL));
+    return add_copies(graph, package);
+}
+
 tornado_status tornado_graph_add_tasks_(tornado_graph *graph, const tornado_graph *package, const char *where)
 {
-    return graph_keep(graph, add_copies(graph, package), where);
+    ENTER(enter(graph, TO_SET_UP, where));
+    return keep(graph, add_package(graph, package), where);
 }
 
 /* Gives the copy a reference and a name of its own. It needs destroying even after a failure. */
@@ -207,8 +239,6 @@ static bool copy_transfer(transfer *to, const transfer *from)
 static tornado_status add_transfers(tornado_graph *graph, transfer model, const void *const *arrays,
                                     size_t count)
 {
-    if (!graph)
-        return fail_null("graph", NULL);
     if ((unsigned)model.mode > TORNADO_UNDER_DEMAND)
         return fail(TORNADO_ERROR_ARGUMENT, "%d is no transfer mode", (int)model.mode);
     tornado_snapshot *contents = &graph->contents;
@@ -226,21 +256,23 @@ static tornado_status add_transfers(tornado_graph *graph, transfer model, const 
 tornado_status tornado_transfer_to_device_(tornado_graph *graph, tornado_transfer_mode mode,
                                            const void *const *arrays, size_t count, const char *where)
 {
-    return graph_keep(graph, add_transfers(graph, (transfer){.mode = mode}, arrays, count), where);
+    ENTER(enter(graph, TO_SET_UP, where));
+    return keep(graph, add_transfers(graph, (transfer){.mode = mode}, arrays, count), where);
 }
 
 tornado_status tornado_transfer_to_host_(tornado_graph *graph, tornado_transfer_mode mode,
                                          const void *const *arrays, size_t count, const char *where)
 {
-    return graph_keep(graph, add_transfers(graph, (transfer){.to_host = true, .mode = mode}, arrays, count),
-                      where);
+    ENTER(enter(graph, TO_SET_UP, where));
+    return keep(graph, add_transfers(graph, (transfer){.to_host = true, .mode = mode}, arrays, count), where);
 }
 
 tornado_status tornado_consume_(tornado_graph *graph, const char *producer, const void *const *arrays,
                                 size_t count, const char *where)
 {
+    ENTER(enter(graph, TO_SET_UP, where));
     transfer model = {.mode = TORNADO_UNDER_DEMAND, .consumed = true, .producer = (char *)producer};
-    return graph_keep(graph, add_transfers(graph, model, arrays, count), where);
+    return keep(graph, add_transfers(graph, model, arrays, count), where);
 }
 
 static bool is_listed(const transfer *t, bool outputs_only)
@@ -251,7 +283,7 @@ static bool is_listed(const transfer *t, bool outputs_only)
 static size_t list_arrays(const tornado_graph *graph, bool outputs_only, void **arrays, size_t capacity)
 {
     size_t count = 0;
-    for (size_t i = 0; graph && i < graph->contents.transfer_count; i++) {
+    for (size_t i = 0; i < graph->contents.transfer_count; i++) {
         const transfer *t = &graph->contents.transfers[i], *first = graph->contents.transfers;
         while (first < t && (first->array != t->array || !is_listed(first, outputs_only)))
             first++;
@@ -266,11 +298,13 @@ static size_t list_arrays(const tornado_graph *graph, bool outputs_only, void **
 
 size_t tornado_graph_get_arguments(const tornado_graph *graph, void **arrays, size_t capacity)
 {
+    ENTER_OR_RETURN(0, enter(graph, TO_READ, __func__));
     return list_arrays(graph, false, arrays, capacity);
 }
 
 size_t tornado_graph_get_outputs(const tornado_graph *graph, void **arrays, size_t capacity)
 {
+    ENTER_OR_RETURN(0, enter(graph, TO_READ, __func__));
     return list_arrays(graph, true, arrays, capacity);
 }
 
@@ -288,8 +322,9 @@ static void destroy_contents(tornado_snapshot *contents)
     free(contents->error.message);
 }
 
-static bool copy_contents(tornado_snapshot *to, const tornado_snapshot *from)
+static bool copy_contents(tornado_snapshot *to, const tornado_graph *graph)
 {
+    const tornado_snapshot *from = &graph->contents;
     to->nodes = calloc(from->node_count + 1, sizeof *to->nodes);
     to->transfers = calloc(from->transfer_count + 1, sizeof *to->transfers);
     to->name = strdup(from->name);
@@ -300,18 +335,15 @@ static bool copy_contents(tornado_snapshot *to, const tornado_snapshot *from)
     for (size_t i = 0; i < from->transfer_count; i++)
         if (!copy_transfer(&to->transfers[to->transfer_count++], &from->transfers[i]))
             return false;
-    first_error_keep(&to->error, first_error_raise(&from->error), NULL);
+    first_error_keep(&to->error, raise_error(graph), NULL);
     return true;
 }
 
 tornado_snapshot *tornado_graph_snapshot(const tornado_graph *graph)
 {
-    if (!graph) {
-        fail_null("graph", "tornado_graph_snapshot");
-        return NULL;
-    }
+    ENTER_OR_RETURN(NULL, enter(graph, TO_READ, __func__));
     tornado_snapshot *snapshot = calloc(1, sizeof *snapshot);
-    if (snapshot && copy_contents(snapshot, &graph->contents))
+    if (snapshot && copy_contents(snapshot, graph))
         return snapshot;
     tornado_snapshot_free(snapshot);
     fail_out_of_memory();
@@ -320,11 +352,12 @@ tornado_snapshot *tornado_graph_snapshot(const tornado_graph *graph)
 
 void tornado_graph_free(tornado_graph *graph)
 {
-    if (!graph)
+    if (!graph || !enter(graph, TO_USE, __func__).claim)
         return;
     for (size_t i = 0; i < graph->contents.node_count; i++)
         tdelete(graph->contents.nodes[i], &graph->names, compare_names);
     destroy_contents(&graph->contents);
+    claim_destroy(&graph->claim);
     free(graph);
 }
 

@@ -21,12 +21,13 @@ static tornado_status set_grid(step *s, const void *setting)
 tornado_status tornado_plan_with_grid_(tornado_plan *plan, const char *name, tornado_grid grid,
                                        const char *where)
 {
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     return plan_change_steps(plan, name, set_grid, &grid, where);
 }
 
 tornado_status tornado_plan_with_default_scheduler(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++) {
         const jit_signature *signature = s->arguments.signature;
         bool has_context = signature->parameter_count > 0 && signature->parameters[0].kind == JIT_CONTEXT;
@@ -38,9 +39,9 @@ tornado_status tornado_plan_with_default_scheduler(tornado_plan *plan)
 
 bool tornado_plan_get_grid(tornado_plan *plan, const char *name, tornado_grid *grid)
 {
+    ENTER_OR_RETURN(false, plan_enter(plan, TO_READ, __func__));
     step **found, **end;
-    if (plan_enter(plan, __func__) != TORNADO_OK || plan_find_steps(plan, name, &found, &end) != TORNADO_OK ||
-        !step_has_grid(*found))
+    if (plan_find_steps(plan, name, &found, &end) != TORNADO_OK || !step_has_grid(*found))
         return false;
     if (grid) {
         memcpy(grid->global, (*found)->grid.global, sizeof grid->global);
@@ -52,8 +53,7 @@ bool tornado_plan_get_grid(tornado_plan *plan, const char *name, tornado_grid *g
 
 const char *tornado_plan_get_grid_task(tornado_plan *plan, size_t index)
 {
-    if (plan_enter(plan, __func__) != TORNADO_OK)
-        return NULL;
+    ENTER_OR_RETURN(NULL, plan_enter(plan, TO_READ, __func__));
     for (const step *s = plan->steps; s < plan->steps + plan->step_count; s++)
         if (step_has_grid(s) && index-- == 0)
             return s->node->name;
@@ -62,7 +62,8 @@ const char *tornado_plan_get_grid_task(tornado_plan *plan, size_t index)
 
 bool tornado_plan_is_grid_registered(tornado_plan *plan, int graph)
 {
-    if (plan_enter(plan, __func__) != TORNADO_OK || plan_check_graph(plan, graph) != TORNADO_OK)
+    ENTER_OR_RETURN(false, plan_enter(plan, TO_READ, __func__));
+    if (plan_check_graph(plan, graph) != TORNADO_OK)
         return false;
     for (const step *s = plan->graphs[graph].steps; s < plan->graphs[graph].steps_end; s++)
         if (step_has_grid(s))

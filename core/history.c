@@ -14,7 +14,11 @@ tornado_status history_init(tornado_plan *plan)
         h->value_bytes += s->arguments.signature->result.bytes;
     }
     h->results = calloc(TORNADO_RESULT_HISTORY, sizeof *h->results + h->value_bytes);
-    return h->results ? TORNADO_OK : fail_out_of_memory();
+    if (!h->results)
+        return fail_out_of_memory();
+    for (size_t i = 0; i < TORNADO_RESULT_HISTORY; i++)
+        h->results[i].plan = plan;
+    return TORNADO_OK;
 }
 
 static void clear_logs(history *h)
@@ -34,7 +38,7 @@ void history_destroy(tornado_plan *plan)
 
 tornado_status tornado_plan_clear_profiles(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_USE, __func__));
     clear_logs(&plan->history);
     return TORNADO_OK;
 }
@@ -51,7 +55,9 @@ void history_record(tornado_plan *plan)
     }
     h->latest = &h->results[slot];
     free(h->latest->log);
-    *h->latest = plan->result;
+    /* All but `plan`, which a thread that is about to be refused may be reading. */
+    size_t kept = offsetof(tornado_result, status);
+    memcpy((char *)h->latest + kept, (const char *)&plan->result + kept, sizeof plan->result - kept);
     plan->result.log = NULL;
     h->latest->values = values;
     plan->residents.workspace->metrics = h->latest->metrics;
@@ -59,8 +65,7 @@ void history_record(tornado_plan *plan)
 
 tornado_result *tornado_plan_result(tornado_plan *plan)
 {
-    if (plan_enter(plan, __func__) != TORNADO_OK)
-        return NULL;
+    ENTER_OR_RETURN(NULL, plan_enter(plan, TO_READ, __func__));
     if (!plan->history.latest)
         fail(TORNADO_ERROR_NO_DATA, "%s: the plan hasn't been executed", __func__);
     return plan->history.latest;
@@ -68,13 +73,13 @@ tornado_result *tornado_plan_result(tornado_plan *plan)
 
 uint64_t tornado_plan_get_result_count(tornado_plan *plan)
 {
-    return plan_enter(plan, __func__) == TORNADO_OK ? plan->history.count : 0;
+    ENTER_OR_RETURN(0, plan_enter(plan, TO_READ, __func__));
+    return plan->history.count;
 }
 
 tornado_result *tornado_plan_get_result(tornado_plan *plan, uint64_t index)
 {
-    if (plan_enter(plan, __func__) != TORNADO_OK)
-        return NULL;
+    ENTER_OR_RETURN(NULL, plan_enter(plan, TO_READ, __func__));
     const history *h = &plan->history;
     if (index >= h->count)
         fail(TORNADO_ERROR_NO_DATA,

@@ -160,7 +160,7 @@ tornado_status tornado_plan_map_(tornado_plan *plan, const void *to, size_t to_e
                                  const void *from, size_t from_element_bytes, size_t first, int from_graph,
                                  int to_graph, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     tornado_status status = map(plan, (elements){to, to_element_bytes, 0, TORNADO_TO_END},
                                 (elements){from, from_element_bytes, first, 0}, from_graph, to_graph);
     return first_error_keep(&plan->error, status, where);

@@ -16,8 +16,7 @@ static uint64_t scratch_bytes(const step *s)
 
 uint64_t tornado_plan_get_current_device_memory_usage(tornado_plan *plan)
 {
-    if (plan_enter(plan, __func__) != TORNADO_OK)
-        return 0;
+    ENTER_OR_RETURN(0, plan_enter(plan, TO_READ, __func__));
     const workspace *w = plan->residents.workspace;
     uint64_t bytes = 0;
     for (int i = 0; i < w->lane_count; i++)
@@ -42,19 +41,30 @@ tornado_status plan_leave_devices(tornado_plan *plan)
     return TORNADO_OK;
 }
 
-tornado_status tornado_plan_free_device_memory(tornado_plan *plan)
+static tornado_status free_device_memory(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
     residents_notice_frees(&plan->residents);
     /* The sweep after the next execution then frees the stored copies that have gone back. */
     plan->context.rebound = true;
     return plan_leave_devices(plan);
 }
 
-tornado_status tornado_plan_reset_device(tornado_plan *plan)
+tornado_status plan_reset_devices(tornado_plan *plan)
 {
-    TRY(tornado_plan_free_device_memory(plan));
+    TRY(free_device_memory(plan));
     for (size_t i = 0; i < plan->step_count; i++)
         step_reset(&plan->steps[i]);
     return TORNADO_OK;
+}
+
+tornado_status tornado_plan_free_device_memory(tornado_plan *plan)
+{
+    ENTER(plan_enter(plan, TO_USE, __func__));
+    return free_device_memory(plan);
+}
+
+tornado_status tornado_plan_reset_device(tornado_plan *plan)
+{
+    ENTER(plan_enter(plan, TO_USE, __func__));
+    return plan_reset_devices(plan);
 }

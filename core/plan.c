@@ -130,9 +130,8 @@ static void destroy_graph(plan_graph *graph)
 
 void tornado_plan_free(tornado_plan *plan)
 {
-    if (!plan)
+    if (!plan || !plan_enter(plan, TO_USE, __func__).claim)
         return;
-    plan_enter(plan, __func__);
     if (plan->own_workspace) {
         plan->own_workspace->closing = true;
         replay_clear(&plan->own_workspace->replayer);
@@ -163,7 +162,13 @@ void tornado_plan_free(tornado_plan *plan)
     free(plan->steps);
     free(plan->by_name);
     free(plan->error.message);
+    claim_destroy(&plan->claim);
     free(plan);
+}
+
+tornado_status plan_raise_error(const tornado_plan *plan)
+{
+    return first_error_raise(&plan->error) ?: claim_raise_refusal(&plan->claim);
 }
 
 tornado_status plan_check_graph(const tornado_plan *plan, int index)
@@ -213,7 +218,6 @@ tornado_status plan_change_steps(tornado_plan *plan, const char *name,
                                  tornado_status (*change)(step *s, const void *setting), const void *setting,
                                  const char *where)
 {
-    TRY(plan_enter(plan, where));
     step **s, **end;
     tornado_status status = plan_find_steps(plan, name, &s, &end);
     for (; status == TORNADO_OK && s < end; s++) {
@@ -248,7 +252,7 @@ static tornado_status set_device(step *s, const void *device)
 
 tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *device, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     TRY(keep(plan, plan_check_device(device), where));
     choice_end(plan);
     for (plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++) {
@@ -262,6 +266,7 @@ tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *dev
 tornado_status tornado_plan_with_task_device_(tornado_plan *plan, const char *name, tornado_device *device,
                                               const char *where)
 {
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     TRY(plan_change_steps(plan, name, set_device, device, where));
     choice_end(plan);
     return TORNADO_OK;
@@ -269,7 +274,8 @@ tornado_status tornado_plan_with_task_device_(tornado_plan *plan, const char *na
 
 tornado_device *tornado_plan_get_device(tornado_plan *plan, int graph)
 {
-    if (plan_enter(plan, __func__) != TORNADO_OK || plan_check_graph(plan, graph) != TORNADO_OK)
+    ENTER_OR_RETURN(NULL, plan_enter(plan, TO_READ, __func__));
+    if (plan_check_graph(plan, graph) != TORNADO_OK)
         return NULL;
     const plan_graph *g = &plan->graphs[graph];
     return (g->steps < g->steps_end ? g->steps->device : g->device) ?: tornado_device_default();
@@ -286,22 +292,28 @@ static tornado_status assign(step *s, const void *setting)
     return arguments_assign(&s->arguments, a->index, &a->value);
 }
 
+static tornado_status set_argument(tornado_plan *plan, const char *name, assignment a, const char *where)
+{
+    ENTER(plan_enter(plan, TO_SET_UP, where));
+    return plan_change_steps(plan, name, assign, &a, where);
+}
+
 tornado_status tornado_plan_set_integer_(tornado_plan *plan, const char *name, int index, long double value,
                                          const char *where)
 {
-    return plan_change_steps(plan, name, assign, &(assignment){index, {VALUE_INTEGER, value, NULL}}, where);
+    return set_argument(plan, name, (assignment){index, {VALUE_INTEGER, value, NULL}}, where);
 }
 
 tornado_status tornado_plan_set_float_(tornado_plan *plan, const char *name, int index, long double value,
                                        const char *where)
 {
-    return plan_change_steps(plan, name, assign, &(assignment){index, {VALUE_FLOAT, value, NULL}}, where);
+    return set_argument(plan, name, (assignment){index, {VALUE_FLOAT, value, NULL}}, where);
 }
 
 tornado_status tornado_plan_set_pointer_(tornado_plan *plan, const char *name, int index, const void *value,
                                          const char *where)
 {
-    return plan_change_steps(plan, name, assign, &(assignment){index, {VALUE_POINTER, 0, value}}, where);
+    return set_argument(plan, name, (assignment){index, {VALUE_POINTER, 0, value}}, where);
 }
 
 static tornado_status select_graphs(tornado_plan *plan, size_t first, size_t count)
@@ -320,14 +332,14 @@ static tornado_status select_graphs(tornado_plan *plan, size_t first, size_t cou
 
 tornado_status tornado_plan_with_graph_(tornado_plan *plan, int index, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     TRY(keep(plan, plan_check_graph(plan, index), where));
     return select_graphs(plan, index, 1);
 }
 
 tornado_status tornado_plan_with_all_graphs(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     return select_graphs(plan, 0, plan->graph_count);
 }
 
@@ -363,18 +375,18 @@ static tornado_status set_flags(tornado_plan *plan, const char *backend_name, co
 tornado_status tornado_plan_with_compiler_flags_(tornado_plan *plan, const char *backend_name,
                                                  const char *flags, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     return keep(plan, set_flags(plan, backend_name, flags ?: ""), where);
 }
 
 tornado_status tornado_plan_with_strict_math(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     return turn_on(plan, &plan->context.strict_math);
 }
 
 tornado_status tornado_plan_without_guards(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     return turn_on(plan, &plan->context.no_guards);
 }

@@ -4,6 +4,7 @@
 
 #include <tornado/plan.h>
 
+#include "core/claim.h"
 #include "core/report/report.h"
 #include "core/step.h"
 
@@ -36,7 +37,7 @@ static inline bool selection_has(selection graphs, const plan_graph *graph)
 }
 
 struct tornado_result {
-    tornado_plan *plan;
+    tornado_plan *plan; /* the one field that may be read before result_enter */
     tornado_status status;
     selection graphs;
     uint64_t metrics[METRIC_COUNT];
@@ -54,13 +55,13 @@ typedef struct history {
 /* An asynchronous execution. */
 typedef struct background {
     pthread_t thread;
-    bool started; /* and not yet joined */
-    atomic_bool done;
+    int generation;      /* the fork_generation that started it; 0 once it is joined */
     first_error failure; /* until the user collects it */
 } background;
 
 struct tornado_plan {
     uint64_t id; /* 0 for tornado_run's, which have no history either */
+    claim claim;
     first_error error;
     plan_graph *graphs;
     size_t graph_count;
@@ -98,9 +99,14 @@ static inline step *end_of_selected(const tornado_plan *plan)
 tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, workspace *shared,
                        const char *where);
 
-/* Starts each public function that takes a plan, which may be NULL. It waits for an asynchronous execution.
- */
-tornado_status plan_enter(tornado_plan *plan, const char *where);
+/* ENTER(plan_enter(...)) starts each public function that takes a plan, which may be NULL. It waits for an
+ * asynchronous execution. Until the function returns, no other public function takes the plan. */
+visit plan_enter(tornado_plan *plan, intent why, const char *where);
+visit result_enter(const tornado_result *result, intent why, const char *where);
+/* As tornado_plan_wait, for an entered plan. */
+tornado_status plan_collect_background(tornado_plan *plan);
+/* As first_error_raise, for the error that the plan keeps. */
+tornado_status plan_raise_error(const tornado_plan *plan);
 tornado_status plan_check_graph(const tornado_plan *plan, int index);
 /* Fails for NULL, and then quotes the failure that gave it. */
 tornado_status plan_check_device(const tornado_device *device);
@@ -114,7 +120,7 @@ tornado_status plan_pin_task_devices(tornado_plan *plan);
 void plan_steps_named(const tornado_plan *plan, const char *name, step ***begin, step ***end);
 /* Likewise, but it is a failure if that is empty. */
 tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step ***begin, step ***end);
-/* For a public function: applies `change` to each step with the name, and keeps a failure in the plan. */
+/* For an entered plan: applies `change` to each step with the name, and keeps a failure in the plan. */
 tornado_status plan_change_steps(tornado_plan *plan, const char *name,
                                  tornado_status (*change)(step *s, const void *setting), const void *setting,
                                  const char *where);
@@ -138,6 +144,8 @@ void history_record(tornado_plan *plan);
 
 /* Gives all device memory back. What only devices have goes to the host store. Lanes must be idle. */
 tornado_status plan_leave_devices(tornado_plan *plan);
+/* As tornado_plan_reset_device, for an entered plan. */
+tornado_status plan_reset_devices(tornado_plan *plan);
 /* Once the steps are bound: decides whether the plan streams, and if so, leaves the devices. */
 tornado_status plan_check_budget(tornado_plan *plan);
 /* For a new plan: takes it from the environment. */

@@ -7,9 +7,8 @@
 
 uint64_t tornado_result_metric(const tornado_result *result, tornado_metric metric)
 {
-    if (!result)
-        fail_null("result", __func__);
-    else if ((unsigned)metric >= METRIC_COUNT)
+    ENTER_OR_RETURN(0, result_enter(result, TO_READ, __func__));
+    if ((unsigned)metric >= METRIC_COUNT)
         fail(TORNADO_ERROR_ARGUMENT, "%s: %d is no metric", __func__, (int)metric);
     else if (metric == TORNADO_COPY_NS)
         return result->metrics[TORNADO_COPY_IN_NS] + result->metrics[TORNADO_COPY_OUT_NS];
@@ -22,8 +21,6 @@ uint64_t tornado_result_metric(const tornado_result *result, tornado_metric metr
 
 static tornado_status check_success(const tornado_result *result)
 {
-    if (!result)
-        return fail(TORNADO_ERROR_ARGUMENT, "the result is null, as it is before a plan's first execution");
     if (result->status != TORNADO_OK)
         return fail(TORNADO_ERROR_NO_DATA, "the execution failed, so it has no results");
     return TORNADO_OK;
@@ -33,7 +30,7 @@ static tornado_status check_success(const tornado_result *result)
 static tornado_status check_content(const tornado_result *result)
 {
     TRY(check_success(result));
-    return check_success(tornado_plan_result(result->plan));
+    return check_success(result->plan->history.latest);
 }
 
 static tornado_status deliver_part(tornado_plan *plan, resident *r, jit_range range)
@@ -64,6 +61,7 @@ static tornado_status deliver(tornado_result *result, const void *const *pointer
 tornado_status tornado_result_transfer_to_host_(tornado_result *result, const void *const *arrays,
                                                 size_t count, const char *where)
 {
+    ENTER(result_enter(result, TO_USE, where));
     tornado_status status = check_content(result);
     if (status == TORNADO_OK) {
         report_begin(result->plan, FOR_REQUEST);
@@ -102,6 +100,7 @@ tornado_status tornado_result_transfer_range_(tornado_result *result, const void
                                               size_t element_bytes, size_t first, size_t count,
                                               const char *where)
 {
+    ENTER(result_enter(result, TO_USE, where));
     tornado_status status = deliver_range(result, &(elements){pointer, element_bytes, first, count});
     return status == TORNADO_OK ? status : fail_within(status, "%s", where);
 }
@@ -123,9 +122,9 @@ static tornado_status refresh(tornado_plan *plan, resident *r, jit_range range)
 tornado_status tornado_plan_transfer_range_(tornado_plan *plan, const void *pointer, size_t element_bytes,
                                             size_t first, size_t count, const char *where)
 {
+    ENTER(plan_enter(plan, TO_USE, where));
     resident *r;
     jit_range range;
-    TRY(plan_enter(plan, where));
     tornado_status status = find_range(plan, &(elements){pointer, element_bytes, first, count}, &r, &range);
     if (status == TORNADO_OK && r)
         status = refresh(plan, r, range);
@@ -174,6 +173,7 @@ static tornado_status copy_value(const tornado_result *result, const char *name,
 tornado_status tornado_result_value_(const tornado_result *result, const char *name, void *out, size_t bytes,
                                      int is_float, const char *where)
 {
+    ENTER(result_enter(result, TO_READ, where));
     tornado_status status = copy_value(result, name, out, bytes, is_float);
     return status == TORNADO_OK ? status : fail_within(status, "%s", where);
 }

@@ -80,10 +80,8 @@ static void print_settings(FILE *out, const tornado_plan *plan)
         fprintf(out, " -> with_graph(%td)\n", plan->selected.begin - plan->graphs);
 }
 
-const char *tornado_plan_get_trace(tornado_plan *plan)
+static const char *write_trace(tornado_plan *plan)
 {
-    if (plan_enter(plan, __func__) != TORNADO_OK)
-        return NULL;
     free(plan->trace);
     plan->trace = NULL;
     size_t bytes;
@@ -98,10 +96,16 @@ const char *tornado_plan_get_trace(tornado_plan *plan)
     return NULL;
 }
 
+const char *tornado_plan_get_trace(tornado_plan *plan)
+{
+    ENTER_OR_RETURN(NULL, plan_enter(plan, TO_USE, __func__));
+    return write_trace(plan);
+}
+
 tornado_status tornado_plan_print_trace(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
-    const char *trace = tornado_plan_get_trace(plan);
+    ENTER(plan_enter(plan, TO_USE, __func__));
+    const char *trace = write_trace(plan);
     if (!trace)
         return TORNADO_ERROR_OUT_OF_MEMORY;
     fputs(trace, stdout);

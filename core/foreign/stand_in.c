@@ -100,7 +100,7 @@ tornado_status stand_in_add(tornado_plan *plan, const char *name, const tornado_
 tornado_status tornado_plan_with_prebuilt_(tornado_plan *plan, const char *name, tornado_device *device,
                                            const char *file, const char *entry, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     tornado_status status = plan_check_device(device) ?: stand_in_add(plan, name, device, file, entry, false);
     return first_error_keep(&plan->error, status, where);
 }

@@ -346,7 +346,7 @@ tornado_status plan_fuse(tornado_plan *plan)
 
 static tornado_status allow_fusion(tornado_plan *plan, bool allowed, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     plan->context.rebound |= plan->no_fusion == allowed;
     plan->no_fusion = !allowed;
     return TORNADO_OK;

@@ -104,7 +104,7 @@ static tornado_status change(tornado_plan *plan, uint64_t *setting, uint64_t byt
         return TORNADO_OK;
     *setting = bytes;
     choice_forget(plan);
-    return tornado_plan_reset_device(plan);
+    return plan_reset_devices(plan);
 }
 
 static tornado_status set(tornado_plan *plan, uint64_t *setting, const char *size, const char *where)
@@ -123,24 +123,24 @@ tornado_status plan_read_memory_limit(tornado_plan *plan)
 
 tornado_status tornado_plan_with_batch_(tornado_plan *plan, const char *size, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     return set(plan, &plan->context.batch_bytes, size, where);
 }
 
 tornado_status tornado_plan_without_batch(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     return change(plan, &plan->context.batch_bytes, 0);
 }
 
 tornado_status tornado_plan_with_memory_limit_(tornado_plan *plan, const char *size, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     return set(plan, &plan->context.memory_limit, size, where);
 }
 
 tornado_status tornado_plan_without_memory_limit(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     return change(plan, &plan->context.memory_limit, 0);
 }

@@ -86,7 +86,7 @@ static tornado_status split_selected(tornado_plan *plan, tornado_device *const *
 tornado_status tornado_plan_with_split_(tornado_plan *plan, tornado_device *const *devices, size_t count,
                                         const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     return first_error_keep(
         &plan->error, devices ? split_selected(plan, devices, count) : fail_null("list of devices", NULL),
         where);
@@ -94,7 +94,7 @@ tornado_status tornado_plan_with_split_(tornado_plan *plan, tornado_device *cons
 
 tornado_status tornado_plan_without_split(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
         split_end(s);
     return TORNADO_OK;
@@ -102,8 +102,9 @@ tornado_status tornado_plan_without_split(tornado_plan *plan)
 
 double tornado_plan_get_share(tornado_plan *plan, const char *name, const tornado_device *device)
 {
+    ENTER_OR_RETURN(-1, plan_enter(plan, TO_READ, __func__));
     step **found, **end;
-    if (plan_enter(plan, __func__) != TORNADO_OK || plan_find_steps(plan, name, &found, &end) != TORNADO_OK)
+    if (plan_find_steps(plan, name, &found, &end) != TORNADO_OK)
         return -1;
     const step *s = *found;
     if (!s->shared || plan->context.streams)

@@ -7,7 +7,7 @@
 
 static tornado_status set_mode(tornado_plan *plan, replay_mode mode, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     replayer *r = &plan->residents.workspace->replayer;
     if (r->mode != mode)
         replay_clear(r);

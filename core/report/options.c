@@ -9,7 +9,7 @@
 
 tornado_status tornado_plan_with_profiler_(tornado_plan *plan, tornado_profiler_mode mode, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     if ((unsigned)mode > TORNADO_PROFILER_CONSOLE)
         return first_error_keep(&plan->error,
                                 fail(TORNADO_ERROR_ARGUMENT, "%d is no profiler mode", (int)mode), where);
@@ -43,14 +43,14 @@ static tornado_status check_apart(tornado_plan *plan, const char *trace, const c
 
 tornado_status tornado_plan_with_profiler_dump_(tornado_plan *plan, const char *path, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     TRY(check_apart(plan, plan->reporter.trace_path, path, where));
     return set_file(plan, &plan->reporter.dump_path, path, dump_file_prepare, where);
 }
 
 tornado_status tornado_plan_with_profiler_trace_(tornado_plan *plan, const char *path, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     TRY(check_apart(plan, path, plan->reporter.dump_path, where));
     memset(plan->reporter.named_rows, 0, sizeof plan->reporter.named_rows);
     return set_file(plan, &plan->reporter.trace_path, path, trace_file_prepare, where);
@@ -58,7 +58,7 @@ tornado_status tornado_plan_with_profiler_trace_(tornado_plan *plan, const char 
 
 tornado_status tornado_plan_with_print_kernel(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     plan->context.kernel_printer.on = true;
     /* Binding is what prints. */
     for (size_t i = 0; i < plan->step_count; i++)
@@ -68,7 +68,7 @@ tornado_status tornado_plan_with_print_kernel(tornado_plan *plan)
 
 tornado_status tornado_plan_without_print_kernel(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     plan->context.kernel_printer.on = false;
     plan->context.kernel_printer.count = 0;
     return TORNADO_OK;
@@ -76,28 +76,28 @@ tornado_status tornado_plan_without_print_kernel(tornado_plan *plan)
 
 tornado_status tornado_plan_with_thread_info(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     plan->reporter.prints_threads = true;
     return TORNADO_OK;
 }
 
 tornado_status tornado_plan_without_thread_info(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     plan->reporter.prints_threads = false;
     return TORNADO_OK;
 }
 
 tornado_status tornado_plan_with_print_bytecodes(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     plan->reporter.prints_steps = true;
     return TORNADO_OK;
 }
 
 tornado_status tornado_plan_without_print_bytecodes(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     plan->reporter.prints_steps = false;
     return TORNADO_OK;
 }

@@ -195,16 +195,13 @@ tornado_status profile_report(tornado_result *result, occasion why)
 
 const char *tornado_result_profile_log(const tornado_result *result)
 {
-    if (result)
-        return result->log ? result->log : "";
-    fail_null("result", __func__);
-    return NULL;
+    ENTER_OR_RETURN(NULL, result_enter(result, TO_READ, __func__));
+    return result->log ?: "";
 }
 
 tornado_status tornado_result_dump_profiles(const tornado_result *result)
 {
-    if (!result)
-        return fail_null("result", __func__);
-    print_text("%s", tornado_result_profile_log(result));
+    ENTER(result_enter(result, TO_READ, __func__));
+    print_text("%s", result->log ?: "");
     return TORNADO_OK;
 }

@@ -185,7 +185,7 @@ tornado_status autotune_read_environment(tornado_plan *plan)
 
 tornado_status tornado_plan_with_autotune(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     plan->autotunes = !plan->has_fixed_tuning;
     return TORNADO_OK;
 }
@@ -198,7 +198,7 @@ static void forget_tuning(step *s)
 
 tornado_status tornado_plan_without_autotune(tornado_plan *plan)
 {
-    TRY(plan_enter(plan, __func__));
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
     for (step *s = plan->steps; plan->autotunes && s < plan->steps + plan->step_count; s++) {
         forget_tuning(s);
         if (step_leads(s))

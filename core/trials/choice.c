@@ -207,13 +207,14 @@ static tornado_status begin(tornado_plan *plan, tornado_policy policy, tornado_t
 tornado_status tornado_plan_with_dynamic_reconfiguration_(tornado_plan *plan, tornado_policy policy,
                                                           tornado_trials trials, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_SET_UP, where));
     return first_error_keep(&plan->error, begin(plan, policy, trials), where);
 }
 
 const char *tornado_plan_get_choice(tornado_plan *plan)
 {
-    if (plan_enter(plan, __func__) != TORNADO_OK || !plan->chooser || !plan->chooser->current.winner.device)
+    ENTER_OR_RETURN(NULL, plan_enter(plan, TO_READ, __func__));
+    if (!plan->chooser || !plan->chooser->current.winner.device)
         return NULL;
     const candidate *winner = &plan->chooser->current.winner;
     return winner->direct ? "sequential" : winner->device->id;

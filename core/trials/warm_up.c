@@ -23,11 +23,11 @@ static tornado_status rehearse(tornado_plan *plan, checkpoint *c, int64_t rounds
 
 static tornado_status warm_up(tornado_plan *plan, int64_t rounds, int64_t milliseconds, const char *where)
 {
-    TRY(plan_enter(plan, where));
+    ENTER(plan_enter(plan, TO_USE, where));
     if (rounds < 0 || milliseconds < 0)
         return first_error_keep(&plan->error, fail(TORNADO_ERROR_ARGUMENT, "a warm-up can't be negative"),
                                 where);
-    TRY(first_error_raise(&plan->error));
+    TRY(plan_raise_error(plan));
 
     workspace *w = plan->residents.workspace;
     uint64_t unseen[METRIC_COUNT] = {0}, *metrics = w->metrics;

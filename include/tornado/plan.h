@@ -1,5 +1,6 @@
 /* A plan runs snapshots on devices. It owns what lives there, and other plans see only the host's content.
- * One thread uses a plan at a time.
+ * One thread uses a plan, with its results, at a time: a second gets TORNADO_ERROR_BUSY, unless both only
+ * read.
  *
  * The calls that set up a plan need no checks. The plan keeps its first error, with the caller's file and
  * line, and tornado_plan_execute returns it from then on. They also return their own status.
@@ -38,8 +39,8 @@ typedef struct tornado_grid {
 TORNADO_API tornado_status tornado_plan_execute(tornado_plan *plan);
 
 /* Starts an execution on another thread. Until it has ended, leave the plan's arrays and its tasks'
- * file-scope variables alone. Any other call that takes the plan waits for it first, but for the two that
- * take it as const. */
+ * file-scope variables alone. Any other call that takes the plan or a result of it waits for it first, but
+ * for the two that take the plan as const. */
 TORNADO_API tornado_status tornado_plan_execute_async(tornado_plan *plan);
 /* Whether tornado_plan_wait would return at once. */
 TORNADO_API bool tornado_plan_is_ready(const tornado_plan *plan);
@@ -47,7 +48,7 @@ TORNADO_API bool tornado_plan_is_ready(const tornado_plan *plan);
  * execution. */
 TORNADO_API tornado_status tornado_plan_wait(tornado_plan *plan);
 
-/* What is only on a device is dropped. NULL is ignored. */
+/* What is only on a device is dropped. NULL is ignored, and so is a plan that another call is using. */
 TORNADO_API void tornado_plan_free(tornado_plan *plan);
 
 /* Replaces argument `index`, from 0, in this plan alone. `value` is a number, converted as in a call, or a

@@ -24,7 +24,7 @@ extern "C" {
 #endif
 
 #define TORNADO_PLUGIN_ABI_MAJOR 1
-#define TORNADO_PLUGIN_ABI_MINOR 3
+#define TORNADO_PLUGIN_ABI_MINOR 4
 
 /* Each plugin defines these as it likes. */
 typedef struct tornado_pl_backend tornado_pl_backend;
@@ -181,6 +181,12 @@ typedef struct tornado_pl_parameter {
  * vendor's API takes for that place, such as an address. For a scalar, it is the argument's `value`. */
 typedef void tornado_pl_native_function(void *data, void *queue, void *context, void *const *arguments);
 
+typedef enum tornado_pl_trait {
+    /* All that it has opened goes on working in a forked child. Without: once it has been opened, the core
+     * calls none of its slots there. */
+    TORNADO_PL_SURVIVES_FORK = 1 << 0,
+} tornado_pl_trait;
+
 typedef struct tornado_plugin {
     uint32_t size;
     uint16_t abi_major;
@@ -305,6 +311,8 @@ typedef struct tornado_plugin {
      * different bytes of one buffer at the same time. Without: copies and kernels take turns. */
     tornado_pl_status (*queue_follow)(tornado_pl_queue *queue, tornado_pl_queue *leader,
                                       tornado_pl_error *error);
+
+    uint64_t traits; /* since 1.4 */
 } tornado_plugin;
 
 /* Extensions */

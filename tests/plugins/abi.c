@@ -48,6 +48,7 @@ TEST(slots_stay_where_they_are)
     PIN(tornado_plugin, host_pin, 280);
     PIN(tornado_plugin, host_unpin, 288);
     PIN(tornado_plugin, queue_follow, 296);
+    PIN(tornado_plugin, traits, 304);
 
     ck_assert_str_eq(TORNADO_PL_POWER, "power");
     PIN(tornado_pl_power, size, 0);
