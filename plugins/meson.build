@@ -72,7 +72,17 @@ plugin_parts = {
   'ptx': {
     'wanted': get_option('ptx').allowed(),
     'needs': 'nothing',
-    'sources': files('ptx/graphs.c', 'ptx/plugin.c', 'ptx/power.c', 'ptx/prebuilt.c', 'ptx/transfers.c'),
+    'sources': files(
+      'ptx/calls.c',
+      'ptx/devices.c',
+      'ptx/graphs.c',
+      'ptx/memory.c',
+      'ptx/plugin.c',
+      'ptx/power.c',
+      'ptx/prebuilt.c',
+      'ptx/programs.c',
+      'ptx/queues.c',
+    ),
     'dependencies': [ptx_compiler_dep],
   },
   'opencl': {

@@ -40,6 +40,17 @@ bool pl_scratch_reserve(pl_scratch *scratch, size_t bytes)
     return true;
 }
 
+const char *pl_library_fill(void *library, const pl_symbol *symbols, size_t count, void *table)
+{
+    for (size_t i = 0; i < count; i++) {
+        void *address = dlsym(library, symbols[i].name);
+        if (!address)
+            return symbols[i].name;
+        memcpy((char *)table + symbols[i].offset, &address, sizeof address);
+    }
+    return NULL;
+}
+
 void *pl_library_open(const char *file, const pl_symbol *symbols, size_t count, void *table,
                       tornado_pl_error *error)
 {
@@ -48,16 +59,12 @@ void *pl_library_open(const char *file, const pl_symbol *symbols, size_t count, 
         pl_describe(error, "%s", dlerror());
         return NULL;
     }
-    for (size_t i = 0; i < count; i++) {
-        void *address = dlsym(library, symbols[i].name);
-        if (!address) {
-            pl_describe(error, "%s is too old: it lacks %s", file, symbols[i].name);
-            dlclose(library);
-            return NULL;
-        }
-        memcpy((char *)table + symbols[i].offset, &address, sizeof address);
-    }
-    return library;
+    const char *missing = pl_library_fill(library, symbols, count, table);
+    if (!missing)
+        return library;
+    pl_describe(error, "%s is too old: it lacks %s", file, missing);
+    dlclose(library);
+    return NULL;
 }
 
 void pl_describe_more(tornado_pl_error *error, const char *format, ...)

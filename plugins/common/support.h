@@ -3,6 +3,7 @@
 #define TORNADO_PLUGINS_SUPPORT_H
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <tornado/plugin.h>
 
@@ -23,6 +24,19 @@ __attribute__((format(printf, 2, 3))) void pl_describe_more(tornado_pl_error *er
         if (tried_ != TORNADO_PL_OK)                                                                         \
             return tried_;                                                                                   \
     } while (0)
+
+/* Ends a slot that has allocated `object` to hand it out: returns it, or frees it and returns NULL. */
+static inline void *pl_keep_if_ok(void *object, tornado_pl_status status)
+{
+    if (status == TORNADO_PL_OK)
+        return object;
+    free(object);
+    return NULL;
+}
+
+/* Declares the function that is a slot of the table. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+#define PL_SLOT(prefix, slot) __typeof__(*((tornado_plugin *)0)->slot) prefix##_##slot
 
 void pl_set_pci_address(tornado_pl_device_info *info, uint32_t domain, uint32_t bus, uint32_t device,
                         uint32_t function);
@@ -59,10 +73,14 @@ typedef struct pl_symbol {
     size_t offset; /* of its function pointer in the table */
 } pl_symbol;
 
+#define PL_SYMBOL(table, name) {#name, offsetof(table, name)},
+
 /* Opens a vendor's library and fills `table` from it. Returns the handle, or NULL with a description.
  * The code stays mapped after dlclose: drivers leave threads and exit handlers behind. */
 void *pl_library_open(const char *file, const pl_symbol *symbols, size_t count, void *table,
                       tornado_pl_error *error);
+/* For what only newer versions have. Returns the name of one that is missing, or NULL. */
+const char *pl_library_fill(void *library, const pl_symbol *symbols, size_t count, void *table);
 
 /* Puts what changes when a program or library is replaced: its size and time. */
 void pl_put_file_version(const struct stat *about, const tornado_pl_sink *to);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plugins/common/arguments.h"
 #include "plugins/cpu/compiler.h"
 #include "plugins/cpu/pool.h"
 
@@ -132,10 +133,7 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
     if (!program)
         return pl_out_of_memory(error);
     tornado_pl_status status = cpu_compile(source, &program->library, &program->object, error);
-    if (status == TORNADO_PL_OK)
-        *out = program;
-    else
-        free(program);
+    *out = pl_keep_if_ok(program, status);
     return status;
 }
 
@@ -233,9 +231,9 @@ static tornado_pl_status queue_fill(tornado_pl_queue *queue, tornado_pl_buffer *
     return TORNADO_PL_OK;
 }
 
-static void *address_of(const tornado_pl_argument *argument)
+static void *address_of(tornado_pl_buffer *buffer, uint64_t offset)
 {
-    return argument->buffer ? argument->buffer->memory + argument->offset : NULL;
+    return buffer ? buffer->memory + offset : NULL;
 }
 
 static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
@@ -247,19 +245,11 @@ static tornado_pl_status queue_launch(tornado_pl_queue *queue, tornado_pl_kernel
         __builtin_mul_overflow(group_count, groups[2], &group_count))
         return pl_fail(error, TORNADO_PL_FAILED, "a launch has 2^63 groups or more");
 
-    size_t count = launch->argument_count;
-    if (!pl_scratch_reserve(&queue->arguments, 2 * count * sizeof(void *)) ||
+    if (!pl_arguments_for_launch(&queue->arguments, launch, address_of) ||
         !pl_scratch_reserve(&queue->local_memory, launch->local_bytes))
         return pl_out_of_memory(error);
-    void **values = queue->arguments.memory;
-    for (size_t i = 0; i < count; i++) {
-        const tornado_pl_argument *argument = &launch->arguments[i];
-        void **address = &values[count + i];
-        values[i] = argument->value ? (void *)argument->value : address;
-        if (!argument->value)
-            *address = address_of(argument);
-    }
-    cpu_job job = {(tornado_pl_host_kernel *)kernel, values, groups, group_count, launch->local_bytes};
+    cpu_job job = {(tornado_pl_host_kernel *)kernel, queue->arguments.memory, groups, group_count,
+                   launch->local_bytes};
     cpu_pool_run(queue->pool, &job, queue->local_memory.memory);
     return TORNADO_PL_OK;
 }
@@ -268,12 +258,9 @@ static tornado_pl_status call_native(tornado_pl_queue *queue, const tornado_pl_a
                                      uint32_t count, tornado_pl_native_function *function, void *data,
                                      tornado_pl_error *error)
 {
-    if (!pl_scratch_reserve(&queue->arguments, count * sizeof(void *)))
+    if (!pl_arguments_for_native(&queue->arguments, arguments, count, address_of))
         return pl_out_of_memory(error);
-    void **values = queue->arguments.memory;
-    for (uint32_t i = 0; i < count; i++)
-        values[i] = arguments[i].value ? (void *)arguments[i].value : address_of(&arguments[i]);
-    function(data, NULL, NULL, values);
+    function(data, NULL, NULL, queue->arguments.memory);
     return TORNADO_PL_OK;
 }
 

@@ -13,21 +13,13 @@
 #include "plugins/ptx/cuda_api.h"
 #include "plugins/ptx/locate.h"
 
-typedef struct release {
-    int major;
-    const char *file;
-    int oldest_architecture;
-} release;
-
-/* Newest first. */
-static const release releases[] = {
-    {13, "libnvrtc.so.13", 75},
-    {12, "libnvrtc.so.12", 50},
-    {11, "libnvrtc.so.11.2", 35},
+enum {
+    OLDEST_RELEASE = 11,
+    NEWER_RELEASES = 3, /* than the driver, which are looked for only to name them */
 };
 
 struct ptx_compiler {
-    const release *release;
+    int release; /* the major version */
     char path[PATH_MAX];
     struct stat file;
 
@@ -49,9 +41,9 @@ static bool take_file(void *context, const char *path)
     return stat(path, &compiler->file) == 0 && S_ISREG(compiler->file.st_mode);
 }
 
-static bool ask_loader(ptx_compiler *compiler, int flags)
+static bool ask_loader(ptx_compiler *compiler, const char *file, int flags)
 {
-    void *library = dlopen(compiler->release->file, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE | flags);
+    void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE | flags);
     if (!library)
         return false;
     struct link_map *map;
@@ -61,36 +53,64 @@ static bool ask_loader(ptx_compiler *compiler, int flags)
 }
 
 /* One that the program has loaded comes first. One that only the loader's cache knows must be loaded now. */
-static bool find(ptx_compiler *compiler)
+static bool find(ptx_compiler *compiler, int release)
 {
-    return ask_loader(compiler, RTLD_NOLOAD) ||
-           ptx_visit_places(compiler->release->file, take_file, compiler) || ask_loader(compiler, 0);
+    char file[32];
+    snprintf(file, sizeof file, "libnvrtc.so.%d%s", release, release == 11 ? ".2" : "");
+    compiler->release = release;
+    return ask_loader(compiler, file, RTLD_NOLOAD) || ptx_visit_places(file, take_file, compiler) ||
+           ask_loader(compiler, file, 0);
+}
+
+/* A release after 13 may have dropped more, which its first compilation then tells. */
+static int oldest_architecture(int release)
+{
+    return release >= 13 ? 75 : release == 12 ? 50 : 35;
+}
+
+static tornado_pl_status too_old(const ptx_compiler *compiler, int architecture, tornado_pl_error *error)
+{
+    return pl_fail(error, TORNADO_PL_UNAVAILABLE,
+                   "%s can't compile for compute capability %d.%d: install an older NVRTC", compiler->path,
+                   architecture / 10, architecture % 10);
+}
+
+static tornado_pl_status choose(ptx_compiler *compiler, int max_major, int architecture,
+                                tornado_pl_error *error)
+{
+    tornado_pl_status refusal = TORNADO_PL_OK;
+    for (int release = max_major; release >= OLDEST_RELEASE; release--) {
+        if (!find(compiler, release))
+            continue;
+        if (architecture >= oldest_architecture(release))
+            return TORNADO_PL_OK;
+        refusal = too_old(compiler, architecture, error);
+    }
+    PL_TRY(refusal);
+    if (max_major < OLDEST_RELEASE)
+        return pl_fail(error, TORNADO_PL_UNAVAILABLE,
+                       "the driver is for CUDA %d, and %d is needed: update it", max_major, OLDEST_RELEASE);
+    for (int release = max_major + 1; release <= max_major + NEWER_RELEASES; release++)
+        if (find(compiler, release))
+            return pl_fail(error, TORNADO_PL_UNAVAILABLE,
+                           "%s is newer than the driver: update that, or install the NVRTC of CUDA %d.x",
+                           compiler->path, max_major);
+    return pl_fail(
+        error, TORNADO_PL_UNAVAILABLE,
+        "found no NVRTC (libnvrtc.so) of CUDA 11.2 to %d.x: install the CUDA toolkit, or set CUDA_HOME",
+        max_major);
 }
 
 tornado_pl_status ptx_compiler_open(int max_major, int architecture, ptx_compiler **out,
                                     tornado_pl_error *error)
 {
-    ptx_compiler *compiler = calloc(1, sizeof *compiler);
+    ptx_compiler *compiler = malloc(sizeof *compiler);
     if (!compiler)
         return pl_out_of_memory(error);
-    pl_describe(
-        error,
-        "found no NVRTC (libnvrtc.so) of CUDA 11.2 to %d.x: install the CUDA toolkit, or set CUDA_HOME",
-        max_major < releases[0].major ? max_major : releases[0].major);
-    for (const release *r = releases; r < releases + PL_COUNT(releases); r++) {
-        compiler->release = r;
-        if (r->major > max_major || !find(compiler))
-            continue;
-        if (architecture >= r->oldest_architecture) {
-            pthread_mutex_init(&compiler->lock, NULL);
-            *out = compiler;
-            return TORNADO_PL_OK;
-        }
-        pl_describe(error, "%s can't compile for compute capability %d.%d: install an older NVRTC",
-                    compiler->path, architecture / 10, architecture % 10);
-    }
-    free(compiler);
-    return TORNADO_PL_UNAVAILABLE;
+    *compiler = (ptx_compiler){.lock = PTHREAD_MUTEX_INITIALIZER};
+    tornado_pl_status status = choose(compiler, max_major, architecture, error);
+    *out = pl_keep_if_ok(compiler, status);
+    return status;
 }
 
 void ptx_compiler_close(ptx_compiler *compiler)
@@ -107,7 +127,7 @@ void ptx_compiler_close(ptx_compiler *compiler)
 
 int ptx_compiler_release(const ptx_compiler *compiler)
 {
-    return compiler->release->major;
+    return compiler->release;
 }
 
 void ptx_compiler_identify(const ptx_compiler *compiler, const tornado_pl_sink *to)
@@ -125,7 +145,7 @@ static int folder_length(const ptx_compiler *compiler)
 
 static tornado_pl_status load_locked(ptx_compiler *compiler, tornado_pl_error *error)
 {
-#define SYMBOL(result, name, ...) {#name, offsetof(nvrtc_api, name)},
+#define SYMBOL(result, name, ...) PL_SYMBOL(nvrtc_api, name)
     static const pl_symbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL)};
     nvrtc_api *api = &compiler->api;
     void *library = pl_library_open(compiler->path, symbols, PL_COUNT(symbols), api, error);
@@ -195,8 +215,9 @@ static tornado_pl_status run(const nvrtc_api *api, const tornado_pl_source *sour
     if (result != 0) {
         size_t size;
         char *log = fetch(program, api->nvrtcGetProgramLogSize, api->nvrtcGetProgramLog, &size);
-        status = pl_fail(error, TORNADO_PL_COMPILE_FAILED, "%s\n%s", api->nvrtcGetErrorString(result),
-                         log ? log : "");
+        status = pl_fail(
+            error, result == COMPILER_OUT_OF_MEMORY ? TORNADO_PL_OUT_OF_MEMORY : TORNADO_PL_COMPILE_FAILED,
+            "%s\n%s", api->nvrtcGetErrorString(result), log ? log : "");
         free(log);
     } else {
         image->bytes = image->is_ptx
@@ -223,6 +244,8 @@ tornado_pl_status ptx_compile(ptx_compiler *compiler, const tornado_pl_source *s
     *image = (ptx_image){0};
     PL_TRY(load(compiler, error));
     int nearest = nearest_architecture(compiler, architecture);
+    if (!nearest)
+        return too_old(compiler, architecture, error);
     image->is_ptx = nearest != architecture;
     char target[64];
     snprintf(target, sizeof target, "--gpu-architecture=%s_%d", image->is_ptx ? "compute" : "sm", nearest);

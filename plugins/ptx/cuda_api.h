@@ -3,6 +3,7 @@
 #ifndef TORNADO_PTX_CUDA_API_H
 #define TORNADO_PTX_CUDA_API_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef unsigned long long cuda_address;
@@ -31,6 +32,7 @@ typedef struct cuda_launch {
     X(DRIVER_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE, 1)                                                     \
     X(DRIVER_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                     \
     X(DRIVER_DEINITIALIZED, CUDA_ERROR_DEINITIALIZED, 4)                                                     \
+    X(DRIVER_IS_A_STUB, CUDA_ERROR_STUB_LIBRARY, 34)                                                         \
     X(DRIVER_ECC_UNCORRECTABLE, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                           \
     X(DRIVER_ILLEGAL_ADDRESS, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                               \
     X(DRIVER_LAUNCH_TIMEOUT, CUDA_ERROR_LAUNCH_TIMEOUT, 702)                                                 \
@@ -59,7 +61,16 @@ typedef struct cuda_launch {
     X(PIN_FOR_ALL_CONTEXTS, CU_MEMHOSTREGISTER_PORTABLE, 1)                                                  \
     X(EVENT_WITHOUT_TIME, CU_EVENT_DISABLE_TIMING, 2)                                                        \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                                        \
+    X(CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2)                                                    \
     X(COMPILER_OUT_OF_MEMORY, NVRTC_ERROR_OUT_OF_MEMORY, 1)
+
+/* Those that older headers lack. */
+#define CUDA_13_CONSTANTS(X)                                                                                 \
+    X(DRIVER_DEVICE_UNAVAILABLE, CUDA_ERROR_DEVICE_UNAVAILABLE, 46)                                          \
+    X(DRIVER_CONTAINED, CUDA_ERROR_CONTAINED, 226)                                                           \
+    X(DRIVER_TENSOR_MEMORY_LEAK, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)                                         \
+    X(DRIVER_MPS_CLIENT_TERMINATED, CUDA_ERROR_MPS_CLIENT_TERMINATED, 810)                                   \
+    X(DRIVER_EXTERNAL_DEVICE, CUDA_ERROR_EXTERNAL_DEVICE, 911)
 
 /* X(result, exported name, parameters...) */
 #define CUDA_FUNCTIONS(X)                                                                                    \
@@ -76,6 +87,7 @@ typedef struct cuda_launch {
     X(unsigned, cuDevicePrimaryCtxRelease_v2, int)                                                           \
     X(unsigned, cuCtxPushCurrent_v2, cuda_context)                                                           \
     X(unsigned, cuCtxPopCurrent_v2, cuda_context *)                                                          \
+    X(unsigned, cuThreadExchangeStreamCaptureMode, unsigned *)                                               \
     X(unsigned, cuMemAlloc_v2, cuda_address *, size_t)                                                       \
     X(unsigned, cuMemFree_v2, cuda_address)                                                                  \
     X(unsigned, cuMemHostRegister_v2, void *, size_t, unsigned)                                              \
@@ -98,16 +110,9 @@ typedef struct cuda_launch {
     X(unsigned, cuEventElapsedTime, float *, cuda_event, cuda_event)                                         \
     X(unsigned, cuEventDestroy_v2, cuda_event)
 
-/* A driver has them all since CUDA 12.4. */
-#define CUDA_INSPECTOR_FUNCTIONS(X)                                                                          \
-    X(unsigned, cuModuleGetFunctionCount, unsigned *, cuda_module)                                           \
-    X(unsigned, cuModuleEnumerateFunctions, cuda_function *, unsigned, cuda_module)                          \
-    X(unsigned, cuFuncGetName, const char **, cuda_function)                                                 \
-    X(unsigned, cuFuncGetAttribute, int *, unsigned, cuda_function)                                          \
-    X(unsigned, cuFuncGetParamInfo, cuda_function, size_t, size_t *, size_t *)
-
-/* And these since CUDA 12.0. */
-#define CUDA_GRAPH_FUNCTIONS(X)                                                                              \
+/* Those that older drivers lack. */
+#define CUDA_12_0_FUNCTIONS(X)                                                                               \
+    X(unsigned, cuCtxGetId, cuda_context, unsigned long long *)                                              \
     X(unsigned, cuGraphCreate, cuda_graph *, unsigned)                                                       \
     X(unsigned, cuGraphDestroy, cuda_graph)                                                                  \
     X(unsigned, cuGraphAddKernelNode_v2, cuda_node *, cuda_graph, const cuda_node *, size_t,                 \
@@ -116,6 +121,13 @@ typedef struct cuda_launch {
     X(unsigned, cuGraphExecKernelNodeSetParams_v2, cuda_executable, cuda_node, const cuda_node_parameters *) \
     X(unsigned, cuGraphExecDestroy, cuda_executable)                                                         \
     X(unsigned, cuGraphLaunch, cuda_executable, cuda_stream)
+
+#define CUDA_12_4_FUNCTIONS(X)                                                                               \
+    X(unsigned, cuModuleGetFunctionCount, unsigned *, cuda_module)                                           \
+    X(unsigned, cuModuleEnumerateFunctions, cuda_function *, unsigned, cuda_module)                          \
+    X(unsigned, cuFuncGetName, const char **, cuda_function)                                                 \
+    X(unsigned, cuFuncGetAttribute, int *, unsigned, cuda_function)                                          \
+    X(unsigned, cuFuncGetParamInfo, cuda_function, size_t, size_t *, size_t *)
 
 #define NVRTC_FUNCTIONS(X)                                                                                   \
     X(unsigned, nvrtcVersion, int *, int *)                                                                  \
@@ -141,20 +153,17 @@ typedef struct cuda_launch {
 
 #define CUDA_ENUMERATOR(ours, theirs, value) ours = (value),
 enum {
-    CUDA_CONSTANTS(CUDA_ENUMERATOR)
+    CUDA_CONSTANTS(CUDA_ENUMERATOR) CUDA_13_CONSTANTS(CUDA_ENUMERATOR)
 };
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
 #define CUDA_SLOT(result, name, ...) result (*name)(__VA_ARGS__);
 typedef struct cuda_api {
     CUDA_FUNCTIONS(CUDA_SLOT)
+    CUDA_12_0_FUNCTIONS(CUDA_SLOT)
+    CUDA_12_4_FUNCTIONS(CUDA_SLOT)
+    bool has_12_0, has_12_4;
 } cuda_api;
-typedef struct cuda_inspector {
-    CUDA_INSPECTOR_FUNCTIONS(CUDA_SLOT)
-} cuda_inspector;
-typedef struct cuda_graph_api {
-    CUDA_GRAPH_FUNCTIONS(CUDA_SLOT)
-} cuda_graph_api;
 typedef struct nvrtc_api {
     NVRTC_FUNCTIONS(CUDA_SLOT)
 } nvrtc_api;

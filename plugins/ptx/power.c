@@ -6,7 +6,7 @@
 
 static void start_nvml(ptx_meter *meter, tornado_pl_error *error)
 {
-#define SYMBOL(result, name, ...) {#name, offsetof(nvml_api, name)},
+#define SYMBOL(result, name, ...) PL_SYMBOL(nvml_api, name)
     static const pl_symbol symbols[] = {NVML_FUNCTIONS(SYMBOL)};
     void *library = pl_library_open(NVML_LIBRARY, symbols, PL_COUNT(symbols), &meter->api, error);
     if (library && meter->api.nvmlInit_v2() != 0)
@@ -15,7 +15,8 @@ static void start_nvml(ptx_meter *meter, tornado_pl_error *error)
         meter->library = library;
 }
 
-tornado_pl_status ptx_meter_read(ptx_meter *meter, uint32_t *milliwatts, tornado_pl_error *error)
+tornado_pl_status ptx_meter_read(ptx_meter *meter, const char *pci_address, uint32_t *milliwatts,
+                                 tornado_pl_error *error)
 {
     pthread_mutex_lock(&meter->lock);
     if (!meter->tried)
@@ -26,12 +27,12 @@ tornado_pl_status ptx_meter_read(ptx_meter *meter, uint32_t *milliwatts, tornado
         return pl_fail(error, TORNADO_PL_UNAVAILABLE, NVML_LIBRARY " is missing, or doesn't start");
 
     nvml_device device;
-    unsigned result = meter->api.nvmlDeviceGetHandleByPciBusId_v2(meter->pci_address, &device);
+    unsigned result = meter->api.nvmlDeviceGetHandleByPciBusId_v2(pci_address, &device);
     if (result == 0)
         result = meter->api.nvmlDeviceGetPowerUsage(device, milliwatts);
     if (result != 0)
-        return pl_fail(error, TORNADO_PL_UNAVAILABLE, "NVML has no reading for %s (error %u)",
-                       meter->pci_address, result);
+        return pl_fail(error, TORNADO_PL_UNAVAILABLE, "NVML has no reading for %s (error %u)", pci_address,
+                       result);
     return TORNADO_PL_OK;
 }
 

@@ -8,7 +8,6 @@
 #include "plugins/ptx/cuda_api.h"
 
 typedef struct ptx_meter {
-    char pci_address[16]; /* NVML numbers the GPUs in its own way, so this names the one */
     pthread_mutex_t lock;
     bool tried;
     void *library; /* NULL unless NVML has been initialised */
@@ -17,7 +16,9 @@ typedef struct ptx_meter {
 
 #define PTX_METER_INIT {.lock = PTHREAD_MUTEX_INITIALIZER}
 
-tornado_pl_status ptx_meter_read(ptx_meter *meter, uint32_t *milliwatts, tornado_pl_error *error);
+/* NVML numbers the GPUs in its own way, so the address names the one. */
+tornado_pl_status ptx_meter_read(ptx_meter *meter, const char *pci_address, uint32_t *milliwatts,
+                                 tornado_pl_error *error);
 void ptx_meter_close(ptx_meter *meter);
 
 #endif

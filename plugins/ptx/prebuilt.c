@@ -1,6 +1,5 @@
 #include "plugins/ptx/prebuilt.h"
 
-#include <dlfcn.h>
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,19 +29,6 @@ tornado_pl_status ptx_binary_check(const tornado_pl_source *source, tornado_pl_e
     return TORNADO_PL_OK;
 }
 
-bool ptx_inspector_open(cuda_inspector *inspector)
-{
-#define SYMBOL(result, name, ...) {#name, offsetof(cuda_inspector, name)},
-    static const pl_symbol symbols[] = {CUDA_INSPECTOR_FUNCTIONS(SYMBOL)};
-    void *library =
-        pl_library_open("libcuda.so.1", symbols, PL_COUNT(symbols), inspector, &(tornado_pl_error){0});
-    if (library)
-        dlclose(library);
-    else
-        *inspector = (cuda_inspector){0};
-    return library;
-}
-
 /* Such a symbol is "_Z", the name's length, the name, and the parameters' types. */
 static bool is_mangled(const char *symbol, const char *name)
 {
@@ -51,16 +37,16 @@ static bool is_mangled(const char *symbol, const char *name)
            strncmp(rest, name, strlen(name)) == 0;
 }
 
-const char *ptx_mangled_name(const cuda_inspector *inspector, cuda_module module, const char *name)
+const char *ptx_mangled_name(const cuda_api *api, cuda_module module, const char *name)
 {
     unsigned count = 0, matches = 0;
-    inspector->cuModuleGetFunctionCount(&count, module);
+    api->cuModuleGetFunctionCount(&count, module);
     cuda_function *functions = calloc(count + 1, sizeof *functions);
-    if (!functions || inspector->cuModuleEnumerateFunctions(functions, count, module) != 0)
+    if (!functions || api->cuModuleEnumerateFunctions(functions, count, module) != 0)
         count = 0;
     const char *found = NULL, *symbol;
     for (unsigned i = 0; i < count; i++)
-        if (inspector->cuFuncGetName(&symbol, functions[i]) == 0 && is_mangled(symbol, name)) {
+        if (api->cuFuncGetName(&symbol, functions[i]) == 0 && is_mangled(symbol, name)) {
             found = symbol;
             matches++;
         }
@@ -68,18 +54,17 @@ const char *ptx_mangled_name(const cuda_inspector *inspector, cuda_module module
     return matches == 1 ? found : NULL;
 }
 
-size_t ptx_parameter_bytes(const cuda_inspector *inspector, cuda_function function, uint32_t index)
+size_t ptx_parameter_bytes(const cuda_api *api, cuda_function function, uint32_t index)
 {
     size_t offset, bytes;
-    return inspector->cuFuncGetParamInfo(function, index, &offset, &bytes) == 0 ? bytes : 0;
+    return api->cuFuncGetParamInfo(function, index, &offset, &bytes) == 0 ? bytes : 0;
 }
 
-void ptx_describe_kernel(const cuda_inspector *inspector, cuda_function function,
-                         tornado_pl_kernel_info *info)
+void ptx_describe_kernel(const cuda_api *api, cuda_function function, tornado_pl_kernel_info *info)
 {
-    while (ptx_parameter_bytes(inspector, function, info->parameter_count) > 0)
+    while (ptx_parameter_bytes(api, function, info->parameter_count) > 0)
         info->parameter_count++;
     int items;
-    if (inspector->cuFuncGetAttribute(&items, FUNCTION_GROUP_ITEMS, function) == 0)
+    if (api->cuFuncGetAttribute(&items, FUNCTION_GROUP_ITEMS, function) == 0)
         info->max_group_items = items;
 }

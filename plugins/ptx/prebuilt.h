@@ -8,16 +8,12 @@
 /* The driver is given no length, so this refuses all but a whole cubin or fatbin. */
 tornado_pl_status ptx_binary_check(const tornado_pl_source *source, tornado_pl_error *error);
 
-/* False, with the table zeroed, for a driver from before CUDA 12.4. */
-bool ptx_inspector_open(cuda_inspector *inspector);
-
-/* These need an open inspector, and a current context. */
+/* These need a driver for CUDA 12.4, and a current context. */
 
 /* The symbol of the one C++ kernel with this name outside any namespace, or NULL. The module owns it. */
-const char *ptx_mangled_name(const cuda_inspector *inspector, cuda_module module, const char *name);
-void ptx_describe_kernel(const cuda_inspector *inspector, cuda_function function,
-                         tornado_pl_kernel_info *info);
+const char *ptx_mangled_name(const cuda_api *api, cuda_module module, const char *name);
+void ptx_describe_kernel(const cuda_api *api, cuda_function function, tornado_pl_kernel_info *info);
 /* 0 past the last. */
-size_t ptx_parameter_bytes(const cuda_inspector *inspector, cuda_function function, uint32_t index);
+size_t ptx_parameter_bytes(const cuda_api *api, cuda_function function, uint32_t index);
 
 #endif

@@ -1,27 +1,25 @@
-/* What the files of the ptx plugin share. */
+/* What the files of the ptx plugin share. A buffer is the device's address itself, and a kernel the driver's
+ * function. */
 #ifndef TORNADO_PTX_PTX_H
 #define TORNADO_PTX_PTX_H
-
-#include <stdlib.h>
 
 #include "plugins/ptx/compiler.h"
 #include "plugins/ptx/cuda_api.h"
 #include "plugins/ptx/power.h"
 
-struct tornado_pl_device {
-    const cuda_api *api;
-    ptx_compiler *compiler;
+/* A GPU as it was found. */
+typedef struct ptx_gpu {
     int handle;
     int architecture;
-    cuda_context context;
-    ptx_meter meter;
-    cuda_inspector inspector;
-    cuda_graph_api graphs;
-    bool can_inspect, has_graphs;
-};
+    ptx_compiler *compiler;
+} ptx_gpu;
 
-struct tornado_pl_buffer {
-    cuda_address address;
+struct tornado_pl_device {
+    const cuda_api *api;
+    const ptx_gpu *gpu;
+    cuda_context context;
+    unsigned long long context_id; /* if the driver tells it */
+    ptx_meter meter;
 };
 
 struct tornado_pl_queue {
@@ -31,18 +29,23 @@ struct tornado_pl_queue {
     cuda_event mark; /* for followers; NULL until it has had one */
 };
 
-/* `error` is NULL where nobody can be told. */
+/* calls.c. `error` is NULL where nobody can be told. */
+
 tornado_pl_status ptx_check(const cuda_api *api, unsigned result, const char *call, tornado_pl_error *error);
+/* Between these, this thread may work on the device. `capture_mode` keeps the host program's. */
+tornado_pl_status ptx_enter(const tornado_pl_device *device, unsigned *capture_mode, tornado_pl_error *error);
+void ptx_leave(const tornado_pl_device *device, unsigned capture_mode);
 
 #define CALL(api, error, function, ...) ptx_check(api, (api)->function(__VA_ARGS__), #function, error)
 
 /* Evaluates `work`, a status, with the device's context current. */
 #define IN_CONTEXT(device, error, work)                                                                      \
     ({                                                                                                       \
-        tornado_pl_status status_ = CALL((device)->api, error, cuCtxPushCurrent_v2, (device)->context);      \
+        unsigned capture_mode_;                                                                              \
+        tornado_pl_status status_ = ptx_enter(device, &capture_mode_, error);                                \
         if (status_ == TORNADO_PL_OK) {                                                                      \
             status_ = (work);                                                                                \
-            (device)->api->cuCtxPopCurrent_v2(&(cuda_context){NULL});                                        \
+            ptx_leave(device, capture_mode_);                                                                \
         }                                                                                                    \
         status_;                                                                                             \
     })
@@ -50,43 +53,54 @@ tornado_pl_status ptx_check(const cuda_api *api, unsigned result, const char *ca
 #define CALL_IN_CONTEXT(device, error, function, ...)                                                        \
     IN_CONTEXT(device, error, CALL((device)->api, error, function, __VA_ARGS__))
 
-/* Ends a slot that has allocated `object` to hand it out. */
-static inline void *keep_if_ok(void *object, tornado_pl_status status)
-{
-    if (status == TORNADO_PL_OK)
-        return object;
-    free(object);
-    return NULL;
-}
-
 /* The arguments last until the queue is next used. */
 tornado_pl_status ptx_describe_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
                                       const tornado_pl_launch *launch, cuda_launch *described,
                                       tornado_pl_error *error);
 
-/* transfers.c */
+static inline cuda_address ptx_address(const tornado_pl_buffer *buffer, uint64_t offset)
+{
+    return (uintptr_t)buffer + offset;
+}
 
-tornado_pl_status ptx_host_pin(tornado_pl_device *device, void *memory, uint64_t bytes,
-                               tornado_pl_error *error);
-void ptx_host_unpin(tornado_pl_device *device, void *memory);
-tornado_pl_status ptx_queue_follow(tornado_pl_queue *queue, tornado_pl_queue *leader,
-                                   tornado_pl_error *error);
-tornado_pl_status ptx_queue_write(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t offset,
-                                  const void *from, uint64_t bytes, tornado_pl_error *error);
-tornado_pl_status ptx_queue_read(tornado_pl_queue *queue, void *to, tornado_pl_buffer *from, uint64_t offset,
-                                 uint64_t bytes, tornado_pl_error *error);
+/* The slots, by file: devices.c, programs.c, memory.c, queues.c and graphs.c. */
+PL_SLOT(ptx, open);
+PL_SLOT(ptx, close);
+PL_SLOT(ptx, device_info);
+PL_SLOT(ptx, device_open);
+PL_SLOT(ptx, device_close);
+PL_SLOT(ptx, extension);
 
-/* graphs.c */
+PL_SLOT(ptx, program_create);
+PL_SLOT(ptx, program_destroy);
+PL_SLOT(ptx, compiler_identity);
+PL_SLOT(ptx, program_save);
+PL_SLOT(ptx, kernel_get);
+PL_SLOT(ptx, kernel_info);
+PL_SLOT(ptx, kernel_parameter);
 
-/* False for a driver from before CUDA 12.0. */
-bool ptx_graphs_open(cuda_graph_api *graphs);
-tornado_pl_status ptx_recording_create(tornado_pl_queue *queue, uint32_t count, tornado_pl_recording **out,
-                                       tornado_pl_error *error);
-void ptx_recording_destroy(tornado_pl_recording *recording);
-tornado_pl_status ptx_recording_set(tornado_pl_recording *recording, uint32_t index,
-                                    tornado_pl_kernel *kernel, const tornado_pl_launch *launch,
-                                    tornado_pl_error *error);
-tornado_pl_status ptx_replay(tornado_pl_queue *queue, tornado_pl_recording *recording,
-                             tornado_pl_error *error);
+PL_SLOT(ptx, buffer_alloc);
+PL_SLOT(ptx, buffer_free);
+PL_SLOT(ptx, host_pin);
+PL_SLOT(ptx, host_unpin);
+PL_SLOT(ptx, write);
+PL_SLOT(ptx, read);
+PL_SLOT(ptx, copy);
+PL_SLOT(ptx, fill);
+
+PL_SLOT(ptx, queue_create);
+PL_SLOT(ptx, queue_destroy);
+PL_SLOT(ptx, queue_finish);
+PL_SLOT(ptx, queue_follow);
+PL_SLOT(ptx, launch);
+PL_SLOT(ptx, call_native);
+PL_SLOT(ptx, event_record);
+PL_SLOT(ptx, event_elapsed);
+PL_SLOT(ptx, event_destroy);
+
+PL_SLOT(ptx, recording_create);
+PL_SLOT(ptx, recording_destroy);
+PL_SLOT(ptx, recording_set);
+PL_SLOT(ptx, replay);
 
 #endif

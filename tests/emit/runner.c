@@ -5,6 +5,7 @@
 
 #include "plugins/ptx/compiler.h"
 #include "tests/plugins/rig.h"
+#include "tests/support/compile_only.h"
 #include "tests/support/devices.h"
 #include "tests/support/spirv_val.h"
 
@@ -69,7 +70,7 @@ SUITE_SETUP(find_runners)
         runners[runner_count] = (runner){NULL, full_target(JIT_SPIRV)};
         runners[runner_count++].target.gpu_schedules = on_gpu;
     }
-    if (ptx_compiler_open(99, ARCHITECTURE, &nvrtc, rig_error()) != TORNADO_PL_OK)
+    if (ptx_compiler_open(NEWEST_DRIVER, ARCHITECTURE, &nvrtc, rig_error()) != TORNADO_PL_OK)
         suite_note_skip("NVRTC", rig_error()->message);
     else if (!has_cuda)
         runners[runner_count++] = (runner){NULL, full_target(JIT_CUDA_C)};

@@ -4,13 +4,14 @@
 
 #include "plugins/ptx/compiler.h"
 #include "tests/plugins/rig.h"
+#include "tests/support/compile_only.h"
 
 static ptx_compiler *compiler;
 
 SUITE_SETUP(open_compiler)
 {
     suite_share_process();
-    if (ptx_compiler_open(99, 80, &compiler, rig_error()) != TORNADO_PL_OK)
+    if (ptx_compiler_open(NEWEST_DRIVER, 80, &compiler, rig_error()) != TORNADO_PL_OK)
         suite_skip("%s", rig_error()->message);
 }
 
@@ -81,8 +82,19 @@ TEST(a_users_file_finds_the_toolkits_headers)
 TEST(says_why_no_nvrtc_will_do)
 {
     ptx_compiler *other;
-    ck_assert_int_eq(ptx_compiler_open(99, 20, &other, rig_error()), TORNADO_PL_UNAVAILABLE);
+    ck_assert_int_eq(ptx_compiler_open(NEWEST_DRIVER, 20, &other, rig_error()), TORNADO_PL_UNAVAILABLE);
     assert_contains(rig_error()->message, "compute capability 2.0");
     ck_assert_int_eq(ptx_compiler_open(10, 80, &other, rig_error()), TORNADO_PL_UNAVAILABLE);
-    assert_contains(rig_error()->message, "found no NVRTC");
+    assert_contains(rig_error()->message, "the driver is for CUDA 10");
+}
+
+TEST(names_an_nvrtc_that_is_newer_than_the_driver)
+{
+    ptx_compiler *other;
+    int release = ptx_compiler_release(compiler);
+    if (ptx_compiler_open(release - 1, 80, &other, rig_error()) == TORNADO_PL_OK || release == 11) {
+        ptx_compiler_close(other);
+        SKIP("the oldest NVRTC here isn't the newest, or is of CUDA 11");
+    }
+    assert_contains(rig_error()->message, "is newer than the driver");
 }

@@ -20,11 +20,14 @@ TEST(declarations_match_the_toolkit)
     CUDA_CONSTANTS(SAME_VALUE)
     CUDA_FUNCTIONS(SAME_TYPE)
     NVRTC_FUNCTIONS(SAME_TYPE)
+#if CUDA_VERSION >= 13000
+    CUDA_13_CONSTANTS(SAME_VALUE)
+#endif
 #if CUDA_VERSION >= 12040
-    CUDA_INSPECTOR_FUNCTIONS(SAME_TYPE)
+    CUDA_12_4_FUNCTIONS(SAME_TYPE)
 #endif
 #if CUDA_VERSION >= 12000
-    CUDA_GRAPH_FUNCTIONS(SAME_TYPE)
+    CUDA_12_0_FUNCTIONS(SAME_TYPE)
 #define SAME_PLACE(ours, theirs)                                                                             \
     ck_assert_uint_eq(offsetof(cuda_launch, ours), offsetof(CUDA_KERNEL_NODE_PARAMS, theirs))
     SAME_PLACE(groups, gridDimX);
@@ -47,9 +50,53 @@ TEST(asks_for_the_versions_that_the_toolkit_would){
 
 TEST(is_absent_with_no_gpu)
 {
-    setenv("STAND_IN_HAS_NO_GPU", "1", 1);
+    stand_in.init_result = CUDA_ERROR_NO_DEVICE;
     ck_assert_ptr_null(tornado_device_find("ptx"));
     assert_contains(tornado_error(), "cuInit: failed (STAND_IN_ERROR, 100)");
+}
+
+TEST(names_the_toolkits_stub)
+{
+    stand_in.init_result = CUDA_ERROR_STUB_LIBRARY;
+    ck_assert_ptr_null(tornado_device_find("ptx"));
+    assert_contains(tornado_error(), "libcuda.so.1 is the toolkit's stub");
+}
+
+TEST(a_gpu_that_is_too_old_hides_no_other)
+{
+    stand_in.first_major = 2;
+    const tornado_device *device = tornado_device_find("ptx");
+    ck_assert_msg(device, "%s", tornado_error());
+    ck_assert_str_eq(device->info.name, "Stand-in 11");
+}
+
+TEST(allocates_while_the_program_captures_a_stream)
+{
+    stand_in.is_capturing = true;
+    test_rig rig = rig_open(tornado_device_find("ptx"));
+    rig.plugin->buffer_free(rig.device, rig_buffer(&rig, "abc", 4));
+    rig_close(&rig);
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+    cuThreadExchangeStreamCaptureMode(&mode);
+    ck_assert_int_eq(mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
+}
+
+TEST(uses_no_handle_after_the_program_resets_the_context)
+{
+    if (CUDA_VERSION < 12000)
+        SKIP("the toolkit is older than CUDA 12.0");
+    test_rig rig = rig_open(tornado_device_find("ptx"));
+    tornado_pl_buffer *buffer = rig_buffer(&rig, "abc", 4);
+    int live_objects = stand_in.live_objects;
+    stand_in.resets++;
+    ck_assert_int_eq(rig.plugin->queue_finish(rig.queue, rig_error()), TORNADO_PL_DEVICE_LOST);
+    assert_contains(rig_error()->message, "cudaDeviceReset");
+    rig.plugin->buffer_free(rig.device, buffer);
+    ck_assert_int_eq(stand_in.live_objects, live_objects);
+
+    stand_in.resets--; /* the stand-in has freed nothing */
+    rig.plugin->buffer_free(rig.device, buffer);
+    rig_close(&rig);
 }
 
 TEST(describes_a_gpu)
@@ -152,8 +199,11 @@ TEST(translates_the_failures_of_the_driver)
                      TORNADO_PL_COMPILE_FAILED);
     assert_contains(rig_error()->message, "line 1: not PTX");
 
-    stand_in.next_wait_result = CUDA_ERROR_MISALIGNED_ADDRESS;
-    ck_assert_int_eq(rig.plugin->queue_finish(rig.queue, rig_error()), TORNADO_PL_DEVICE_LOST);
+    const CUresult lasting[] = {CUDA_ERROR_MISALIGNED_ADDRESS, (CUresult)DRIVER_MPS_CLIENT_TERMINATED};
+    for (int i = 0; i < COUNT_OF(lasting); i++) {
+        stand_in.next_wait_result = lasting[i];
+        ck_assert_int_eq(rig.plugin->queue_finish(rig.queue, rig_error()), TORNADO_PL_DEVICE_LOST);
+    }
     rig_close(&rig);
     ck_assert_int_eq(stand_in.live_objects, 0);
 }

@@ -5,9 +5,10 @@
 
 #include "plugins/ptx/compiler.h"
 
-enum {
-    ARCHITECTURE = 90
-};
+static int architecture(void)
+{
+    return (int)strtol(getenv("TORNADO_TEST_ARCHITECTURE") ?: "90", NULL, 10);
+}
 
 /* The compiler stands for the back end, its device and every queue; a program's image for its kernels; and a
  * buffer is host memory. */
@@ -16,7 +17,7 @@ static tornado_pl_status open_backend(tornado_pl_backend **backend, uint32_t *de
                                       tornado_pl_error *error)
 {
     ptx_compiler *compiler = NULL;
-    tornado_pl_status status = ptx_compiler_open(99, ARCHITECTURE, &compiler, error);
+    tornado_pl_status status = ptx_compiler_open(NEWEST_DRIVER, architecture(), &compiler, error);
     *backend = (void *)compiler;
     *device_count = 1;
     return status;
@@ -77,7 +78,7 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
                                         tornado_pl_program **program, tornado_pl_error *error)
 {
     ptx_image image;
-    tornado_pl_status status = ptx_compile((void *)device, source, ARCHITECTURE, &image, error);
+    tornado_pl_status status = ptx_compile((void *)device, source, architecture(), &image, error);
     *program = (void *)image.bytes;
     return status;
 }

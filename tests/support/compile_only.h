@@ -5,4 +5,9 @@
 
 #define COMPILE_ONLY_MESSAGE "the kernel compiled, but this device runs nothing"
 
+/* A major version of CUDA that admits any NVRTC. */
+enum {
+    NEWEST_DRIVER = 16
+};
+
 #endif

@@ -8,11 +8,12 @@
 /* NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name,performance-no-int-to-ptr):
  * the signatures are NVIDIA's, and a device address is a host address here */
 
-stand_in_state stand_in;
+stand_in_state stand_in = {.first_major = 8};
 
 static char contexts[2];
 static _Thread_local CUcontext stack[8];
 static _Thread_local int depth;
+static _Thread_local CUstreamCaptureMode capture_mode;
 
 /* Every object starts with the context that made it, and works only in that one. */
 typedef struct object {
@@ -24,6 +25,8 @@ static CUresult create(void *handle, size_t bytes)
 {
     if (!depth)
         return CUDA_ERROR_INVALID_CONTEXT;
+    if (stand_in.is_capturing && capture_mode == CU_STREAM_CAPTURE_MODE_GLOBAL)
+        return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     object *made = bytes < 1 << 30 ? calloc(1, sizeof *made + bytes) : NULL;
     if (!made)
         return CUDA_ERROR_OUT_OF_MEMORY;
@@ -52,8 +55,9 @@ static CUresult destroy(void *handle)
 
 CUresult cuInit(unsigned flags)
 {
-    return getenv("STAND_IN_HAS_NO_GPU") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+    return stand_in.init_result;
 }
+
 /* NVRTC asks the driver for its cache this way. */
 CUresult cuGetExportTable(const void **table, const CUuuid *id)
 {
@@ -114,7 +118,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [CU_DEVICE_ATTRIBUTE_WARP_SIZE] = 32,
         [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 132,
         [CU_DEVICE_ATTRIBUTE_PCI_BUS_ID] = 0x3b,
-        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = device == 10 ? 8 : 99,
+        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = device == 10 ? stand_in.first_major : 99,
     };
     *value = values[attribute];
     return CUDA_SUCCESS;
@@ -144,6 +148,14 @@ CUresult cuCtxPopCurrent(CUcontext *context)
     if (!depth)
         return CUDA_ERROR_INVALID_CONTEXT;
     *context = stack[--depth];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
+{
+    CUstreamCaptureMode before = capture_mode;
+    capture_mode = *mode;
+    *mode = before;
     return CUDA_SUCCESS;
 }
 
@@ -259,6 +271,12 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
 }
 
 #if CUDA_VERSION >= 12000
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id)
+{
+    *id = (uintptr_t)context + stand_in.resets;
+    return CUDA_SUCCESS;
+}
+
 /* A graph is a chain, and only its last node is remembered. A node is its number, from 1. */
 typedef struct chain {
     uintptr_t length;
