@@ -5,7 +5,7 @@ enum {
     SUBGROUP_LANES = 32
 };
 
-/* Atomics, of which lower_atomics has left only those that the dialect has. */
+/* Atomics, of which lower_kernel has left only those that the dialect has. */
 
 static void define_atomic(emitter *e, const char *name, const ir_stmt *stmt, ir_type type, int count)
 {

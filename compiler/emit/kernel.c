@@ -145,7 +145,7 @@ static const char *opening(emitter *e)
 static void add_kernel(emitter *e, ir_text *out, ir_function *kernel)
 {
     ir_verify(kernel, IR_KERNEL_FORM);
-    kernel = lower_atomics(kernel, e->dialect);
+    kernel = lower_kernel(kernel, e->dialect);
     ir_text empty = {.module = e->module};
     e->kernel = (struct kernel_state){.function = kernel, .at = kernel->at, .body = empty};
     head h = {empty, empty, empty};

@@ -124,15 +124,32 @@ static ir_list with_native_atomics(ir_list list, const ir_function *kernel, cons
     return lowered;
 }
 
-ir_function *lower_atomics(ir_function *kernel, const dialect *native)
+/* Kernels */
+
+/* PoCL adds barriers to the loops that it knows all work-items to run. If a branch follows one, a group of
+ * one work-item then runs that branch twice (PoCL 7.1). Loops under a test of the local id are left alone. */
+static bool must_hide_loops(const ir_function *kernel, const dialect *native)
 {
-    if (!ir_contains(kernel->body, IR_ATOMIC))
-        return kernel;
-    ir_list body = {0};
-    ir_clone(&body, kernel->body, &(ir_map){0});
+    return native == emit_dialects[JIT_OPENCL_C] && emit_group_items(kernel) == 1 &&
+           (ir_contains(kernel->body, IR_FOR) || ir_contains(kernel->body, IR_LOOP)) &&
+           !ir_contains(kernel->body, IR_BARRIER);
+}
+
+ir_function *lower_kernel(const ir_function *kernel, const dialect *native)
+{
     ir_function *copy = IR_NEW(kernel->module, ir_function);
     *copy = *kernel;
-    copy->body = with_native_atomics(body, kernel, native);
+    if (ir_contains(kernel->body, IR_ATOMIC)) {
+        ir_list body = {0};
+        ir_clone(&body, kernel->body, &(ir_map){0});
+        copy->body = with_native_atomics(body, kernel, native);
+    }
+    if (must_hide_loops(kernel, native)) {
+        ir_expr *item = ir_position(kernel->module, IR_LOCAL_ID, 0);
+        ir_list tested = {0};
+        ir_if(&tested, ir_eq(item, ir_like(item, 0)))->body = copy->body;
+        copy->body = tested;
+    }
     return copy;
 }
 

@@ -4,8 +4,8 @@
 
 #include "compiler/emit/dialect.h"
 
-/* The kernel, or a copy of it, with only those atomics that the dialect has. */
-ir_function *lower_atomics(ir_function *kernel, const dialect *native);
+/* A copy of the kernel that the dialect's compilers can take: it has only the atomics that they have. */
+ir_function *lower_kernel(const ir_function *kernel, const dialect *native);
 /* Whether it is an atomic that leaves memory as it is. */
 bool is_atomic_read(const ir_stmt *atomic);
 /* The type that an atomic works on: unsigned bits, unless their meaning matters. */

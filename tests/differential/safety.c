@@ -184,3 +184,22 @@ TEST(a_misaligned_pointer_is_refused)
     assert_task_fails(difference, ((const float *)((char *)x + 2), y, 1, 50),
                       .status = TORNADO_ERROR_ARGUMENT, .before_launch = true, .error = "'x' is not aligned");
 }
+
+TORNADO_TASK static void tally_after_sweeps(long *x, long *counts, const int *key, int rounds, int n)
+{
+    for (int r = 0; r < rounds; r++) {
+        for (int i = 0; i < n; i++)
+            for (int j = 0; j < n; j++)
+                x[j + 1] = (x[j] + x[i]) % 1000;
+        counts[key[r] & 15] += counts[key[r]] % 3 + 1;
+    }
+}
+
+/* PoCL may run it twice: see compiler/emit/lower.c. */
+TEST(runs_the_code_between_a_loop_and_a_guard_once)
+{
+    long *x = random_array(long, 6), *counts = random_array(long, 16);
+    int *key = random_permutation(16);
+    assert_task(tally_after_sweeps, (x, counts, key, 1, 5));
+    assert_task(tally_after_sweeps, (x, counts, key, 3, 4));
+}

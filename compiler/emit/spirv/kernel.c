@@ -90,7 +90,7 @@ static void add_kernel(spirv_writer *w, ir_function *kernel)
 {
     ir_verify(kernel, IR_KERNEL_FORM);
     /* SPIR-V has more atomics than OpenCL C, but a driver needn't. */
-    kernel = lower_atomics(kernel, emit_dialects[JIT_OPENCL_C]);
+    kernel = lower_kernel(kernel, emit_dialects[JIT_OPENCL_C]);
     w->kernel = (struct spirv_kernel_state){.function = kernel, .at = kernel->at, .in_block = true};
     SpvId type = function_type(w);
     SpvId id = spirv_define(w, FUNCTIONS, SpvOpFunction, spirv_type(w, IR_VOID),
