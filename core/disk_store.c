@@ -20,6 +20,7 @@
 #include "core/error.h"
 #include "core/size.h"
 #include "core/util.h"
+#include "plugins/common/trust.h"
 
 /* The cache directory may hold the user's other files, so ours have a folder to themselves. */
 #define ENTRY_FOLDER "tornado-entries"
@@ -59,9 +60,11 @@ static uint64_t size_limit(void)
     return limit;
 }
 
-static bool is_private(const struct stat *status, mode_t forbidden)
+static pl_trust privacy_of(const struct stat *status)
 {
-    return status->st_uid == geteuid() && !(status->st_mode & forbidden);
+    if (status->st_uid != geteuid())
+        return PL_OTHERS_OWN;
+    return status->st_mode & (S_IWGRP | S_IWOTH) ? PL_OTHERS_WRITE : PL_TRUSTED;
 }
 
 static bool join(char path[PATH_MAX], excerpt base, excerpt rest)
@@ -92,47 +95,30 @@ static bool find_directory(char path[PATH_MAX])
                               : below(path, home, true, "/.cache/tornado");
 }
 
-static void make_directories(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-    mkdir(path, S_IRWXU);
-}
-
-/* Passes a directory on, or closes it and gives -1. `path` is for the warning. */
-static int if_trusted(int directory, mode_t forbidden, const char *path)
+/* Even a folder that others can only add to would let them plant an entry. */
+static pl_trust find_private_folder(const char *path, bool create, char reached[PATH_MAX])
 {
     struct stat status;
-    if (directory < 0 || (fstat(directory, &status) == 0 && is_private(&status, forbidden)))
-        return directory;
-    if (is_first_warning())
-        fprintf(stderr, "tornado: the cache in \"%s\" is not used: another user owns it or can write to it\n",
-                path);
-    close(directory);
-    return -1;
+    return pl_trust_folder(path, create, reached)
+               ?: stat(reached, &status) == 0 ? privacy_of(&status)
+                                              : PL_NO_FOLDER;
 }
 
-/* All later access goes through the descriptor that was checked, so renaming the path gains nothing. That
- * is why the directory around it may be writable by its group, as a umask of 002 leaves it. */
 static int open_folder(bool create)
 {
-    char path[PATH_MAX];
+    char path[PATH_MAX + sizeof ENTRY_FOLDER], reached[PATH_MAX];
     if (!find_directory(path))
         return -1;
-    if (create)
-        make_directories(path);
-    int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
-    int directory = if_trusted(open(path, flags), S_IWOTH, path);
-    if (directory < 0)
-        return -1;
-    if (create)
-        mkdirat(directory, ENTRY_FOLDER, S_IRWXU);
-    int folder = openat(directory, ENTRY_FOLDER, flags | O_NOFOLLOW);
-    close(directory);
-    return if_trusted(folder, S_IWGRP | S_IWOTH, path);
+    pl_trust trust = find_private_folder(path, create, reached);
+    if (trust == PL_TRUSTED) {
+        memcpy(path + strlen(path), "/" ENTRY_FOLDER, sizeof "/" ENTRY_FOLDER);
+        trust = find_private_folder(path, create, reached);
+    }
+    if (trust != PL_TRUSTED && trust != PL_NO_FOLDER && is_first_warning())
+        fprintf(stderr, "tornado: the cache is not used: %s \"%s\". %s TORNADO_CACHE_DIR\n",
+                trust == PL_OTHERS_OWN ? "another user owns" : "others can write to", reached,
+                trust == PL_OTHERS_OWN ? "Set" : "Use chmod go-w on it, or set");
+    return trust == PL_TRUSTED ? open(reached, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 }
 
 static void name_entry(char name[NAME_BYTES], const char *kind, disk_key key)
@@ -159,7 +145,7 @@ static void mark_used(int file)
 static void *read_entry(int file, const char *name, uint64_t limit, size_t *bytes)
 {
     struct stat status;
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || !is_private(&status, S_IWGRP | S_IWOTH) ||
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || privacy_of(&status) != PL_TRUSTED ||
         (uint64_t)status.st_size < sizeof(disk_key) || (uint64_t)status.st_size > limit)
         return NULL;
     char *data = malloc(status.st_size);

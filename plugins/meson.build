@@ -2,11 +2,10 @@
 plugin_folder = 'tornado-plugins' # as in core/backend_discover.c
 libdl = cc.find_library('dl', required: false)
 hwloc = dependency('hwloc', version: '>=2.5')
-sleef = dependency('sleef', version: '>=3.5', required: get_option('cpu'))
 
 plugin_common = static_library(
   'plugin_common',
-  files('common/elf.c', 'common/identity.c', 'common/object.c', 'common/process.c', 'common/support.c', 'common/words.c'),
+  files('common/elf.c', 'common/identity.c', 'common/object.c', 'common/process.c', 'common/support.c', 'common/trust.c', 'common/words.c'),
   include_directories: includes,
   gnu_symbol_visibility: 'hidden',
 )
@@ -112,10 +111,10 @@ plugin_parts = {
     'dependencies': [plugin_common_dep, xrt_headers, expat],
   },
   'cpu': {
-    'wanted': sleef.found(),
-    'needs': 'SLEEF',
+    'wanted': not get_option('cpu').disabled(),
+    'needs': 'the option cpu',
     'sources': files('cpu/compiler.c', 'cpu/machine.c', 'cpu/plugin.c', 'cpu/pool.c'),
-    'dependencies': [plugin_common_dep, hwloc, libm, sleef],
+    'dependencies': [plugin_common_dep, hwloc, libm],
   },
 }
 

@@ -2,60 +2,104 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "plugins/common/elf.h"
+
+/* dlopen answers a path that it has seen with the old code, so each path spells out a new number. */
+static unsigned long next_serial(void)
+{
+    static atomic_ulong serial = 1;
+    return atomic_fetch_add(&serial, 1);
+}
+
 pl_path pl_object_path(const pl_path *directory)
 {
-    /* dlopen answers a path that it has seen with the old code, and a removed directory's name can recur. */
-    static atomic_ulong serial;
     char name[32];
-    snprintf(name, sizeof name, "kernel-%lu.so", atomic_fetch_add(&serial, 1));
+    snprintf(name, sizeof name, "kernel-%lu.so", next_serial());
     return pl_path_in(directory, name);
 }
 
-/* Replaces the file with a link to a copy in memory, and returns the copy's descriptor, or -1. */
-static int move_to_memory(const pl_path *object)
+static tornado_pl_status open_library(const char *path, void **library, tornado_pl_error *error)
 {
-    int file = open(object->text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return -1;
-    int memory = memfd_create("tornado-kernel", MFD_CLOEXEC);
-    ssize_t sent = memory < 0 ? -1 : 1;
-    while (sent > 0)
-        sent = sendfile(memory, file, NULL, 1 << 30);
-    close(file);
+    *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return *library
+               ? TORNADO_PL_OK
+               : pl_fail(error, TORNADO_PL_COMPILE_FAILED, "can't load the compiled code: %s", dlerror());
+}
 
-    char name[32];
-    snprintf(name, sizeof name, "/proc/self/fd/%d", memory);
-    if (sent == 0 && unlink(object->text) == 0 && symlink(name, object->text) == 0)
-        return memory;
-    if (memory >= 0)
-        close(memory);
-    return -1;
+static tornado_pl_status load_from_disk(const tornado_pl_source *object, void **library,
+                                        tornado_pl_error *error)
+{
+    pl_path directory;
+    PL_TRY(pl_directory_create(&directory, error));
+    pl_path path = pl_object_path(&directory);
+    struct statvfs mount;
+    bool is_ready = statvfs(directory.text, &mount) == 0 && !(mount.f_flag & ST_NOEXEC) &&
+                    pl_file_write(&path, object->bytes, object->byte_count, error) == TORNADO_PL_OK;
+    tornado_pl_status status = is_ready ? open_library(path.text, library, error) : TORNADO_PL_UNAVAILABLE;
+    pl_directory_remove(&directory);
+    return status;
+}
+
+/* The number's bits are "./" and "/", which change nothing but the spelling. */
+static pl_path new_path_to(int file)
+{
+    pl_path path;
+    char *end = stpcpy(path.text, "/proc/self/fd/");
+    for (unsigned long bits = next_serial(); bits; bits /= 2)
+        end = stpcpy(end, bits % 2 ? "./" : "/");
+    snprintf(end, path.text + sizeof path.text - end, "%d", file);
+    return path;
+}
+
+/* The second choice, as a debugger would take the path for one of its own files. */
+static tornado_pl_status load_from_memory(const tornado_pl_source *object, void **library,
+                                          tornado_pl_error *error)
+{
+    int file = memfd_create("tornado-kernel", MFD_CLOEXEC);
+    pl_path path = new_path_to(file);
+    tornado_pl_status status =
+        file >= 0 && pl_file_fill(file, object->bytes, object->byte_count) && access(path.text, X_OK) == 0
+            ? open_library(path.text, library, error)
+            : pl_fail(error, TORNADO_PL_UNAVAILABLE,
+                      "can't load code from memory (%s): set TMPDIR to a folder that allows execution",
+                      strerror(errno));
+    if (file >= 0)
+        close(file);
+    return status;
+}
+
+static tornado_pl_status check_object(const tornado_pl_source *object, tornado_pl_error *error)
+{
+    Dl_info self;
+    dladdr((void *)check_object, &self);
+    unsigned own = pl_elf_machine(&(tornado_pl_source){.bytes = self.dli_fbase, .byte_count = getpagesize()});
+    if (pl_elf_machine(object) != own)
+        return pl_fail(error, TORNADO_PL_COMPILE_FAILED, "the binary is no shared object for this machine");
+    return pl_elf_check(object, error);
+}
+
+tornado_pl_status pl_object_load_bytes(const void *bytes, size_t count, void **library,
+                                       tornado_pl_error *error)
+{
+    const tornado_pl_source object = {.bytes = bytes, .byte_count = count};
+    PL_TRY(check_object(&object, error));
+    tornado_pl_status status = load_from_disk(&object, library, error);
+    return status == TORNADO_PL_UNAVAILABLE ? load_from_memory(&object, library, error) : status;
 }
 
 tornado_pl_status pl_object_load(const pl_path *object, void **library, tornado_pl_error *error)
 {
-    struct statvfs mount;
-    int memory = -1;
-    if (statvfs(object->text, &mount) == 0 && (mount.f_flag & ST_NOEXEC)) {
-        memory = move_to_memory(object);
-        if (memory < 0)
-            return pl_fail(error, TORNADO_PL_FAILED,
-                           "%s is on a noexec mount and can't be moved to memory (%s): set TMPDIR to another",
-                           object->text, strerror(errno));
-    }
-    *library = dlopen(object->text, RTLD_NOW | RTLD_LOCAL);
-    if (memory >= 0)
-        close(memory);
-    if (!*library)
-        return pl_fail(error, TORNADO_PL_COMPILE_FAILED, "can't load the compiled code: %s", dlerror());
-    return TORNADO_PL_OK;
+    pl_bytes bytes;
+    PL_TRY(pl_file_read(object->text, &bytes, error));
+    tornado_pl_status status = pl_object_load_bytes(bytes.start, bytes.count, library, error);
+    free(bytes.start);
+    return status;
 }

@@ -8,12 +8,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "plugins/common/trust.h"
+
 enum {
     MAX_DIRECTORY_LENGTH = PATH_MAX - 64,
+    LEAST_FREE_BYTES = 8 << 20,      /* for a compiler to work in */
     MAX_PAUSE_MICROSECONDS = 250000, /* between looks at a log */
 };
 
@@ -25,13 +30,26 @@ bool pl_directory_create_under(pl_path *directory, const char *parent)
            mkdtemp(directory->text);
 }
 
+/* Some file systems have no size. */
+static bool has_room(const char *folder)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) == 0 &&
+           (!disk.f_blocks || disk.f_bavail * disk.f_frsize >= LEAST_FREE_BYTES);
+}
+
 tornado_pl_status pl_directory_create(pl_path *directory, tornado_pl_error *error)
 {
-    if (pl_directory_create_under(directory, secure_getenv("TMPDIR")) ||
-        pl_directory_create_under(directory, "/tmp"))
-        return TORNADO_PL_OK;
-    return pl_fail(error, TORNADO_PL_FAILED, "can't make a directory under TMPDIR or /tmp: %s",
-                   strerror(errno));
+    const char *const parents[] = {pl_environment("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
+    for (size_t i = 0; i < PL_COUNT(parents); i++) {
+        pl_path parent;
+        if (pl_trust_folder(parents[i], false, parent.text) == PL_TRUSTED && has_room(parent.text) &&
+            pl_directory_create_under(directory, parent.text))
+            return TORNADO_PL_OK;
+    }
+    return pl_fail(error, TORNADO_PL_UNAVAILABLE,
+                   "there is no place for temporary files: set TMPDIR to a writable folder that has room, "
+                   "and that others can't change");
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -53,12 +71,26 @@ pl_path pl_path_in(const pl_path *directory, const char *name)
     return path;
 }
 
+bool pl_file_fill(int file, const void *bytes, size_t count)
+{
+    /* Writing past `ulimit -f` would end the process with a signal. */
+    struct rlimit most;
+    if (getrlimit(RLIMIT_FSIZE, &most) == 0 && count > most.rlim_cur) {
+        errno = EFBIG;
+        return false;
+    }
+    ssize_t written = 0;
+    for (size_t done = 0; done < count && written >= 0; done += written)
+        written = TEMP_FAILURE_RETRY(write(file, (const char *)bytes + done, count - done));
+    return written >= 0;
+}
+
 tornado_pl_status pl_file_write(const pl_path *path, const void *bytes, size_t count, tornado_pl_error *error)
 {
-    FILE *file = fopen(path->text, "we");
-    if (file) {
-        bool whole = fwrite(bytes, 1, count, file) == count;
-        if (fclose(file) == 0 && whole)
+    int file = open(path->text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file >= 0) {
+        bool whole = pl_file_fill(file, bytes, count);
+        if (close(file) == 0 && whole)
             return TORNADO_PL_OK;
     }
     return pl_fail(error, TORNADO_PL_FAILED, "can't write %s: %s", path->text, strerror(errno));
@@ -100,9 +132,31 @@ tornado_pl_status pl_file_read(const char *path, pl_bytes *content, tornado_pl_e
     return TORNADO_PL_OK;
 }
 
-/* Returns an errno value. The child starts with default signals, whatever the host program did to its own. */
-static int spawn(char *const *command, const pl_path *log, pid_t *child)
+/* Ours, with one variable set. The caller frees the list, which is NULL without memory. */
+static char **environment_with(char *setting)
 {
+    size_t count = 0, name_length = strcspn(setting, "=") + 1;
+    while (environ && environ[count])
+        count++;
+    char **list = calloc(count + 2, sizeof *list), **next = list;
+    if (!list)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(environ[i], setting, name_length) != 0)
+            *next++ = environ[i];
+    *next = setting;
+    return list;
+}
+
+/* Returns an errno value. The child starts with default signals, whatever the host program did to its own,
+ * and keeps its temporary files in our directory. */
+static int spawn(char *const *command, const pl_path *directory, const pl_path *log, pid_t *child)
+{
+    char tmpdir[sizeof "TMPDIR=" + sizeof directory->text];
+    snprintf(tmpdir, sizeof tmpdir, "TMPDIR=%s", directory->text);
+    char **environment = environment_with(tmpdir);
+    if (!environment)
+        return ENOMEM;
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     sigset_t none, all;
@@ -119,9 +173,10 @@ static int spawn(char *const *command, const pl_path *log, pid_t *child)
         posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log->text, O_WRONLY | O_CREAT | O_APPEND,
                                          0600) == 0 &&
         posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO) == 0)
-        failure = posix_spawnp(child, command[0], &files, &attributes, command, environ);
+        failure = posix_spawnp(child, command[0], &files, &attributes, command, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
+    free(environment);
     return failure;
 }
 
@@ -169,7 +224,7 @@ tornado_pl_status pl_watch_compiler(char *const *command, const pl_path *directo
     struct stat earlier;
     off_t start = stat(log_path.text, &earlier) == 0 ? earlier.st_size : 0;
     pid_t child;
-    int failure = spawn(command, &log_path, &child);
+    int failure = spawn(command, directory, &log_path, &child);
     if (failure)
         return pl_fail(error, failure == ENOMEM ? TORNADO_PL_OUT_OF_MEMORY : TORNADO_PL_UNAVAILABLE,
                        "can't run \"%s\": %s", command[0], strerror(failure));

@@ -10,7 +10,8 @@ typedef struct pl_path {
     char text[PATH_MAX];
 } pl_path;
 
-/* Under TMPDIR, or under /tmp if that can't be done. */
+/* Under the first of TMPDIR, /tmp, /var/tmp and /dev/shm that has room, and in which no other user could
+ * replace it. TORNADO_PL_UNAVAILABLE if there is none. */
 tornado_pl_status pl_directory_create(pl_path *directory, tornado_pl_error *error);
 /* `parent` is absolute. A failure sets errno. */
 bool pl_directory_create_under(pl_path *directory, const char *parent);
@@ -20,6 +21,8 @@ void pl_directory_remove(const pl_path *directory);
 pl_path pl_path_in(const pl_path *directory, const char *name);
 tornado_pl_status pl_file_write(const pl_path *path, const void *bytes, size_t count,
                                 tornado_pl_error *error);
+/* Writes to an empty file that is open. A failure sets errno. */
+bool pl_file_fill(int file, const void *bytes, size_t count);
 
 typedef struct pl_bytes {
     char *start; /* a NUL follows the bytes */

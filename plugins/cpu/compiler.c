@@ -1,14 +1,14 @@
 #include "plugins/cpu/compiler.h"
 
 #include <dlfcn.h>
-#include <sleef.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "plugins/common/elf.h"
-#include "plugins/common/object.h"
 #include "plugins/common/words.h"
+
+#define SLEEF_LIBRARY "libsleef.so.3"
 
 /* Kernels read no errno and no exception flag, and may see one array as several types. With ivopts, gcc 12
  * and 13 give wrong results for some unrolled nests that read and write one array. */
@@ -32,14 +32,22 @@ static void add_compiler(pl_words *command)
         pl_words_add(command, "cc");
 }
 
-/* Kernels call the very SLEEF that we were loaded with, so that users need none of its development files. */
-static void add_vector_maths(pl_words *command)
+/* Kernels are linked with the library's own file, so that users need none of its development files. NULL if
+ * there is none. Once loaded, it stays. */
+static const char *find_sleef(void)
 {
-    Dl_info sleef;
-    if (!dladdr((void *)Sleef_exp_u10, &sleef))
-        return;
-    pl_words_add(command, "-Wl,--as-needed");
-    pl_words_add(command, sleef.dli_fname);
+    void *library = dlopen(SLEEF_LIBRARY, RTLD_NOW | RTLD_NODELETE);
+    struct link_map *loaded = NULL;
+    if (library) {
+        dlinfo(library, RTLD_DI_LINKMAP, &loaded);
+        dlclose(library);
+    }
+    return loaded ? loaded->l_name : NULL;
+}
+
+static bool calls_sleef(const tornado_pl_source *source)
+{
+    return memmem(source->bytes, source->byte_count, "Sleef_", strlen("Sleef_"));
 }
 
 static pl_words command_for(const tornado_pl_source *source, const char *text, const char *object)
@@ -52,7 +60,9 @@ static pl_words command_for(const tornado_pl_source *source, const char *text, c
     /* The last one counts, so the user's flags can't undo this. */
     if (source->strict_math)
         pl_words_add(&command, "-ffp-contract=off");
-    add_vector_maths(&command);
+    const char *sleef = calls_sleef(source) ? find_sleef() : NULL;
+    if (sleef)
+        pl_words_add(&command, sleef);
     pl_words_split(&command, "-lm -o");
     pl_words_add(&command, object);
     return command;
@@ -69,60 +79,46 @@ tornado_pl_status cpu_identify_compiler(const tornado_pl_source *source, const t
     return status;
 }
 
-static tornado_pl_status compile(const tornado_pl_source *source, const pl_path *directory,
-                                 const pl_path *object, tornado_pl_error *error)
+static tornado_pl_status compile_in(const pl_path *directory, const tornado_pl_source *source,
+                                    const pl_path *object, tornado_pl_error *error)
 {
     pl_path text = pl_path_in(directory, "kernel.c");
     pl_words command = command_for(source, text.text, object->text);
     tornado_pl_status status = pl_words_check(&command, error);
-    if (status == TORNADO_PL_OK)
-        status = pl_file_write(&text, source->bytes, source->byte_count, error);
-    if (status == TORNADO_PL_OK)
+    if (status == TORNADO_PL_OK &&
+        pl_file_write(&text, source->bytes, source->byte_count, error) != TORNADO_PL_OK)
+        status = TORNADO_PL_UNAVAILABLE;
+    if (status == TORNADO_PL_OK) {
         status = pl_run_compiler(command.items, directory, object, error);
-    if (status == TORNADO_PL_UNAVAILABLE)
-        pl_describe_more(error,
-                         ". The cpu back end needs a C compiler: install one, or name it in TORNADO_CC");
+        if (status == TORNADO_PL_UNAVAILABLE)
+            pl_describe_more(error, ". Install a C compiler, or name one in TORNADO_CC");
+    }
     pl_words_free(&command);
     return status;
 }
 
-static tornado_pl_status check_object(const tornado_pl_source *source, tornado_pl_error *error)
+/* One that lacks its assembler or the C library's files, say, fails on any source. */
+static bool is_compiler_broken(const pl_path *directory)
 {
-    Dl_info self;
-    dladdr(options, &self);
-    unsigned own = pl_elf_machine(&(tornado_pl_source){.bytes = self.dli_fbase, .byte_count = getpagesize()});
-    if (pl_elf_machine(source) != own)
-        return pl_fail(error, TORNADO_PL_COMPILE_FAILED, "the binary is no shared object for this machine");
-    return pl_elf_check(source, error);
+    static const char text[] = "void nothing(void) {}\n";
+    pl_path object = pl_path_in(directory, "nothing.so");
+    return compile_in(directory, &(tornado_pl_source){.bytes = text, .byte_count = strlen(text)}, &object,
+                      &(tornado_pl_error){(char[1]){0}, 1}) == TORNADO_PL_COMPILE_FAILED;
 }
 
-tornado_pl_status cpu_compile(const tornado_pl_source *source, void **library, pl_bytes *compiled,
-                              tornado_pl_error *error)
+tornado_pl_status cpu_compile(const tornado_pl_source *source, pl_bytes *compiled, tornado_pl_error *error)
 {
-    if (source->format != TORNADO_PL_HOST_C && source->format != TORNADO_PL_BINARY)
-        return pl_fail(error, TORNADO_PL_FAILED, "the cpu back end takes only host C and shared objects");
+    if (calls_sleef(source) && !find_sleef())
+        return pl_fail(error, TORNADO_PL_UNAVAILABLE,
+                       "can't load " SLEEF_LIBRARY ". Install SLEEF, which has the maths of vectors");
     pl_path directory;
-    tornado_pl_status status =
-        source->format == TORNADO_PL_BINARY ? check_object(source, error) : TORNADO_PL_OK;
+    PL_TRY(pl_directory_create(&directory, error));
+    pl_path object = pl_path_in(&directory, "kernel.so");
+    tornado_pl_status status = compile_in(&directory, source, &object, error);
     if (status == TORNADO_PL_OK)
-        status = pl_directory_create(&directory, error);
-    if (status != TORNADO_PL_OK)
-        return status;
-
-    pl_path object = pl_object_path(&directory);
-    status = source->format == TORNADO_PL_HOST_C
-                 ? compile(source, &directory, &object, error)
-                 : pl_file_write(&object, source->bytes, source->byte_count, error);
-    /* Failing to read it only means that it isn't saved. */
-    pl_bytes bytes = {0};
-    if (status == TORNADO_PL_OK && source->format == TORNADO_PL_HOST_C)
-        pl_file_read(object.text, &bytes, error);
-    if (status == TORNADO_PL_OK)
-        status = pl_object_load(&object, library, error);
-    if (status == TORNADO_PL_OK)
-        *compiled = bytes;
-    else
-        free(bytes.start);
+        status = pl_file_read(object.text, compiled, error);
+    else if (status == TORNADO_PL_COMPILE_FAILED && is_compiler_broken(&directory))
+        status = TORNADO_PL_UNAVAILABLE;
     pl_directory_remove(&directory);
     return status;
 }

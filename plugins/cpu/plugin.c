@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "plugins/common/arguments.h"
+#include "plugins/common/object.h"
 #include "plugins/cpu/compiler.h"
 #include "plugins/cpu/pool.h"
 
@@ -125,6 +126,17 @@ static void buffer_free(tornado_pl_device *device, tornado_pl_buffer *buffer)
 
 /* Programs */
 
+static tornado_pl_status build(tornado_pl_program *program, const tornado_pl_source *source,
+                               tornado_pl_error *error)
+{
+    if (source->format == TORNADO_PL_BINARY)
+        return pl_object_load_bytes(source->bytes, source->byte_count, &program->library, error);
+    if (source->format != TORNADO_PL_HOST_C)
+        return pl_fail(error, TORNADO_PL_FAILED, "the cpu back end takes only host C and shared objects");
+    PL_TRY(cpu_compile(source, &program->object, error));
+    return pl_object_load_bytes(program->object.start, program->object.count, &program->library, error);
+}
+
 static tornado_pl_status program_create(tornado_pl_device *device, const tornado_pl_source *source,
                                         tornado_pl_program **out, tornado_pl_error *error)
 {
@@ -132,7 +144,9 @@ static tornado_pl_status program_create(tornado_pl_device *device, const tornado
     tornado_pl_program *program = calloc(1, sizeof *program);
     if (!program)
         return pl_out_of_memory(error);
-    tornado_pl_status status = cpu_compile(source, &program->library, &program->object, error);
+    tornado_pl_status status = build(program, source, error);
+    if (status != TORNADO_PL_OK)
+        free(program->object.start);
     *out = pl_keep_if_ok(program, status);
     return status;
 }

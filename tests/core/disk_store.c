@@ -131,11 +131,67 @@ TEST_LOOP(distrusts_what_others_could_have_written, 3)
 {
     put(1, "x");
     const char *path = (const char *[]){"cache", "cache/tornado-entries", only_entry()}[_i];
-    ck_assert(chmod(path, _i ? 0770 : 0777) == 0 && !holds(1, "x"));
+    ck_assert(chmod(path, 0770) == 0 && !holds(1, "x"));
+    ck_assert(chmod(path, 01707) == 0 && !holds(1, "x"));
     ck_assert(chmod(path, 0700) == 0 && holds(1, "x"));
     if (chown(path, geteuid() + 1, -1) != 0)
         SKIP("only root can give a file away");
     ck_assert(!holds(1, "x"));
+}
+
+TEST(distrusts_a_way_that_others_control)
+{
+    setenv("TORNADO_CACHE_DIR", "outer/cache", 1);
+    put(1, "x");
+    ck_assert(symlink("outer/../outer/./cache/", "link") == 0 && mkdir("aside", 0700) == 0 &&
+              symlink("../link", "aside/link") == 0);
+    setenv("TORNADO_CACHE_DIR", "aside/link", 1);
+    const char *folders[] = {"outer", "aside", "."};
+    for (int i = 0; i < COUNT_OF(folders); i++) {
+        ck_assert(chmod(folders[i], 0777) == 0 && !holds(1, "x"));
+        put(2, "y");
+        ck_assert(chmod(folders[i], 01777) == 0 && holds(1, "x") && !holds(2, "y"));
+        ck_assert(chmod(folders[i], 0755) == 0 && holds(1, "x"));
+    }
+    ck_assert(geteuid() != 0 || (chmod("outer", 0775) == 0 && !holds(1, "x") && chmod("outer", 0755) == 0));
+    const char *parts[] = {"outer", "aside", "link", "aside/link"};
+    for (int i = 0; i < COUNT_OF(parts); i++) {
+        if (lchown(parts[i], geteuid() + 1, -1) != 0)
+            SKIP("only root can give a file away");
+        ck_assert(!holds(1, "x"));
+        ck_assert(lchown(parts[i], geteuid(), -1) == 0 && holds(1, "x"));
+    }
+}
+
+TEST(a_link_that_leads_nowhere_costs_a_miss)
+{
+    ck_assert(symlink("cache", "cache") == 0);
+    put(1, "x");
+    ck_assert(!holds(1, "x"));
+}
+
+TEST_LOOP(an_entry_that_is_no_file_is_a_miss, 3)
+{
+    put(1, "x");
+    const char *path = only_entry();
+    ck_assert(rename(path, "aside") == 0);
+    ck_assert((_i == 0   ? symlink("../../aside", path)
+               : _i == 1 ? mkfifo(path, 0600)
+                         : mkdir(path, 0700)) == 0);
+    ck_assert(!holds(1, "x"));
+    put(1, "y");
+    ck_assert(holds(1, "y") == (_i < 2));
+    ck_assert_uint_eq(count_files("cache/*/*"), 1);
+}
+
+TEST(what_a_killed_writer_left_goes_in_its_turn)
+{
+    setenv("TORNADO_CACHE_SIZE", "64 KiB", 1);
+    put(0, "x");
+    close(creat("cache/tornado-entries/test-0.draft", 0600));
+    for (int i = 1; i <= 20; i++)
+        put(i, "x");
+    ck_assert_uint_eq(count_files("cache/*/*.draft"), 0);
 }
 
 TEST_LOOP(a_damaged_entry_is_a_miss, 4)

@@ -23,7 +23,7 @@ suites += {
       '../../core/util.c',
       'disk_store.c',
     ),
-    'dependencies': [xxhash],
+    'dependencies': [xxhash, plugin_common_dep],
   },
 }
 

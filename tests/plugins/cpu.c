@@ -79,15 +79,32 @@ TEST(needs_no_usable_tmpdir)
     assert_compiles_twice();
 }
 
-TEST(runs_code_from_a_noexec_tmpdir)
+TEST_LOOP(does_with_a_tmpdir_that_is_noexec_read_only_or_full, 3)
 {
+    static const unsigned long flags[] = {MS_NOEXEC, MS_RDONLY, 0};
     pl_path folder = temporary_folder();
-    if (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
-        mount("tmpfs", folder.text, "tmpfs", MS_NOEXEC, NULL) != 0)
+    if (!mount_small_disk(folder.text, flags[_i] ? "64m" : "4k", flags[_i]))
         SKIP("this process may not have mounts of its own");
     setenv("TMPDIR", folder.text, 1);
     assert_compiles_twice();
     umount2(folder.text, MNT_DETACH);
+}
+
+TEST(avoids_a_tmpdir_that_others_could_change)
+{
+    static const struct {
+        mode_t mode;
+        bool is_used;
+    } cases[] = {{0700, true}, {01777, true}, {0777, false}};
+    pl_path shared = temporary_folder(), own = pl_path_in(&shared, "own"), made;
+    ck_assert_int_eq(mkdir(own.text, 0700), 0);
+    for (int i = 0; i < 2 * COUNT_OF(cases); i++) {
+        setenv("TMPDIR", i % 2 ? own.text : shared.text, 1);
+        chmod(shared.text, cases[i / 2].mode);
+        ck_assert_int_eq(pl_directory_create(&made, rig_error()), TORNADO_PL_OK);
+        pl_directory_remove(&made);
+        ck_assert_int_eq(strstr(made.text, shared.text) != NULL, cases[i / 2].is_used);
+    }
 }
 
 TEST(compiles_while_sigchld_is_ignored)
@@ -123,7 +140,7 @@ TEST(says_what_is_wrong_with_the_compiler)
     } cases[] = {
         {"no-such-compiler", "\"no-such-compiler\"", TORNADO_PL_UNAVAILABLE},
         {"no-such-compiler", "TORNADO_CC", TORNADO_PL_UNAVAILABLE},
-        {"true", "made no output", TORNADO_PL_COMPILE_FAILED},
+        {"true", "made no output", TORNADO_PL_UNAVAILABLE},
         {"cc \"-O2", "quote", TORNADO_PL_FAILED},
         {"cc -fno-signed-zeros", "-fno-signed-zeros is not allowed", TORNADO_PL_FAILED},
         {"cc -ffp-model=fast", "-ffp-model=fast is not allowed", TORNADO_PL_FAILED},

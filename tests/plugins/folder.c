@@ -1,7 +1,9 @@
 #include "tests/plugins/folder.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mount.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,6 +23,30 @@ pl_path temporary_folder(void)
     ck_assert_int_lt(folder_count, COUNT_OF(folders));
     ck_assert_int_eq(pl_directory_create(&folders[folder_count], rig_error()), TORNADO_PL_OK);
     return folders[folder_count++];
+}
+
+static bool write_own_setting(const char *name, const char *text)
+{
+    pl_path path = pl_path_in(&(pl_path){"/proc/self"}, name);
+    return pl_file_write(&path, text, strlen(text), rig_error()) == TORNADO_PL_OK;
+}
+
+static bool enter_user_namespace(void)
+{
+    char user[32], group[32];
+    snprintf(user, sizeof user, "%u %u 1", geteuid(), geteuid());
+    snprintf(group, sizeof group, "%u %u 1", getegid(), getegid());
+    return unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0 && write_own_setting("uid_map", user) &&
+           write_own_setting("setgroups", "deny") && write_own_setting("gid_map", group);
+}
+
+bool mount_small_disk(const char *folder, const char *size, unsigned long flags)
+{
+    char options[64];
+    snprintf(options, sizeof options, "mode=700,size=%s", size);
+    return (unshare(CLONE_NEWNS) == 0 || enter_user_namespace()) &&
+           mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
+           mount("tmpfs", folder, "tmpfs", flags, options) == 0;
 }
 
 pl_path built_file(const char *name)

@@ -6,6 +6,9 @@
 
 /* Empty, and removed when the test's process ends. */
 pl_path temporary_folder(void);
+/* Gives this process mounts of its own, and puts an empty file system of `size`, as "1m", on the folder.
+ * False if the system allows neither root nor a user to. */
+bool mount_small_disk(const char *folder, const char *size, unsigned long flags);
 /* `name` is relative to the test program's folder. */
 pl_path built_file(const char *name);
 /* The caller frees it. A NUL follows the `count` bytes. */
