@@ -16,6 +16,7 @@
 
 typedef struct jit_task jit_task;
 typedef struct jit_call jit_call;
+typedef struct jit_kernels jit_kernels;
 
 typedef enum jit_status {
     JIT_OK,
@@ -168,8 +169,9 @@ typedef struct jit_code {
     const char *source; /* in the target's dialect: text, or the words of SPIR-V */
     size_t source_bytes;
     const char *const *kernel_names;
-    int kernel_count;       /* may be 0 */
-    uint64_t generation_ns; /* that turning the kernels into text took */
+    int kernel_count;           /* may be 0 */
+    uint64_t generation_ns;     /* that turning the kernels into text took */
+    const jit_kernels *kernels; /* for jit_interpret; NULL unless the source is host C */
 } jit_code;
 
 /* What a task's loops came to, for choosing the tasks to fuse. */
@@ -306,5 +308,9 @@ jit_status jit_call_run(jit_call *call, const jit_queue *queue, jit_error *error
 /* Follows each successful run, at any time before the next bind or run. Reports a failed guard, and stores
  * what the task returned in `result`. It reads from the device only if the task has either. */
 jit_status jit_call_finish(jit_call *call, const jit_queue *queue, void *result, jit_error *error);
+
+/* Does what the compiled kernel would, slowly and on this thread. Each of `arguments`, in which a slot takes
+ * two places, is a buffer's address or points to a scalar. False without memory. */
+bool jit_interpret(const jit_kernels *kernels, const jit_launch *launch, void *const *arguments);
 
 #endif

@@ -8,7 +8,8 @@
 /* Whether the step can be left to crew_run. Any other waits for all earlier ones, and later ones for it. */
 static inline bool crew_takes(const tornado_plan *plan, const step *s)
 {
-    return plan->is_concurrent && !s->shared && !s->late && !s->direct && !batch_takes(s, &plan->context);
+    return plan->is_concurrent && !s->shared && !s->late && !step_prefers_call(s) &&
+           !batch_takes(s, &plan->context);
 }
 
 /* Runs and finishes steps of the graph from `*next`, which it must take, and moves `*next` past them. Earlier

@@ -165,7 +165,7 @@ static tornado_status start_step(tornado_plan *plan, const plan_graph *graph, st
         return fused_step_run(s->fused, context, graph);
     if (s->overlaps)
         return step_blame(s, overlap_run(s, context, graph));
-    return step_blame(s, s->direct ? step_run_direct(s, context, graph) : step_run(s, graph));
+    return step_blame(s, step_prefers_call(s) ? step_run_direct(s, context, graph) : step_run(s, graph));
 }
 
 /* Nothing that a step wrote leaves its device, or shapes another step, before its guards have been checked.

@@ -1,5 +1,6 @@
 #include "core/program.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,22 @@ tornado_pl_format program_format(const tornado_device *device)
     return formats[device->target.dialect];
 }
 
+/* After a build that failed for want of a compiler, or of something else that is no part of the task. */
+static tornado_status interpret_instead(program *p)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&warned)) {
+        char reason[ERROR_CAPACITY];
+        snprintf(reason, sizeof reason, "%s", tornado_error());
+        for (char *c = reason; (c = strchr(c, '\n'));)
+            *c = ' ';
+        fprintf(stderr, "tornado: tasks run slowly, on one core and without being compiled: %.400s\n",
+                reason);
+    }
+    p->is_interpreted = true;
+    return TORNADO_OK;
+}
+
 static tornado_status build(program *p, bool *compiled)
 {
     const tornado_plugin *plugin = &p->device->plugin;
@@ -38,7 +55,11 @@ static tornado_status build(program *p, bool *compiled)
         .progress = &(tornado_pl_sink){show_progress, p->device},
     };
     tornado_pl_program *handle;
-    TRY(program_store_create(p->device, &source, &handle, compiled));
+    tornado_status created = program_store_create(p->device, &source, &handle, compiled);
+    if (created == TORNADO_ERROR_NO_DEVICE && p->code->kernels && plugin->call_native &&
+        (p->device->info.features & TORNADO_PL_HOST_MEMORY))
+        return interpret_instead(p);
+    TRY(created);
 
     for (int i = 0; i < p->code->kernel_count; i++) {
         tornado_pl_status status =
@@ -86,7 +107,7 @@ static program *entry(program_list *list, tornado_device *device, const jit_code
 
 static tornado_status build_locked(program *p)
 {
-    bool is_needed = !p->handle && (p->code->kernel_count > 0 || p->options.path);
+    bool is_needed = !p->handle && !p->is_interpreted && (p->code->kernel_count > 0 || p->options.path);
     return is_needed ? build(p, &p->is_uncounted) : TORNADO_OK;
 }
 

@@ -21,7 +21,8 @@ typedef struct program {
     build_options options; /* owns its flags */
     pthread_mutex_t lock;  /* held while it is built */
     tornado_pl_program *handle;
-    bool is_uncounted; /* it was compiled, and no program_get has told so */
+    bool is_interpreted; /* the device lacks the means to build it, so it has no handle and no kernels */
+    bool is_uncounted;   /* it was compiled, and no program_get has told so */
     struct program *next;
     tornado_pl_kernel *kernels[]; /* in the order of code->kernel_names */
 } program;

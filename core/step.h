@@ -121,6 +121,17 @@ static inline bool step_has_grid(const step *s)
     return s->grid.global[0] || s->grid.global[1] || s->grid.global[2];
 }
 
+static inline bool step_is_interpreted(const step *s)
+{
+    return s->program && s->program->is_interpreted;
+}
+
+/* Whether step_run_direct runs it. A call is far faster than the interpreter. */
+static inline bool step_prefers_call(const step *s)
+{
+    return s->direct || step_is_interpreted(s);
+}
+
 static inline bool step_may_be_rebound(const step *s)
 {
     return s->arguments.values_changed || s->arguments.arrays_changed || !s->binding || s->binding->peeks;

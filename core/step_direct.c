@@ -17,6 +17,8 @@ static bool writes_through_alias(const jit_binding *binding)
 
 static bool may_call(const step *s, const step_context *context)
 {
+    if (s->foreign || !s->node->task->record->thunk)
+        return false;
     /* It may also have fused multiplications and additions. */
     if (!s->binding->is_plain || context->strict_math || writes_through_alias(s->binding))
         return false;

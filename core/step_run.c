@@ -22,6 +22,27 @@ static bool succeeded(runner *r, tornado_status status)
     return status == TORNADO_OK;
 }
 
+typedef struct interpretation {
+    const jit_kernels *kernels;
+    const jit_launch *launch;
+    bool has_run;
+} interpretation;
+
+static void run_interpreter(void *data, void *queue, void *context, void *const *values)
+{
+    (void)queue, (void)context;
+    interpretation *i = data;
+    i->has_run = jit_interpret(i->kernels, i->launch, values);
+}
+
+static tornado_status interpret(const runner *r, const jit_launch *launch, const tornado_pl_launch *command)
+{
+    interpretation i = {r->step->program->code->kernels, launch, false};
+    script_spoil(&r->step->script);
+    TRY(lane_call_native(r->lane, command->arguments, command->argument_count, run_interpreter, &i));
+    return i.has_run ? TORNADO_OK : fail_out_of_memory();
+}
+
 static bool queue_launch(void *context, const jit_launch *launch)
 {
     runner *r = context;
@@ -49,6 +70,8 @@ static bool queue_launch(void *context, const jit_launch *launch)
     if (r->lane->workspace->journal)
         journal_launching(r->lane->workspace->journal, s->program->code->kernel_names[launch->kernel],
                           launch);
+    if (s->program->is_interpreted)
+        return succeeded(r, interpret(r, launch, &command));
     script_add(&s->script, s->program->kernels[launch->kernel], &command);
     return succeeded(r, lane_launch(r->lane, s->program->kernels[launch->kernel], &command));
 }
@@ -150,6 +173,7 @@ tornado_status step_provide_slot(step *s, int slot, errands *later)
 
 tornado_status step_provide(step *s, const void *graph, errands *later)
 {
+    s->called = false;
     for (int i = 0; i < s->binding->slot_count; i++)
         TRY(step_provide_slot(s, i, later));
     TRY(journal_turn_to(s->lane->workspace, s->graph, s, NULL));

@@ -29,6 +29,7 @@ subdir('differential')
 subdir('random')
 subdir('core')
 subdir('fpga')
+subdir('inputs')
 
 foreach name, suite : suites
   program = executable(

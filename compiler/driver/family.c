@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "compiler/driver/compile.h"
+#include "compiler/driver/interpreted.h"
 #include "compiler/emit/emit.h"
 
 /* Several variants may share a source, with proofs for different sizes. */
@@ -93,8 +94,11 @@ static void keep_source(void *context)
         names[i] = ir_format(j->for_source, "%s", kernels.items[i]->name);
     const char *bytes = memcpy(ir_alloc(j->for_source, j->output.size + 1), j->output.bytes, j->output.size);
     j->source = IR_NEW(j->for_source, source);
-    *j->source = (source){
-        j->for_source, j->family->sources, {bytes, j->output.size, names, kernels.count, j->generation_ns}};
+    bool is_for_host = j->request.options->target->dialect == JIT_HOST_C;
+    jit_code code = {
+        bytes,         j->output.size,   names,
+        kernels.count, j->generation_ns, is_for_host ? keep_kernels(j->for_source, kernels) : NULL};
+    *j->source = (source){j->for_source, j->family->sources, code};
 }
 
 static void continue_in(job *j, ir_module **module, void (*step)(void *context))

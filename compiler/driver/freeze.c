@@ -1,5 +1,6 @@
 #include "compiler/driver/fused.h"
 #include "compiler/emit/emit.h"
+#include "compiler/ir/export.h"
 
 typedef struct freezer {
     ir_module *module;  /* the variant's */
@@ -23,16 +24,7 @@ static void add_variable(freezer *f, ir_expr *var)
 
 static ir_expr *copy_expr(freezer *f, ir_expr *a)
 {
-    ir_expr *copy = a ? ir_get(&f->copies, a) : NULL;
-    if (!a || copy)
-        return copy;
-    ir_expr *operands[3];
-    for (int i = 0; i < a->count; i++)
-        operands[i] = copy_expr(f, a->operands[i]);
-    /* A variable that nothing assigns may hold anything. */
-    copy = a->count ? ir_rebuild(a, operands) : ir_const(f->module, a->type, a->value);
-    ir_put(f->scratch, &f->copies, a, copy);
-    return copy;
+    return ir_export(f->module, a, &f->copies);
 }
 
 static ir_expr *copy_formula(freezer *f, ir_expr *a)

@@ -7,6 +7,7 @@ jit_sources += files(
   'freeze.c',
   'fused.c',
   'grid.c',
+  'interpreted.c',
   'merges.c',
   'parts.c',
   'report.c',

@@ -311,7 +311,9 @@ static tornado_status build_all(tornado_plan *plan, tally *t)
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++) {
         tornado_status status =
             step_leads(s) && s->fused->awaits_program ? build(s->fused, &plan->context, t) : TORNADO_OK;
-        if (status != TORNADO_OK)
+        /* Its members may have functions to call instead. */
+        bool is_slower = step_leads(s) && step_is_interpreted(s->fused) && !plan->context.holds_runs;
+        if (status != TORNADO_OK || is_slower)
             TRY(undo_run(&plan->context, s->fused, status, true));
     }
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)

@@ -35,7 +35,7 @@ static jit_tuning tuning_of(int number)
 /* Whether it runs the compiler's kernels in one piece, and has no tuning for its device and sizes. */
 static bool needs_tuning(const tornado_plan *plan, const step *s)
 {
-    if (!s || s->late || !s->binding || s->foreign || s->direct || s->shared || s->chunk_length ||
+    if (!s || s->late || !s->binding || s->foreign || step_prefers_call(s) || s->shared || s->chunk_length ||
         batch_takes(s, &plan->context))
         return false;
     return s->tuned_device != s->lane->device || !is_like_size(s->tuned_bytes, footprint_bytes(s->binding));

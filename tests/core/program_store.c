@@ -1,6 +1,11 @@
 /* A later process compiles nothing that an earlier one did. Only children open a device here. */
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "tests/core/fixture.h"
 #include "tests/plugins/folder.h"
@@ -54,4 +59,62 @@ TEST(another_compiler_compiles_again)
     setenv("TORNADO_CC", "env cc", true);
     ck_assert_str_eq(outcome_of(.device = "cpu"), "compiled\n");
     ck_assert_str_eq(outcome_of(.device = "cpu"), "kept\n");
+}
+
+static const char *cache_directory(void)
+{
+    const char *path = getenv("TORNADO_CACHE_DIR");
+    ck_assert(path);
+    return path;
+}
+
+TEST(a_damaged_program_is_compiled_again)
+{
+    ck_assert_str_eq(outcome_of(.device = "cpu"), "compiled\n");
+    glob_t found;
+    ck_assert(chdir(cache_directory()) == 0 && glob("*/program-*", 0, NULL, &found) == 0);
+    ck_assert(truncate(found.gl_pathv[0], 5000) == 0);
+    globfree(&found);
+    ck_assert_str_eq(outcome_of(.device = "cpu"), "compiled\n");
+    ck_assert_str_eq(outcome_of(.device = "cpu"), "kept\n");
+}
+
+TEST(one_line_says_why_a_cache_is_not_used)
+{
+    ck_assert_str_eq(outcome_of(.device = "cpu"), "compiled\n");
+    ck_assert(chmod(cache_directory(), 0770) == 0);
+    const char *outcome = outcome_of(.device = "cpu");
+    ck_assert(chmod(cache_directory(), 0700) == 0);
+    assert_contains(outcome, "the cache is not used: others can write to");
+    assert_contains(outcome, strrchr(cache_directory(), '/'));
+    ck_assert_str_eq(strchr(outcome, '\n'), "\ncompiled\n");
+}
+
+TEST_LOOP(a_full_or_read_only_disk_costs_a_compilation, 2)
+{
+    if (!mount_small_disk(cache_directory(), "4k", _i ? MS_RDONLY : 0))
+        SKIP("this process may not have mounts of its own");
+    for (int i = 0; i < 2; i++)
+        ck_assert_str_eq(outcome_of(.device = "cpu"), "compiled\n");
+    glob_t found;
+    ck_assert(chdir(cache_directory()) == 0 && glob("*/*", 0, NULL, &found) == GLOB_NOMATCH);
+}
+
+TEST(no_home_costs_a_compilation)
+{
+    unsetenv("TORNADO_CACHE_DIR");
+    unsetenv("XDG_CACHE_HOME");
+    unsetenv("HOME");
+    ck_assert_str_eq(outcome_of(.device = "cpu"), "compiled\n");
+}
+
+TEST(runs_where_a_program_is_too_large_to_write)
+{
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max});
+    const char *outcome = outcome_of(.device = "cpu");
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_contains(outcome, "tasks run slowly");
+    ck_assert_str_eq(strchr(outcome, '\n'), "\ncompiled\n");
 }

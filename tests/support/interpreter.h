@@ -1,6 +1,6 @@
-/* Runs IR as it stands, on the host's memory, so that the front end and normalisation are tested on their
- * own. It fails the test at an unaligned access, a division by zero, or a use of a private array out of its
- * life. */
+/* Runs a task's source or normal form in the IR's interpreter, so that the front end and normalisation are
+ * tested on their own. It fails the test at an unaligned access, a division by zero, or a use of a private
+ * array out of its life. */
 #ifndef TORNADO_TESTS_INTERPRETER_H
 #define TORNADO_TESTS_INTERPRETER_H
 
