@@ -1,9 +1,9 @@
-/* Multiplies two matrices by calling a C function, and then by handing the same function to Tornado. */
+/* Multiplies two matrices by calling a C function, and then by handing the same function to Tornado.
+ *
+ *   tornado-cc -O2 demo.c -o demo && ./demo [SIDE] */
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
-#include <tornado.h>
+
+#include "example.h"
 
 TORNADO_TASK static void matmul(const float *a, const float *b, float *c, int n)
 {
@@ -16,29 +16,15 @@ TORNADO_TASK static void matmul(const float *a, const float *b, float *c, int n)
         }
 }
 
-static double milliseconds(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec * 1e-6;
-}
-
-static int report_error(void)
-{
-    fprintf(stderr, "demo: %s\n", tornado_error());
-    return EXIT_FAILURE;
-}
-
-int main(void)
+int main(int argc, char **argv)
 {
     /* Not a power of two, which would be unfairly hard on the direct call's cache. */
-    const int n = 1000, runs = 10;
+    const int n = size_from(argc > 1 ? argv[1] : NULL, 1000, 40000), count = n * n, runs = 10;
     const tornado_device_info *device = tornado_device_get_info(tornado_device_default());
-    float *a = tornado_array_new(float, n *n), *b = tornado_array_new(float, n *n);
-    float *c = tornado_array_new(float, n *n), *expected = tornado_array_new(float, n *n);
-    if (!device || !a || !b || !c || !expected)
-        return report_error();
-    for (int i = 0; i < n * n; i++) {
+    float *a = tornado_array_new(float, count), *b = tornado_array_new(float, count);
+    float *c = tornado_array_new(float, count), *expected = tornado_array_new(float, count);
+    must(device && a && b && c && expected);
+    for (int i = 0; i < count; i++) {
         a[i] = (float)drand48() - 0.5F;
         b[i] = (float)drand48() - 0.5F;
     }
@@ -50,21 +36,19 @@ int main(void)
     printf("  direct call        %9.2f ms\n", direct);
 
     start = milliseconds();
-    if (tornado_run(matmul, a, b, c, n) != TORNADO_OK)
-        return report_error();
+    must(tornado_run(matmul, a, b, c, n) == TORNADO_OK);
     printf("  first tornado_run  %9.2f ms, which opens the device and compiles\n", milliseconds() - start);
 
     tornado_array_clear(c);
     start = milliseconds();
     for (int run = 0; run < runs; run++)
-        if (tornado_run(matmul, a, b, c, n) != TORNADO_OK)
-            return report_error();
+        must(tornado_run(matmul, a, b, c, n) == TORNADO_OK);
     double later = (milliseconds() - start) / runs;
     printf("  each later one     %9.2f ms, with any copies to and from the device\n", later);
 
     /* Fused multiply-add and the order of the sum may change the last digits. */
-    for (int i = 0; i < n * n; i++)
-        if (!(fabsf(c[i] - expected[i]) <= 1e-4F)) {
+    for (int i = 0; i < count; i++)
+        if (!(fabsf(c[i] - expected[i]) <= 1e-7F * n)) {
             fprintf(stderr, "demo: element %d is %g, not %g\n", i, c[i], expected[i]);
             return EXIT_FAILURE;
         }

@@ -1,5 +1,8 @@
-/* tornado-cc -O2 matmul.c -o matmul && ./matmul */
+/* A first program: multiplies two matrices on the best device.
+ *
+ *   tornado-cc -O2 matmul.c -o matmul && ./matmul [SIDE] */
 #include <stdio.h>
+#include <stdlib.h>
 #include <tornado.h>
 
 TORNADO_TASK static void matmul(const float *a, const float *b, float *c, int n)
@@ -13,29 +16,35 @@ TORNADO_TASK static void matmul(const float *a, const float *b, float *c, int n)
         }
 }
 
-int main(void)
+static int fail(const char *message)
 {
-    int n = 2048;
-    float *a = tornado_array_new(float, n *n), *b = tornado_array_new(float, n *n);
-    float *c = tornado_array_new(float, n *n);
-    tornado_array_fill(a, 1.0f);
-    tornado_array_fill(b, 2.0f);
+    fprintf(stderr, "%s\n", message);
+    return EXIT_FAILURE;
+}
 
-    tornado_graph *graph = tornado_graph_new("s0");
-    tornado_transfer_to_device(graph, TORNADO_FIRST_EXECUTION, a, b);
-    tornado_task(graph, "t0", matmul, a, b, c, n);
-    tornado_transfer_to_host(graph, TORNADO_EVERY_EXECUTION, c);
+int main(int argc, char **argv)
+{
+    char *rest = NULL;
+    long n = argc > 1 ? strtol(argv[1], &rest, 10) : 2048;
+    if (n < 1 || n > 40000 || (rest && *rest))
+        return fail("The size must be a whole number from 1 to 40000");
 
-    tornado_snapshot *snapshot = tornado_graph_snapshot(graph);
-    tornado_plan *plan = tornado_plan_new(snapshot);
-    if (tornado_plan_execute(plan) != TORNADO_OK)
-        fprintf(stderr, "%s\n", tornado_error());
-    else
-        printf("c[0] = %g\n", c[0]);
-    tornado_plan_free(plan);
-    tornado_snapshot_free(snapshot);
-    tornado_graph_free(graph);
+    size_t count = n * n;
+    float *a = tornado_array_new(float, count), *b = tornado_array_new(float, count);
+    float *c = tornado_array_new(float, count);
+    if (!a || !b || !c)
+        return fail(tornado_error());
+    tornado_array_fill(a, 1.0F);
+    tornado_array_fill(b, 2.0F);
 
-    /* The short form: one call, on the default device. */
-    return tornado_run(matmul, a, b, c, n);
+    if (tornado_run(matmul, a, b, c, n) != TORNADO_OK)
+        return fail(tornado_error());
+
+    for (size_t i = 0; i < count; i++)
+        if (c[i] != 2.0F * n)
+            return fail("The product is wrong");
+    printf("c[0] = %g\n", c[0]);
+    tornado_array_free(a);
+    tornado_array_free(b);
+    tornado_array_free(c);
 }

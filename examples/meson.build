@@ -1,8 +1,18 @@
 install_data('plugin/template.c', install_dir: get_option('datadir') / 'tornado')
 
-# matmul.c is built by the test of the installation, as a user would build it.
-demo = executable('demo', tornado_gen.process('demo.c'), dependencies: [tornado_dep, libm])
-test('demo', demo, depends: plugins, timeout: 120)
+# tests/examples runs these, and tests/fpga runs fpga.c.
+png = dependency('libpng', version: '>=1.6', required: get_option('tests').enabled(), include_type: 'system')
+example_names = ['batches', 'cg', 'demo', 'devices', 'matmul', 'nbody', 'reduction', 'tiled', 'trials']
+png_example_names = png.found() ? ['edges', 'mandelbrot'] : []
+examples = []
+foreach name : example_names + png_example_names
+  examples += executable(
+    name,
+    tornado_gen.process(name + '.c'),
+    c_args: '-ffp-contract=off',
+    dependencies: [tornado_dep, libm, name in png_example_names ? png : []],
+  )
+endforeach
 
 # Only these link NVIDIA's libraries. Without a GPU, they exit as a skip.
 toolkit = get_option('nvidia_toolkit')
