@@ -6,6 +6,7 @@
 #ifndef TORNADO_COMPILER_JIT_H
 #define TORNADO_COMPILER_JIT_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -103,6 +104,13 @@ typedef struct jit_grid {
     uint64_t offset[3];
 } jit_grid;
 
+/* How the process wants a task's lock to be taken, and a variant to be compiled. */
+typedef struct jit_host {
+    void (*lock)(pthread_mutex_t *lock);
+    void (*unlock)(pthread_mutex_t *lock);
+    void (*compile)(void (*work)(void *argument), void *argument);
+} jit_host;
+
 typedef struct jit_options {
     const jit_target *target; /* outlives the task; variants are shared among calls with the same pointer */
     jit_grid grid;
@@ -113,6 +121,7 @@ typedef struct jit_options {
     /* These don't shape the code. */
     bool explain, print_ir;     /* on stderr, when a variant is compiled */
     uint64_t (*clock_ns)(void); /* for generation_ns */
+    const jit_host *host;
 } jit_options;
 
 /* A known array. */

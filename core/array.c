@@ -10,11 +10,24 @@
 #include <unistd.h>
 
 #include "core/error.h"
-#include "core/pinning.h"
+#include "core/lease.h"
+#include "core/process/fork.h"
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 static void *registry; /* a tsearch tree of disjoint arrays */
 static _Atomic uint64_t epoch = 1;
+
+static void lock_registry(int (*take)(pthread_rwlock_t *))
+{
+    forks_hold_off();
+    take(&lock);
+}
+
+static void unlock_registry(void)
+{
+    pthread_rwlock_unlock(&lock);
+    forks_allow();
+}
 
 /* An empty array takes up one byte, so that it has a place. */
 static uintptr_t last_byte(const array *a)
@@ -37,9 +50,9 @@ static array *overlapping_locked(const void *start, size_t bytes)
 
 static array *overlapping(const void *start, size_t bytes)
 {
-    pthread_rwlock_rdlock(&lock);
+    lock_registry(pthread_rwlock_rdlock);
     array *found = array_retain(overlapping_locked(start, bytes));
-    pthread_rwlock_unlock(&lock);
+    unlock_registry();
     return found;
 }
 
@@ -72,9 +85,9 @@ static tornado_status insert_locked(array *a)
 tornado_status array_register(void *start, size_t bytes, void *allocation)
 {
     array *a = describe(start, bytes, allocation);
-    pthread_rwlock_wrlock(&lock);
+    lock_registry(pthread_rwlock_wrlock);
     tornado_status status = a ? insert_locked(a) : fail_out_of_memory();
-    pthread_rwlock_unlock(&lock);
+    unlock_registry();
     if (status != TORNADO_OK) {
         free(a);
         free(allocation);
@@ -86,7 +99,7 @@ tornado_status tornado_array_free(const void *pointer)
 {
     if (!pointer)
         return TORNADO_OK;
-    pthread_rwlock_wrlock(&lock);
+    lock_registry(pthread_rwlock_wrlock);
     array *a = overlapping_locked(pointer, 1);
     bool is_start = a && a->start == pointer;
     if (is_start) {
@@ -94,12 +107,11 @@ tornado_status tornado_array_free(const void *pointer)
         a->freed = true;
         epoch++;
     }
-    pthread_rwlock_unlock(&lock);
+    unlock_registry();
     if (!is_start)
         return fail(TORNADO_ERROR_ARRAY, "tornado_array_free: %p is %s", pointer,
                     a ? "inside an array, not at its start" : "no known array, or has been freed already");
-    pinning_forget(a);
-    free(a->allocation);
+    leases_retire(a);
     array_release(a);
     return TORNADO_OK;
 }
@@ -108,7 +120,7 @@ array *array_find(const void *pointer)
 {
     if (!pointer)
         return NULL;
-    pthread_rwlock_rdlock(&lock);
+    lock_registry(pthread_rwlock_rdlock);
     array *found = overlapping_locked(pointer, 1);
     if (!found) {
         found = overlapping_locked((const char *)pointer - 1, 1);
@@ -116,7 +128,7 @@ array *array_find(const void *pointer)
             found = NULL;
     }
     array_retain(found);
-    pthread_rwlock_unlock(&lock);
+    unlock_registry();
     return found;
 }
 
@@ -221,9 +233,9 @@ bool array_is_gone(const array *a)
 {
     if (!a->implicit)
         return a->freed;
-    pthread_rwlock_rdlock(&lock);
+    lock_registry(pthread_rwlock_rdlock);
     bool wrapped = overlapping_locked(a->start, a->bytes) != NULL;
-    pthread_rwlock_unlock(&lock);
+    unlock_registry();
     return wrapped;
 }
 

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/queue.h>
 #include <tornado/array.h>
 
 /* Outlives its memory for as long as it is referred to, so a reused address is never mistaken for it. */
@@ -16,6 +17,8 @@ typedef struct array {
     atomic_bool known_writable;
     atomic_bool freed;
     atomic_size_t references;
+    LIST_HEAD(, lease) leases; /* these two are lease.c's */
+    bool is_left_to_tenants;
     struct {
         struct tornado_device *device; /* that pinned it, or NULL */
         struct array *next;

@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "core/foreign/call.h"
 #include "core/plan.h"
+#include "core/process/caller.h"
+#include "core/process/callout.h"
 #include "core/process/fork.h"
-#include "core/stragglers.h"
+#include "core/process/stragglers.h"
 
 static void *execute_in_background(void *context)
 {
@@ -32,7 +33,7 @@ visit plan_enter(tornado_plan *plan, intent why, const char *where)
 {
     if (!plan)
         return (visit){NULL, fail_null("plan", where)};
-    if (foreign_is_calling_for(plan->steps, plan->steps + plan->step_count)) {
+    if (is_in_callout_for(plan->steps, plan->steps + plan->step_count)) {
         fail(TORNADO_ERROR_BUSY, "a library task can't use the plan that is running it");
         return claim_refuse(&plan->claim, why, TORNADO_ERROR_BUSY, where);
     }
@@ -76,6 +77,10 @@ tornado_status tornado_plan_execute_async(tornado_plan *plan)
 {
     ENTER(plan_enter(plan, TO_USE, __func__));
     TRY(plan_collect_background(plan));
+    if (caller_is_in_loader()) {
+        first_error_keep(&plan->background.failure, plan_execute_and_record(plan), NULL);
+        return TORNADO_OK;
+    }
     plan->claim.lent = fork_generation;
     stragglers_wait_at_exit();
     int error = straggler_start(STRAGGLER_EXECUTION, &plan->background.thread, execute_in_background, plan);

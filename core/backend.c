@@ -8,17 +8,28 @@
 #include <strings.h>
 
 #include "core/error.h"
+#include "core/process/ending.h"
+#include "core/process/fork.h"
+#include "core/process/orphan.h"
+#include "core/process/shelter.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static backend *backends;
 static bool discovered;
+static bool has_driver; /* that a fork would orphan */
+
+static tornado_status discover(void *unused)
+{
+    (void)unused;
+    return backend_discover(&backends);
+}
 
 /* Takes the lock, whether or not discovery succeeds. */
 static bool lock_and_discover(void)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     if (!discovered)
-        discovered = backend_discover(&backends) == TORNADO_OK;
+        discovered = call_sheltered(discover, NULL) == TORNADO_OK;
     return discovered;
 }
 
@@ -42,11 +53,17 @@ static void list_devices(backend *entry, tornado_pl_backend *handle, uint32_t co
         device_describe(&entry->devices[position], position);
 }
 
-static bool has_devices(backend *entry)
+static bool survives_fork(const backend *entry)
 {
-    if (entry->settled)
-        return entry->device_count > 0;
+    return entry->plugin.traits & TORNADO_PL_SURVIVES_FORK;
+}
+
+/* A failure is the back end's reason, and not the thread's. */
+static tornado_status settle(void *argument)
+{
+    backend *entry = argument;
     entry->settled = true;
+    has_driver |= !survives_fork(entry);
 
     char cause[sizeof entry->reason] = "";
     tornado_pl_error error = {cause, sizeof cause};
@@ -54,17 +71,40 @@ static bool has_devices(backend *entry)
     uint32_t count = 0;
     if (entry->plugin.open(&handle, &count, &error) != TORNADO_PL_OK) {
         backend_refuse(entry, "%s", cause[0] ? cause : "its driver failed to open");
-        return false;
+        return TORNADO_OK;
     }
     snprintf(cause, sizeof cause, "%s", count ? "out of memory" : "its driver has no device");
     entry->devices = count ? calloc(count, sizeof *entry->devices) : NULL;
     if (entry->devices)
         list_devices(entry, handle, count, &error);
-    if (entry->device_count)
-        return true;
+    if (entry->device_count) {
+        ending_follow(entry->devices);
+        return TORNADO_OK;
+    }
     backend_refuse(entry, "%s", cause);
     entry->plugin.close(handle);
-    return false;
+    return TORNADO_OK;
+}
+
+static bool has_devices(backend *entry)
+{
+    if (!entry->settled)
+        call_sheltered(settle, entry);
+    return entry->device_count > 0;
+}
+
+/* Back ends share drivers, so those that haven't been opened go with one that has. */
+void backends_note_fork(void)
+{
+    for (backend *entry = backends; entry && has_driver; entry = entry->next) {
+        if (survives_fork(entry))
+            continue;
+        orphan_plugin(&entry->plugin);
+        for (tornado_device *d = entry->devices; d < entry->devices + entry->device_count; d++) {
+            orphan_plugin(&d->plugin);
+            d->is_orphaned = true;
+        }
+    }
 }
 
 typedef enum rank {
@@ -117,7 +157,7 @@ const backend *backend_at(size_t position)
             fail_with_listing(problem);
         }
     }
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     return found;
 }
 
@@ -146,7 +186,7 @@ static const backend *open_named(const char *name)
 const backend *backend_named(const char *name)
 {
     const backend *found = lock_and_discover() ? open_named(name) : NULL;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     return found;
 }
 
@@ -156,7 +196,7 @@ const backend *backend_installed(const char *name)
     if (sscanf(name, "%255s %c", word, &extra) != 1)
         word[0] = '\0';
     const backend *found = lock_and_discover() ? find_named(word) : NULL;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     return found;
 }
 
@@ -164,7 +204,7 @@ const backend *backend_installed(const char *name)
 static const backend *enumerate(rank first, rank last, size_t *position)
 {
     const backend *found = lock_and_discover() ? find_ranked(first, last, position) : NULL;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     return found;
 }
 

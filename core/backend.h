@@ -27,6 +27,9 @@ const char *backend_own_folder(void);
 /* Settles it as absent. */
 void backend_refuse(backend *entry, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* In a forked child, which has one thread: orphans the back ends that can't go on. */
+void backends_note_fork(void);
+
 /* Each opens as few drivers as it can, and gives a back end with devices, or NULL and a tornado_error. */
 const backend *backend_named(const char *name);
 const backend *backend_at(size_t position);

@@ -3,6 +3,8 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "core/process/caller.h"
+
 /* Each may hold a few hundred megabytes. */
 enum {
     MAX_THREADS = 16
@@ -47,7 +49,7 @@ void builders_order(builders *b, const step *s, const step_context *context)
     build_options options = {.strict_math = context->strict_math,
                              .flags = compiler_flags_for(context, device)};
     program *p = program_announce(&s->node->task->programs, device, s->binding->code, options);
-    order *o = p ? malloc(sizeof *o) : NULL;
+    order *o = p && !caller_is_in_loader() ? malloc(sizeof *o) : NULL;
     if (!o)
         return;
     *o = (order){.task = task_retain(s->node->task), .program = p};

@@ -9,6 +9,10 @@
 #include "core/environment.h"
 #include "core/error.h"
 #include "core/placement.h"
+#include "core/process/ending.h"
+#include "core/process/fork.h"
+#include "core/process/orphan.h"
+#include "core/process/shelter.h"
 
 /* Describing */
 
@@ -107,8 +111,16 @@ const tornado_device_info *tornado_device_get_info(const tornado_device *device)
 
 /* Opening */
 
-static tornado_status open_locked(tornado_device *device)
+tornado_status device_check_fork(const tornado_device *device)
 {
+    return device->is_orphaned ? fail(TORNADO_ERROR_DEVICE_LOST, "%s: %s", device->id, orphan_reason)
+                               : TORNADO_OK;
+}
+
+static tornado_status open_locked(void *argument)
+{
+    tornado_device *device = argument;
+    TRY(ending_check(device));
     excerpt schedule = environment("TORNADO_SCHEDULE");
     if (schedule.length && !is_word(schedule, "gpu"))
         return fail(TORNADO_ERROR_ARGUMENT, "TORNADO_SCHEDULE is \"%.*s\", but can only be \"gpu\" or empty",
@@ -116,15 +128,16 @@ static tornado_status open_locked(tornado_device *device)
     TRY(plugin_check(
         device->plugin.device_open(device->backend, device->plugin_index, &device->handle, plugin_error()),
         device->id));
+    ending_follow(device);
     device->is_open = true;
     return TORNADO_OK;
 }
 
 tornado_status device_open(tornado_device *device)
 {
-    pthread_mutex_lock(&device->open_lock);
-    tornado_status status = device->is_open ? TORNADO_OK : open_locked(device);
-    pthread_mutex_unlock(&device->open_lock);
+    lock_take(&device->open_lock);
+    tornado_status status = device->is_open ? TORNADO_OK : call_sheltered(open_locked, device);
+    lock_drop(&device->open_lock);
     return status;
 }
 
@@ -178,7 +191,8 @@ tornado_device *tornado_device_default(void)
 {
     static tornado_device *_Atomic known;
     tornado_device *device = known;
-    if (device)
+    /* A forked child may name another. */
+    if (device && !device->is_orphaned)
         return device;
     excerpt name = environment("TORNADO_DEVICE");
     device = find(name.length ? name : (excerpt){"0", 1}, true);

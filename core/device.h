@@ -24,10 +24,19 @@ struct tornado_device {
     pthread_mutex_t open_lock;
     uint32_t plugin_index;
     bool is_open;
+    bool is_orphaned; /* by a fork; see process/orphan.h */
 };
 
 /* Sets `handle` on the first call that succeeds. Any thread may call it. A failure sets tornado_error. */
 tornado_status device_open(tornado_device *device);
+
+static inline bool device_survives_fork(const tornado_device *device)
+{
+    return device->plugin.traits & TORNADO_PL_SURVIVES_FORK;
+}
+
+/* Fails if the device is orphaned. */
+tornado_status device_check_fork(const tornado_device *device);
 
 /* For discovery: fills in a zeroed device from its `plugin`, `info`, and place in its back end. */
 void device_describe(tornado_device *device, uint32_t position);

@@ -1,5 +1,7 @@
 /* One execution. Every step that can be is bound before anything runs, so that a refusal changes nothing.
  * Then commands are queued without waiting, as far as a change of device, a late step, or the end. */
+#include <fenv.h>
+
 #include "core/coherence.h"
 #include "core/crew.h"
 #include "core/error.h"
@@ -10,6 +12,7 @@
 #include "core/parts/batch.h"
 #include "core/parts/overlap.h"
 #include "core/parts/split.h"
+#include "core/process/libraries.h"
 #include "core/traffic.h"
 #include "core/trials/autotune.h"
 #include "core/trials/choice.h"
@@ -88,6 +91,23 @@ static tornado_status announce(step *s)
         if (written.end > all->end)
             all->end = written.end;
     }
+    return TORNADO_OK;
+}
+
+/* Only the host's own cores round as the calling thread does. */
+static tornado_status check_rounding(const tornado_plan *plan)
+{
+    if (fegetround() == FE_TONEAREST)
+        return TORNADO_OK;
+    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
+        for (int i = 0; i < (s->shared ? s->share_count : 1); i++) {
+            const lane *l = s->shared ? s->shares[i].lane : s->lane;
+            if (!s->foreign && !s->direct && !lane_shares_host_memory(l))
+                return step_blame(s,
+                                  fail(TORNADO_ERROR_UNSUPPORTED,
+                                       "this thread has changed its rounding mode, but %s rounds to nearest",
+                                       l->device->id));
+        }
     return TORNADO_OK;
 }
 
@@ -229,6 +249,7 @@ static tornado_status run(tornado_plan *plan, plan_prelude *prelude)
     residents *all = &plan->residents;
     TRY(plan_bind(plan));
     TRY(links_check(plan));
+    TRY(check_rounding(plan));
     all->workspace->frugal = plan->context.memory_limit;
     if (plan->context.rebound) {
         TRY(plan_check_budget(plan));
@@ -333,7 +354,7 @@ tornado_status plan_execute(tornado_plan *plan)
     return status;
 }
 
-tornado_status plan_execute_and_record(tornado_plan *plan)
+static tornado_status execute_and_record(tornado_plan *plan)
 {
     uint64_t start_ns = now_ns();
     tornado_status refusal = plan_raise_error(plan) ?: plan->chooser ? choice_make(plan) : TORNADO_OK;
@@ -351,6 +372,15 @@ tornado_status plan_execute_and_record(tornado_plan *plan)
     history_record(plan);
     if (status != TORNADO_OK)
         choice_note_failure(plan, status);
+    return status;
+}
+
+tornado_status plan_execute_and_record(tornado_plan *plan)
+{
+    plan_hold_libraries(plan);
+    tornado_status status = execute_and_record(plan);
+    residents_end_leases(&plan->residents);
+    plan_release_libraries(plan);
     return status;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/numa.h"
+#include "core/process/fork.h"
 #include "core/size.h"
 
 enum {
@@ -53,17 +54,15 @@ static void unpin(array *a)
  * leave the device with the old page. The arrays are pinned again when they are next copied. */
 static void before_fork(void)
 {
-    pthread_mutex_lock(&lock);
-    if (pthread_rwlock_trywrlock(&in_use) != 0)
+    if (forks_are_held_off())
         return;
-    while (first_pinned)
-        unpin(first_pinned);
-    pthread_rwlock_unlock(&in_use);
-}
-
-static void after_fork(void)
-{
-    pthread_mutex_unlock(&lock);
+    lock_take(&lock);
+    if (pthread_rwlock_trywrlock(&in_use) == 0) {
+        while (first_pinned)
+            unpin(first_pinned);
+        pthread_rwlock_unlock(&in_use);
+    }
+    lock_drop(&lock);
 }
 
 /* What is still pinned is the parent's. */
@@ -72,7 +71,7 @@ static void after_fork_in_child(void)
     for (; first_pinned; first_pinned = first_pinned->pinning.next)
         first_pinned->pinning.device = NULL;
     pinned_bytes = 0;
-    after_fork();
+    in_use = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
 }
 
 static uint64_t read_limit(void)
@@ -86,7 +85,7 @@ static uint64_t read_limit(void)
 /* The driver is loaded by now, so it still works when before_fork runs: later handlers come first. */
 static void start(void)
 {
-    if (pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0)
+    if (pthread_atfork(before_fork, NULL, after_fork_in_child) == 0)
         limit = read_limit();
 }
 
@@ -156,9 +155,9 @@ const char *pinning_note_copy(array *a, tornado_device *device, uint64_t bytes)
         return NULL;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     const char *outcome = note_copy(a, device, bytes);
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     return outcome;
 }
 
@@ -166,8 +165,8 @@ void pinning_forget(array *a)
 {
     if (!a->pinning.copied_bytes)
         return;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     if (a->pinning.device)
         unpin(a);
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
 }

@@ -90,6 +90,7 @@ tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, w
     }
     plan->own_workspace = shared ? NULL : calloc(1, sizeof(workspace));
     plan->residents.workspace = shared ? shared : plan->own_workspace;
+    plan->residents.tenant = &plan->claim;
     plan->context.residents = &plan->residents;
     if (populate(plan, snapshots, count, where) == TORNADO_OK)
         return plan;

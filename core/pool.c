@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/process/fork.h"
 
 enum {
     MAX_ENTRIES = 256,
@@ -35,7 +36,7 @@ static void destroy(entry e)
 
 static bool reuse(const tornado_device *device, uint64_t bytes, buffer *taken)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     size_t best = entry_count;
     uint64_t best_bytes = 2 * bytes + SLACK_BYTES;
     for (size_t i = entry_count; i-- > 0 && best_bytes != bytes;) {
@@ -48,7 +49,7 @@ static bool reuse(const tornado_device *device, uint64_t bytes, buffer *taken)
     bool found = best < entry_count;
     if (found)
         *taken = remove_locked(best).buffer;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     return found;
 }
 
@@ -84,7 +85,7 @@ void pool_give(tornado_device *device, buffer idle, const void *owner)
         destroy(given);
         return;
     }
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     uint64_t held = idle.bytes;
     for (size_t i = entry_count; i-- > 0;) {
         if (entries[i].device != device)
@@ -97,14 +98,14 @@ void pool_give(tornado_device *device, buffer idle, const void *owner)
     if (entry_count == MAX_ENTRIES)
         destroy(remove_locked(0));
     entries[entry_count++] = given;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
 }
 
 void pool_drain(const void *owner)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     for (size_t i = entry_count; i-- > 0;)
         if (!owner || entries[i].owner == owner)
             destroy(remove_locked(i));
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
 }

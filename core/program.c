@@ -6,6 +6,9 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/process/ending.h"
+#include "core/process/fork.h"
+#include "core/process/shelter.h"
 #include "core/program_store.h"
 
 static void show_progress(void *device, const void *line, size_t bytes)
@@ -39,8 +42,10 @@ static tornado_status interpret_instead(program *p)
     return TORNADO_OK;
 }
 
-static tornado_status build(program *p, bool *compiled)
+static tornado_status build(void *argument)
 {
+    program *p = argument;
+    TRY(ending_check(p->device));
     const tornado_plugin *plugin = &p->device->plugin;
     tornado_pl_source source = {
         .size = sizeof source,
@@ -55,11 +60,12 @@ static tornado_status build(program *p, bool *compiled)
         .progress = &(tornado_pl_sink){show_progress, p->device},
     };
     tornado_pl_program *handle;
-    tornado_status created = program_store_create(p->device, &source, &handle, compiled);
+    tornado_status created = program_store_create(p->device, &source, &handle, &p->is_uncounted);
     if (created == TORNADO_ERROR_NO_DEVICE && p->code->kernels && plugin->call_native &&
         (p->device->info.features & TORNADO_PL_HOST_MEMORY))
         return interpret_instead(p);
     TRY(created);
+    ending_follow(p->device);
 
     for (int i = 0; i < p->code->kernel_count; i++) {
         tornado_pl_status status =
@@ -97,34 +103,50 @@ static program *entry_locked(program_list *list, tornado_device *device, const j
 static program *entry(program_list *list, tornado_device *device, const jit_code *code, build_options options,
                       bool *is_new)
 {
-    pthread_mutex_lock(&list->lock);
+    lock_take(&list->lock);
     const program *latest = list->first;
     program *p = entry_locked(list, device, code, options);
     *is_new = list->first != latest;
-    pthread_mutex_unlock(&list->lock);
+    lock_drop(&list->lock);
     return p;
+}
+
+/* A build may take hours, so a fork only waits for one that its child could use. */
+static void lock_program(program *p)
+{
+    if (device_survives_fork(p->device))
+        forks_hold_off();
+    pthread_mutex_lock(&p->lock);
+}
+
+static void unlock_program(program *p)
+{
+    pthread_mutex_unlock(&p->lock);
+    if (device_survives_fork(p->device))
+        forks_allow();
 }
 
 static tornado_status build_locked(program *p)
 {
     bool is_needed = !p->handle && !p->is_interpreted && (p->code->kernel_count > 0 || p->options.path);
-    return is_needed ? build(p, &p->is_uncounted) : TORNADO_OK;
+    return is_needed ? call_sheltered(build, p) : TORNADO_OK;
 }
 
 tornado_status program_get(program_list *list, tornado_device *device, const jit_code *code,
                            build_options options, const program **found, bool *built)
 {
+    *built = false;
+    TRY(device_check_fork(device));
     bool is_new;
     program *p = entry(list, device, code, options, &is_new);
-    *built = false;
     if (!p)
         return fail_out_of_memory();
 
-    pthread_mutex_lock(&p->lock);
+    lock_program(p);
     tornado_status status = build_locked(p);
     *built = p->is_uncounted;
     p->is_uncounted = false;
-    pthread_mutex_unlock(&p->lock);
+    unlock_program(p);
     if (status == TORNADO_OK)
         *found = p;
     return status;
@@ -140,13 +162,14 @@ program *program_announce(program_list *list, tornado_device *device, const jit_
 
 void program_build_ahead(program *p)
 {
-    pthread_mutex_lock(&p->lock);
+    lock_program(p);
     build_locked(p);
-    pthread_mutex_unlock(&p->lock);
+    unlock_program(p);
 }
 
 void programs_free(program_list *list)
 {
+    forks_hold_off();
     for (program *p = list->first, *next; p; p = next) {
         next = p->next;
         if (p->handle)
@@ -155,4 +178,5 @@ void programs_free(program_list *list)
         free(p);
     }
     pthread_mutex_destroy(&list->lock);
+    forks_allow();
 }

@@ -43,6 +43,8 @@ tornado_status residents_get(residents *all, array *a, resident **found)
         return fail_out_of_memory();
     }
     array_retain(a);
+    if (all->tenant)
+        lease_begin(&r->lease, a, all->tenant);
     *found = all->items[all->count++] = r;
     return TORNADO_OK;
 }
@@ -61,6 +63,15 @@ bool residents_notice_frees(residents *all)
         r->gone = gone;
     }
     return changed;
+}
+
+void residents_end_leases(residents *all)
+{
+    uint64_t epoch = array_epoch();
+    for (size_t i = 0; i < all->count && epoch != all->leases_epoch; i++)
+        if (all->items[i]->array->freed)
+            lease_end(&all->items[i]->lease, all->items[i]->array);
+    all->leases_epoch = epoch;
 }
 
 buffer resident_copy(const resident *r, const lane *l)
@@ -111,6 +122,7 @@ static void destroy(residents *all, resident *r)
             l->device->plugin.buffer_free(l->device->handle, r->replicas[i].imported);
     }
     tdelete(r, &all->tree, compare);
+    lease_end(&r->lease, r->array);
     array_release(r->array);
     spans_destroy(&r->spans);
     free(r->replicas);

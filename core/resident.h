@@ -5,6 +5,7 @@
 
 #include "core/array.h"
 #include "core/lane.h"
+#include "core/lease.h"
 #include "core/spans.h"
 
 /* The host's array has the content of a byte that is neither NEWER nor PENDING. One that is, and is valid on
@@ -41,6 +42,7 @@ typedef struct resident_now {
 
 typedef struct resident {
     array *array;
+    lease lease;
     spans spans;
     replica *replicas; /* by lane */
     size_t replica_count;
@@ -62,10 +64,12 @@ typedef struct resident {
 
 typedef struct residents {
     workspace *workspace;
+    const claim *tenant; /* of the arrays' leases; NULL if their memory is never touched */
     resident **items;
     size_t count, capacity;
-    void *tree;     /* for tsearch */
-    uint64_t epoch; /* of the array registry, when `gone` was last set */
+    void *tree;            /* for tsearch */
+    uint64_t epoch;        /* of the array registry, when `gone` was last set */
+    uint64_t leases_epoch; /* and when leases were last ended */
 } residents;
 
 /* Before a task of `graph` writes it. */
@@ -80,7 +84,9 @@ tornado_status residents_get(residents *all, array *a, resident **found);
 /* Brings `gone` up to date, and tells whether it changed for any. */
 bool residents_notice_frees(residents *all);
 
-/* These three need idle lanes. */
+/* These four need idle lanes. */
+/* Lets the memory of freed arrays go. Nothing may be left to write to them, as a trial's undo log would. */
+void residents_end_leases(residents *all);
 /* Drops what nothing uses or could ask for, and spare replicas on lanes outside the MARK_VALID mask. */
 void residents_sweep(residents *all, uint64_t lanes_in_use);
 /* Gives up all replicas, whatever they hold. */

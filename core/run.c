@@ -73,6 +73,7 @@ tornado_status run_task(run_cache **cache, task *t, const void *const *values)
     TRY(bring_forward(*cache, (entry){.task = t, .device = device}, values));
 
     tornado_plan *plan = (*cache)->entries[0].plan;
+    ENTER(plan_enter(plan, TO_USE, NULL));
     arguments_set_all(&plan->steps[0].arguments, values);
     if (plan->autotunes)
         TRY(autotune_update(plan));
@@ -80,6 +81,7 @@ tornado_status run_task(run_cache **cache, task *t, const void *const *values)
     tornado_status status = plan_execute(plan);
     /* In the pool, the memory serves other tasks, and can be taken back when a device runs out. */
     residents_vacate(&plan->residents);
+    residents_end_leases(&plan->residents);
     step_vacate(&plan->steps[0]);
     report_end(&plan->result, FOR_EXECUTION);
     free(plan->result.log);

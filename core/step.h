@@ -60,6 +60,7 @@ typedef struct stopwatch {
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its fields are grouped by what they serve */
 typedef struct step {
     node *node;
+    void *library; /* see plan_hold_libraries */
     arguments arguments;
     size_t graph;           /* its index in the plan */
     tornado_device *device; /* NULL for the default */

@@ -147,6 +147,10 @@ static tornado_status remember(binder *b, array *a, jit_array *described)
     resident *r;
     TRY(RESERVE(s->found, s->found_capacity, s->found_count + 1));
     TRY(residents_get(b->context->residents, a, &r));
+    /* It was found a moment ago, but only now is its memory sure to stay. */
+    if (a->freed)
+        return step_blame_array(s, r,
+                                fail(TORNADO_ERROR_ARRAY, "it was freed while the plan still needed it"));
     r->users++;
     s->found[s->found_count++] = r;
     *described = (jit_array){r, a->start, a->bytes};
@@ -220,6 +224,7 @@ static tornado_status create_call(step *s, const step_context *context)
         .explain = context->explain,
         .print_ir = context->print_ir,
         .clock_ns = now_ns,
+        .host = &task_host,
     };
     jit_call *call;
     jit_error error;

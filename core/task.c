@@ -1,9 +1,13 @@
 #include "core/task.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
+#include "core/process/fork.h"
+#include "core/process/shelter.h"
 
 enum {
     BUCKET_COUNT = 1021
@@ -42,18 +46,18 @@ void tornado_record_register(const tornado_record *record)
         dropped_a_record = true;
         return;
     }
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     task **bucket = bucket_of(record->function);
     t->next = *bucket;
     *bucket = t;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
 }
 
 void tornado_record_unregister(const tornado_record *record)
 {
     if (!record)
         return;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     task **link = bucket_of(record->function);
     while (*link && (*link)->record != record)
         link = &(*link)->next;
@@ -68,15 +72,15 @@ void tornado_record_unregister(const tornado_record *record)
             task_release(t);
         }
     }
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
 }
 
 static void release_retired(void)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     task *t = retired;
     retired = NULL;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     while (t) {
         task *next = t->next;
         task_release(t);
@@ -97,11 +101,56 @@ static task *look_up_locked(tornado_function function, const char *spelling)
 
 static const tornado_record *find_helper(tornado_function function)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     task *t = look_up_locked(function, "");
     const tornado_record *record = t && t->record->version <= TORNADO_RECORD_VERSION ? t->record : NULL;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     return record;
+}
+
+typedef struct compilation {
+    void (*work)(void *argument);
+    void *argument;
+} compilation;
+
+static tornado_status run_compilation(void *argument)
+{
+    const compilation *c = argument;
+    c->work(c->argument);
+    return TORNADO_OK;
+}
+
+static void compile(void (*work)(void *argument), void *argument)
+{
+    call_sheltered(run_compilation, &(compilation){work, argument});
+}
+
+const jit_host task_host = {lock_take, lock_drop, compile};
+
+/* Empty for the program itself, which is never closed, and for a record that was made at run time. */
+static const char *library_of(const tornado_record *record)
+{
+    Dl_info symbol;
+    struct link_map *object;
+    return dladdr1(record, &symbol, (void **)&object, RTLD_DL_LINKMAP) ? object->l_name : "";
+}
+
+static tornado_status read_record(void *argument)
+{
+    task *t = argument;
+    jit_task *jit;
+    jit_error error;
+    TRY(jit_check(jit_task_new(t->record, find_helper, &jit, &error), &error, TORNADO_OK));
+    t->may_have_variables = t->record->variable_count > 0 || t->record->import_count > 0;
+    t->jit = jit;
+    return TORNADO_OK;
+}
+
+static tornado_status load_locked(task *t, const char *library)
+{
+    if (*library && !t->library)
+        t->library = strdup(library);
+    return *library && !t->library ? fail_out_of_memory() : call_sheltered(read_record, t);
 }
 
 static tornado_status load(task *t)
@@ -113,26 +162,20 @@ static tornado_status load(task *t)
                     t->record->name, t->record->version, TORNADO_RECORD_VERSION);
     release_retired();
 
-    tornado_status status = TORNADO_OK;
-    pthread_mutex_lock(&t->lock);
-    if (!t->jit) {
-        jit_task *jit;
-        jit_error error;
-        status = jit_check(jit_task_new(t->record, find_helper, &jit, &error), &error, TORNADO_OK);
-        if (status == TORNADO_OK)
-            t->jit = jit;
-    }
-    pthread_mutex_unlock(&t->lock);
+    const char *library = library_of(t->record);
+    lock_take(&t->lock);
+    tornado_status status = t->jit ? TORNADO_OK : load_locked(t, library);
+    lock_drop(&t->lock);
     return status;
 }
 
 tornado_status task_find(tornado_function function, const char *spelling, task **found)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     task *t = look_up_locked(function, spelling);
     if (t)
         task_retain(t);
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
 
     if (!t && !function)
         return fail(TORNADO_ERROR_NOT_A_TASK, "the function '%s' is null", spelling);
@@ -152,20 +195,31 @@ tornado_status task_find(tornado_function function, const char *spelling, task *
     return status;
 }
 
+typedef struct fusing {
+    const jit_task *parts[JIT_MAX_MEMBERS];
+    int count;
+    jit_task *jit;
+} fusing;
+
+static tornado_status fuse(void *argument)
+{
+    fusing *f = argument;
+    jit_error error;
+    return jit_check(jit_task_fuse(f->parts, f->count, &f->jit, &error), &error, TORNADO_OK);
+}
+
 tornado_status task_fuse(task *const *members, int count, task **made)
 {
-    const jit_task *parts[JIT_MAX_MEMBERS];
+    fusing f = {.count = count};
     for (int i = 0; i < count; i++)
-        parts[i] = members[i]->jit;
-    jit_task *jit;
-    jit_error error;
-    TRY(jit_check(jit_task_fuse(parts, count, &jit, &error), &error, TORNADO_OK));
+        f.parts[i] = members[i]->jit;
+    TRY(call_sheltered(fuse, &f));
     *made = new_task(NULL);
     if (!*made) {
-        jit_task_free(jit);
+        jit_task_free(f.jit);
         return fail_out_of_memory();
     }
-    (*made)->jit = jit;
+    (*made)->jit = f.jit;
     return TORNADO_OK;
 }
 
@@ -183,6 +237,7 @@ void task_release(task *t)
     if (t->jit)
         jit_task_free(t->jit);
     pthread_mutex_destroy(&t->lock);
+    free(t->library);
     free(t);
 }
 

@@ -14,10 +14,15 @@ typedef struct task {
     atomic_bool unloaded;         /* its shared object has been closed */
     jit_task *_Atomic jit;        /* set by the first task_find */
     pthread_mutex_t lock;         /* for setting `jit` */
+    /* These are set with `jit`. */
+    char *library; /* the name of its shared object, or NULL */
+    bool may_have_variables;
     program_list programs;
     atomic_size_t references;
     struct task *next;
 } task;
+
+extern const jit_host task_host;
 
 /* Gives a reference. `spelling` is the function as the caller wrote it. */
 tornado_status task_find(tornado_function function, const char *spelling, task **found);

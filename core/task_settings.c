@@ -8,6 +8,7 @@
 #include "core/environment.h"
 #include "core/error.h"
 #include "core/name_set.h"
+#include "core/process/fork.h"
 
 struct task_settings_reader {
     const task_variable *variable;
@@ -24,9 +25,9 @@ static tornado_status apply_if_matched(const task_settings_reader *reader, const
     plan_steps_named(reader->plan, setting->name, &begin, &end);
     if (begin == end)
         return TORNADO_OK;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     tornado_status status = name_set_add(&matched, setting->name);
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     TRY(status);
     tornado_device *device = tornado_device_find(setting->device);
     if (!device)
@@ -36,9 +37,9 @@ static tornado_status apply_if_matched(const task_settings_reader *reader, const
 
 static void warn_if_unmatched(const task_variable *variable, const task_setting *setting)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     bool is_matched = name_set_has(&matched, setting->name);
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     if (!is_matched)
         fprintf(stderr,
                 "tornado: the %s \"%s\" was set for \"%s\", but the program had no such task; names are "

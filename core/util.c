@@ -30,14 +30,23 @@ uint64_t now_ns(void)
 
 int thread_start(pthread_t *thread, void *(*work)(void *), void *argument)
 {
+    enum {
+        STACK_BYTES = 16 << 20
+    };
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
     sigset_t blocked, old;
     sigfillset(&blocked);
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigdelset(&blocked, faults[i]);
+    pthread_attr_t attributes;
+    int error = pthread_attr_init(&attributes);
+    if (error)
+        return error;
+    error = pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_sigmask(SIG_SETMASK, &blocked, &old);
-    int error = pthread_create(thread, NULL, work, argument);
+    error = error ?: pthread_create(thread, &attributes, work, argument);
     pthread_sigmask(SIG_SETMASK, &old, NULL);
+    pthread_attr_destroy(&attributes);
     return error;
 }
 

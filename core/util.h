@@ -21,7 +21,7 @@ static inline uint64_t least(uint64_t a, uint64_t b)
 /* Of a monotonic clock. */
 uint64_t now_ns(void);
 
-/* As pthread_create, but the program's signals stay with its own threads. */
+/* As pthread_create, but the program's signals stay with its own threads, and the stack is ample. */
 int thread_start(pthread_t *thread, void *(*work)(void *), void *argument);
 
 /* The first failure of the calls that build a graph or set up a plan. */

@@ -14,7 +14,7 @@ subdir('support')
 #
 #   suites += {'ir-print': {'sources': files('print.c'), 'dependencies': [ir_dep]}}
 #
-# Only `sources` is required. The other keys are `dependencies`, `c_args`, `env`, `depends`, `timeout`, and `runs`,
+# Only `sources` is required. The other keys are `dependencies`, `c_args`, `env`, `depends`, `timeout`, `suite` (a further one), and `runs`,
 # which lists keys of `device_runs`: the suite then runs once for each.
 suites = {}
 
@@ -28,6 +28,7 @@ subdir('fpga/stand_in')
 subdir('differential')
 subdir('random')
 subdir('core')
+subdir('threads')
 subdir('fpga')
 subdir('inputs')
 
@@ -46,7 +47,7 @@ foreach name, suite : suites
     test(
       run == '' ? name : name + '-' + run,
       program,
-      suite: [name.split('-')[0], run == '' ? [] : run],
+      suite: [name.split('-')[0], run == '' ? [] : run, suite.get('suite', [])],
       env: env,
       depends: [suite.get('depends', []), run == '' ? [] : [plugins, compile_only_plugin, level_zero_driver], run == 'fpga' ? fpga_stand_ins : []],
       priority: run == 'spirv' ? -1 : 0, # by then, the run 'level-zero' has filled the runtime's cache

@@ -27,7 +27,7 @@ void jit_call_free(jit_call *call)
 {
     if (!call)
         return;
-    release_variant(call->task, call->variant);
+    release_variant(call->task, &call->options, call->variant);
     gathering_free(call->gathering);
     free(call->sheet.values);
     free(call);
@@ -116,7 +116,7 @@ static jit_status change_variant(jit_call *call, jit_error *error)
                    v->max_arguments * (sizeof(jit_argument) + sizeof(uint64_t));
     /* A call that goes through its sweeps changes variants at each execution, and must not allocate. */
     ir_value *room = bytes > call->room_bytes ? realloc(call->sheet.values, bytes) : call->sheet.values;
-    release_variant(call->task, room ? call->variant : v);
+    release_variant(call->task, &call->options, room ? call->variant : v);
     if (!room)
         return jit_fail(error, JIT_OUT_OF_MEMORY, "out of memory while planning a task");
     call->room_bytes = bytes > call->room_bytes ? bytes : call->room_bytes;

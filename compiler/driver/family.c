@@ -77,6 +77,7 @@ typedef struct job {
     variant *variant;
     uint64_t generation_ns;
     source *source;
+    ir_failure failure;
 } job;
 
 static void freeze_variant(void *context)
@@ -153,6 +154,12 @@ static void add_variant(family *f, variant *added)
     }
 }
 
+static void try_to_build(void *argument)
+{
+    job *j = argument;
+    j->failure = ir_try(j->work, build, j);
+}
+
 static jit_status compile_variant(jit_task *task, family *f, const jit_options *options,
                                   const ir_value *values, variant **made, jit_error *error)
 {
@@ -162,7 +169,8 @@ static jit_status compile_variant(jit_task *task, family *f, const jit_options *
              .work = ir_module_new()};
     if (!j.work)
         return jit_fail(error, JIT_OUT_OF_MEMORY, "out of memory while compiling");
-    jit_status status = failure_status(j.work, ir_try(j.work, build, &j), error);
+    options->host->compile(try_to_build, &j);
+    jit_status status = failure_status(j.work, j.failure, error);
     ir_module_free(j.work);
     if (status) {
         ir_module_free(j.for_variant);
@@ -187,7 +195,7 @@ static bool admits(const variant *v, const ir_value *values)
 jit_status acquire_variant(jit_task *task, const jit_options *options, const ir_value *values,
                            variant **found, bool *is_fresh, jit_error *error)
 {
-    pthread_mutex_lock(&task->lock);
+    options->host->lock(&task->lock);
     family *f = family_for(task, options, values);
     jit_status status = f ? JIT_OK : jit_fail(error, JIT_OUT_OF_MEMORY, "out of memory while compiling");
     variant *v = f ? f->variants : NULL;
@@ -198,18 +206,18 @@ jit_status acquire_variant(jit_task *task, const jit_options *options, const ir_
         status = compile_variant(task, f, options, values, &v, error);
     if (v)
         v->users++;
-    pthread_mutex_unlock(&task->lock);
+    options->host->unlock(&task->lock);
     *found = v;
     return status;
 }
 
-void release_variant(jit_task *task, variant *v)
+void release_variant(jit_task *task, const jit_options *options, variant *v)
 {
     if (!v)
         return;
-    pthread_mutex_lock(&task->lock);
+    options->host->lock(&task->lock);
     drop(v);
-    pthread_mutex_unlock(&task->lock);
+    options->host->unlock(&task->lock);
 }
 
 void free_families(jit_task *task)

@@ -42,7 +42,7 @@ jit_status jit_fail(jit_error *error, jit_status status, const char *format, ...
 /* Finds or compiles a variant that admits the inputs. The caller releases it. */
 jit_status acquire_variant(jit_task *task, const jit_options *options, const ir_value *values,
                            variant **found, bool *is_fresh, jit_error *error);
-void release_variant(jit_task *task, variant *v);
+void release_variant(jit_task *task, const jit_options *options, variant *v);
 void free_families(jit_task *task);
 
 /* Prints a line on stderr, unless the task already has. The lock is held. */

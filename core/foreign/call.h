@@ -57,8 +57,4 @@ tornado_status foreign_build(step *s, build_options options, bool *built);
 /* As step_launch. */
 tornado_status foreign_launch(step *s, lane *l);
 
-/* Whether this thread is inside the function of a library task: of any, or of one among these steps. */
-bool foreign_is_calling(void);
-bool foreign_is_calling_for(const step *begin, const step *end);
-
 #endif

@@ -10,6 +10,7 @@
 #include "core/environment.h"
 #include "core/error.h"
 #include "core/foreign/spirv.h"
+#include "core/process/fork.h"
 #include "core/util.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -167,13 +168,13 @@ static bool is_same(const kernel_file *a, const kernel_file *b)
 
 static kernel_file *share(kernel_file *file)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     kernel_file **link = &open_files;
     while (*link && !is_same(*link, file))
         link = &(*link)->next;
     kernel_file *shared = *link = *link ?: file;
     shared->references++;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     return shared;
 }
 
@@ -197,14 +198,14 @@ void kernel_file_close(kernel_file *file)
 {
     if (!file)
         return;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     bool is_last = --file->references == 0;
     kernel_file **link = &open_files;
     while (*link != file)
         link = &(*link)->next;
     if (is_last)
         *link = file->next;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     if (is_last)
         destroy(file);
 }

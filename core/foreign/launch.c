@@ -1,6 +1,7 @@
 /* Runs a bound foreign call, between the copies to and from its stages. */
 #include "core/error.h"
 #include "core/foreign/call.h"
+#include "core/process/callout.h"
 
 /* Where the operand's array starts, as the foreign code sees it. */
 static place array_place(const step *s, const operand *o)
@@ -38,44 +39,34 @@ static tornado_status launch_kernel(const step *s, lane *l)
 
 typedef struct library_run {
     const step *step;
+    tornado_library_call call;
     int result;
-    const struct library_run *outer; /* whose function has executed another plan */
 } library_run;
 
-static _Thread_local const library_run *innermost;
-
-bool foreign_is_calling(void)
+static void run_library(void *data)
 {
-    return innermost != NULL;
-}
-
-bool foreign_is_calling_for(const step *begin, const step *end)
-{
-    for (const library_run *run = innermost; run; run = run->outer)
-        if ((uintptr_t)run->step >= (uintptr_t)begin && (uintptr_t)run->step < (uintptr_t)end)
-            return true;
-    return false;
+    library_run *run = data;
+    run->result = run->step->foreign->callee->function(&run->call);
 }
 
 static void enter_library(void *data, void *queue, void *context, void *const *values)
 {
     library_run *run = data;
     const foreign_call *call = run->step->foreign;
-    innermost = run;
-    run->result = call->callee->function(&(tornado_library_call){
+    run->call = (tornado_library_call){
         .device = run->step->lane->device,
         .queue = queue,
         .context = context,
         .arguments = values,
         .argument_count = call->operand_count,
         .data = call->callee->data,
-    });
-    innermost = run->outer;
+    };
+    call_out(run->step, run_library, run);
 }
 
 static tornado_status call_library(const step *s, lane *l)
 {
-    library_run run = {s, 0, innermost};
+    library_run run = {.step = s};
     TRY(lane_call_native(l, s->launch_arguments, s->foreign->operand_count, enter_library, &run));
     if (run.result != 0)
         return fail(TORNADO_ERROR_DEVICE, "'%s' returned %d on %s", s->foreign->callee->name, run.result,

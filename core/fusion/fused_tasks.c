@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/process/fork.h"
 
 /* Past this many, the one that has gone unused for longest is left to the plans that have it. */
 enum {
@@ -36,9 +37,9 @@ static task *find_locked(task *const *members, int count)
 
 task *fused_task_find(task *const *members, int count)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     task *found = find_locked(members, count);
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     return found;
 }
 
@@ -88,9 +89,9 @@ static tornado_status add_locked(task *const *members, int count, task **made)
 
 tornado_status fused_task_get(task *const *members, int count, task **found)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     *found = find_locked(members, count);
     tornado_status status = *found ? TORNADO_OK : add_locked(members, count, found);
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     return status;
 }

@@ -1,15 +1,81 @@
 #include "core/process/fork.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "core/backend.h"
+
+enum {
+    COURTESY_MICROSECONDS = 2000
+};
 
 int fork_generation = 1;
 
+/* It lets readers pass a waiting fork. One that had to wait might hold the dynamic loader's lock, which a
+ * thread that is already inside may need. */
+static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
+static atomic_int forks_waiting;
+static _Thread_local int depth;
+
+void forks_hold_off(void)
+{
+    if (depth++ > 0)
+        return;
+    /* Or else busy threads could keep the fork waiting for ever. */
+    if (forks_waiting)
+        usleep(COURTESY_MICROSECONDS);
+    pthread_rwlock_rdlock(&gate);
+}
+
+void forks_allow(void)
+{
+    if (--depth == 0)
+        pthread_rwlock_unlock(&gate);
+}
+
+bool forks_are_held_off(void)
+{
+    return depth > 0;
+}
+
+void lock_take(pthread_mutex_t *lock)
+{
+    forks_hold_off();
+    pthread_mutex_lock(lock);
+}
+
+void lock_drop(pthread_mutex_t *lock)
+{
+    pthread_mutex_unlock(lock);
+    forks_allow();
+}
+
+/* A fork by a thread that holds them off is a driver's, whose child runs another program. */
+static void before_fork(void)
+{
+    if (depth++ > 0)
+        return;
+    forks_waiting++;
+    pthread_rwlock_wrlock(&gate);
+    forks_waiting--;
+}
+
+static void after_fork(void)
+{
+    forks_allow();
+}
+
 static void after_fork_in_child(void)
 {
+    if (--depth > 0)
+        return;
+    gate = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+    forks_waiting = 0;
     fork_generation++;
+    backends_note_fork();
 }
 
 __attribute__((constructor)) static void watch_for_forks(void)
 {
-    pthread_atfork(NULL, NULL, after_fork_in_child);
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }

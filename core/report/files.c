@@ -13,6 +13,7 @@
 
 #include "core/error.h"
 #include "core/name_set.h"
+#include "core/process/fork.h"
 
 #define TRACE_START "["
 #define TRACE_END "\n]\n"
@@ -33,7 +34,7 @@ static tornado_status write_locked(const char *path, int flags, file_writer *wri
     if (file < 0)
         return fail_to_write(path);
     /* Where a file system has no locks, a lone writer is still right. */
-    flock(file, LOCK_EX);
+    TEMP_FAILURE_RETRY(flock(file, LOCK_EX));
     tornado_status status = write_to(file, text) ? TORNADO_OK : fail_to_write(path);
     /* A child that another thread has forked meanwhile would keep the lock past the close. */
     flock(file, LOCK_UN);
@@ -103,9 +104,9 @@ tornado_status trace_file_prepare(const char *path, char **absolute)
     char *real = realpath(path, NULL);
     if (!real)
         return fail_to_write(path);
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     tornado_status status = start_trace_locked(real);
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
     if (status == TORNADO_OK)
         *absolute = real;
     else

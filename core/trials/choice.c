@@ -6,7 +6,7 @@
 #include "core/error.h"
 #include "core/footprint.h"
 #include "core/parts/split.h"
-#include "core/stragglers.h"
+#include "core/process/stragglers.h"
 #include "core/trials/checkpoint.h"
 #include "core/trials/winners.h"
 

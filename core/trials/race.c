@@ -6,7 +6,8 @@
 
 #include "core/error.h"
 #include "core/foreign/stand_in.h"
-#include "core/stragglers.h"
+#include "core/process/caller.h"
+#include "core/process/stragglers.h"
 
 typedef struct entrant {
     race *race;
@@ -27,6 +28,18 @@ struct race {
 /* For all races. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t news = PTHREAD_COND_INITIALIZER;
+
+/* A forked child has none of the entrants' threads, and no race that it would come back to. */
+static void forget_races(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    news = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_races);
+}
 
 static void drop_steps(entrant *self)
 {
@@ -103,7 +116,7 @@ static tornado_status copy_steps(entrant *self, const tornado_plan *plan, const 
 static void enter(entrant *self, const tornado_plan *plan, const candidate *c)
 {
     pthread_t thread;
-    bool is_copied = copy_steps(self, plan, c) == TORNADO_OK;
+    bool is_copied = !caller_is_in_loader() && copy_steps(self, plan, c) == TORNADO_OK;
     pthread_mutex_lock(&lock);
     bool has_thread = is_copied && straggler_start(STRAGGLER_TRIAL, &thread, work, self) == 0;
     if (has_thread) {

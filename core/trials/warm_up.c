@@ -2,6 +2,7 @@
  * reach, and then put back each array's marks and whatever was overwritten of its replicas. So each round
  * sees what the next real execution will, and can only fail as that would. */
 #include "core/error.h"
+#include "core/process/libraries.h"
 #include "core/trials/checkpoint.h"
 
 static tornado_status rehearse(tornado_plan *plan, checkpoint *c, int64_t rounds, int64_t milliseconds)
@@ -34,7 +35,9 @@ static tornado_status warm_up(tornado_plan *plan, int64_t rounds, int64_t millis
     checkpoint c;
     w->metrics = unseen;
     w->rehearsing = true;
+    plan_hold_libraries(plan);
     tornado_status status = rehearse(plan, &c, rounds, milliseconds);
+    plan_release_libraries(plan);
     w->rehearsing = false;
     w->metrics = metrics;
     checkpoint_destroy(&c);

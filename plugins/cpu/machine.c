@@ -1,5 +1,6 @@
 #include "plugins/cpu/machine.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -70,6 +71,27 @@ static void list_processors(cpu_machine *machine, hwloc_bitmap_t allowed)
     }
 }
 
+/* With OMP_PROC_BIND, GCC's OpenMP binds the main thread as it is loaded, and only its places still tell what
+ * the process was given. Other runtimes bind later, along with threads that cover the rest. */
+static void add_openmp_places(hwloc_bitmap_t allowed)
+{
+    void *openmp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (!openmp)
+        return;
+    int (*count_places)(void) = dlsym(openmp, "omp_get_num_places");
+    int (*count_processors)(int place) = dlsym(openmp, "omp_get_place_num_procs");
+    void (*get_processors)(int place, int *ids) = dlsym(openmp, "omp_get_place_proc_ids");
+    for (int place = count_places && count_processors && get_processors ? count_places() : 0; place-- > 0;) {
+        int count = count_processors(place), *ids = calloc(count + 1, sizeof *ids);
+        if (ids)
+            get_processors(place, ids);
+        for (int i = 0; ids && i < count; i++)
+            hwloc_bitmap_set(allowed, ids[i]);
+        free(ids);
+    }
+    dlclose(openmp);
+}
+
 tornado_pl_status cpu_machine_open(cpu_machine *machine, tornado_pl_error *error)
 {
     *machine = (cpu_machine){0};
@@ -81,17 +103,19 @@ tornado_pl_status cpu_machine_open(cpu_machine *machine, tornado_pl_error *error
                        strerror(errno));
 
     hwloc_const_bitmap_t all = hwloc_topology_get_topology_cpuset(machine->topology);
-    hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+    hwloc_bitmap_t allowed = machine->allowed = hwloc_bitmap_alloc();
     machine->processors = calloc(hwloc_bitmap_weight(all), sizeof *machine->processors);
-    if (!allowed || !machine->processors) {
-        hwloc_bitmap_free(allowed);
+    if (!allowed || !machine->processors)
         return pl_out_of_memory(error);
-    }
     if (hwloc_get_cpubind(machine->topology, allowed, HWLOC_CPUBIND_PROCESS) != 0 ||
         !hwloc_bitmap_intersects(allowed, all))
         hwloc_bitmap_copy(allowed, all);
-    list_processors(machine, allowed);
-    hwloc_bitmap_free(allowed);
+    add_openmp_places(allowed);
+    hwloc_bitmap_t unlisted = hwloc_bitmap_dup(allowed);
+    if (!unlisted)
+        return pl_out_of_memory(error);
+    list_processors(machine, unlisted);
+    hwloc_bitmap_free(unlisted);
     if (!machine->processor_count)
         return pl_fail(error, TORNADO_PL_FAILED, "hwloc finds no processor that this process may use");
 
@@ -102,6 +126,7 @@ tornado_pl_status cpu_machine_open(cpu_machine *machine, tornado_pl_error *error
 
 void cpu_machine_close(cpu_machine *machine)
 {
+    hwloc_bitmap_free(machine->allowed);
     free(machine->processors);
     if (machine->topology)
         hwloc_topology_destroy(machine->topology);

@@ -8,7 +8,8 @@
 
 typedef struct cpu_machine {
     hwloc_topology_t topology;
-    /* The hardware threads in the process's affinity mask: one of each core first, then their siblings. */
+    hwloc_bitmap_t allowed; /* the process's affinity mask */
+    /* The hardware threads in it: one of each core first, then their siblings. */
     hwloc_obj_t *processors;
     unsigned processor_count;
     unsigned thread_count; /* fewer than the processors only under a cgroup's CPU quota */

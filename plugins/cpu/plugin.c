@@ -307,6 +307,7 @@ const tornado_plugin *tornado_plugin_entry(void)
         .call_native = call_native,
         .compiler_identity = compiler_identity,
         .program_save = program_save,
+        .traits = TORNADO_PL_SURVIVES_FORK,
     };
     return &plugin;
 }

@@ -3,7 +3,7 @@
  *
  * The caller's affinity is not ours to change, so it takes the seat of the processor that it's on, and that
  * worker sits the launch out. A launch is only offered to workers, and withdrawn from those that haven't
- * started: one that is slow to wake, or gone after a fork, delays nobody.
+ * started: one that is slow to wake delays nobody.
  *
  * A short launch costs what its cache misses in a row do. So all workers watch one word, and the caller
  * writes to no seat: a worker says that it runs and then looks at the offer again, while the caller withdraws
@@ -20,6 +20,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -63,6 +64,7 @@ struct cpu_pool {
     bool binds; /* not under a quota: containers that share a machine would all pick its first cores */
     pool_seat *seats;
     atomic_bool is_stopping;
+    LIST_ENTRY(cpu_pool) others;
 
     alignas(CACHE_LINE) _Atomic pool_offer offer;
 
@@ -247,9 +249,9 @@ static void start_worker(cpu_pool *pool, unsigned index)
     pthread_attr_destroy(&attributes);
     if (seat->started) {
         pthread_setname_np(seat->thread, "tornado-cpu");
-        if (pool->binds)
-            hwloc_set_thread_cpubind(pool->machine->topology, seat->thread,
-                                     pool->machine->processors[index]->cpuset, 0);
+        const cpu_machine *machine = pool->machine;
+        hwloc_set_thread_cpubind(machine->topology, seat->thread,
+                                 pool->binds ? machine->processors[index]->cpuset : machine->allowed, 0);
     }
 }
 
@@ -323,6 +325,33 @@ void cpu_pool_run(cpu_pool *pool, const cpu_job *job, void *local_memory)
     run_groups(job, first, job->group_count, local_memory);
 }
 
+/* No fork comes while a device is opened or closed. */
+static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, cpu_pool) pools;
+
+/* The child starts workers of its own. A launch that was under way may have been changing their memory. */
+static void empty_seats(cpu_pool *pool)
+{
+    bool was_idle = pthread_mutex_trylock(&pool->lock) == 0;
+    if (was_idle)
+        pthread_mutex_unlock(&pool->lock);
+    pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    atomic_store(&pool->offer, (pool_offer){0});
+    for (pool_seat *seat = pool->seats; seat < pool->seats + pool->machine->thread_count; seat++)
+        *seat = (pool_seat){.pool = pool, .local_memory = was_idle ? seat->local_memory : (pl_scratch){0}};
+}
+
+static void after_fork_in_child(void)
+{
+    for (cpu_pool *pool = LIST_FIRST(&pools); pool; pool = LIST_NEXT(pool, others))
+        empty_seats(pool);
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, after_fork_in_child);
+}
+
 cpu_pool *cpu_pool_new(const cpu_machine *machine)
 {
     cpu_pool *pool = aligned_alloc(alignof(cpu_pool), sizeof *pool);
@@ -340,11 +369,17 @@ cpu_pool *cpu_pool_new(const cpu_machine *machine)
     };
     for (unsigned i = 0; i < machine->thread_count; i++)
         seats[i] = (pool_seat){.pool = pool};
+    pthread_mutex_lock(&pools_lock);
+    LIST_INSERT_HEAD(&pools, pool, others);
+    pthread_mutex_unlock(&pools_lock);
     return pool;
 }
 
 void cpu_pool_free(cpu_pool *pool)
 {
+    pthread_mutex_lock(&pools_lock);
+    LIST_REMOVE(pool, others);
+    pthread_mutex_unlock(&pools_lock);
     atomic_store(&pool->is_stopping, true);
     for (unsigned i = 0; i < pool->machine->thread_count; i++) {
         pool_seat *seat = &pool->seats[i];

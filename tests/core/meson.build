@@ -88,7 +88,6 @@ core_suites = {
   'replay': [['on_device.c', tornado_gen.process('replay.c')], ['remote', 'ptx']],
   'resources': [['on_remote.c', 'resources.c'], ['remote']],
   'splits': [['on_device.c', tornado_gen.process('splits.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
-  'threads': [['threads.c'], every_device],
 }
 suite_settings = {
   'overlap': {'REMOTE_COPY_BYTES': '16'},
@@ -99,6 +98,9 @@ if get_option('b_sanitize') == 'none'
   core_suites += {'allocations': [['on_device.c', 'allocations.c'], ['cpu']]}
 endif
 
+# These start threads, and are in the suite 'threads' where they need no vendor's driver.
+threaded_suites = ['autotune', 'choice', 'concurrency', 'pinning', 'resources', 'splits']
+
 foreach name, parts : core_suites
   program = executable(
     'core-' + name,
@@ -107,14 +109,15 @@ foreach name, parts : core_suites
     dependencies: [fixture_dep, jansson],
   )
   foreach device : parts[1]
+    is_threaded = name in threaded_suites and device in ['cpu', 'remote']
     test(
       'core-@0@-@1@'.format(name, device.replace(':', '-')),
       program,
-      suite: 'core',
+      suite: is_threaded ? ['core', 'threads'] : 'core',
       env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder, 'LOCPATH': meson.current_build_dir()}
       + spirv_defaults.get(device, {})
       + suite_settings.get(name, {}),
-      depends: [plugins, remote_plugin, task_module, launcher, launched, tornado_devices, level_zero_driver],
+      depends: [remote_plugin, is_threaded ? plugin_by_name['cpu'] : [plugins, task_module, launcher, launched, tornado_devices, level_zero_driver]],
       timeout: 300,
     )
   endforeach

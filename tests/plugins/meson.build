@@ -85,7 +85,7 @@ endif
 
 if 'cpu' in plugin_by_name
   suites += {
-    'plugins-cpu': {'sources': files('cpu.c'), 'dependencies': rig_dep, 'depends': plugins},
+    'plugins-cpu': {'sources': files('cpu.c'), 'dependencies': rig_dep, 'depends': plugin_by_name['cpu'], 'suite': 'threads'},
     'plugins-discovery': {
       'sources': files('discovery.c'),
       'dependencies': rig_dep,

@@ -442,6 +442,8 @@ const tornado_plugin *tornado_plugin_entry(void)
         .read = remote_read,
         .launch = remote_launch,
     };
+    if (!getenv("REMOTE_STAYS_WITH_PARENT"))
+        plugin.traits = TORNADO_PL_SURVIVES_FORK;
     if (getenv("REMOTE_REPLAYS"))
         remote_add_recordings(&plugin);
     if (efficient_copy_bytes()) {

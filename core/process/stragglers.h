@@ -1,13 +1,13 @@
 /* Threads of ours that may still be at work when the program exits. A driver's compiler crashes if exit runs
  * its destructors under it, so exit waits for them. */
-#ifndef TORNADO_CORE_STRAGGLERS_H
-#define TORNADO_CORE_STRAGGLERS_H
+#ifndef TORNADO_CORE_PROCESS_STRAGGLERS_H
+#define TORNADO_CORE_PROCESS_STRAGGLERS_H
 
 #include <pthread.h>
 
 typedef enum straggler_kind {
     STRAGGLER_TRIAL,
-    STRAGGLER_EXECUTION, /* only the main thread waits for these: another may start one, and end */
+    STRAGGLER_EXECUTION, /* only exit waits for these: a thread may start one, and end */
     STRAGGLER_KIND_COUNT
 } straggler_kind;
 

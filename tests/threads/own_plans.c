@@ -1,11 +1,7 @@
 /* Each test has a process of its own, so its threads are the first to use the library. */
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "tests/core/fixture.h"
+#include "tests/threads/helpers.h"
 
 enum {
     THREADS = 16
@@ -19,26 +15,6 @@ typedef struct worker {
     uint64_t compiles;
     char failure[256];
 } worker;
-
-/* Asks in a child, because drivers don't survive a fork. */
-SUITE_SETUP(needs_its_device)
-{
-    pid_t child = fork();
-    if (child == 0)
-        _exit(tornado_device_default() ? EXIT_SUCCESS : EXIT_FAILURE);
-    int status = 0;
-    waitpid(child, &status, 0);
-    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_FAILURE)
-        suite_skip("the default device is missing");
-}
-
-static bool all_are(const int *array, int value)
-{
-    for (int i = 0; i < N; i++)
-        if (array[i] != value)
-            return false;
-    return true;
-}
 
 static void *start(void *argument)
 {
@@ -74,7 +50,7 @@ static bool create_run_destroy(worker *w)
         tornado_graph *g = tornado_graph_new("g");
         tornado_task(g, "t", fill, out, w->number, N);
         tornado_plan *plan = plan_of(g);
-        right = tornado_plan_execute(plan) == TORNADO_OK && all_are(out, w->number);
+        right = tornado_plan_execute(plan) == TORNADO_OK && all_are(out, N, w->number);
         tornado_plan_free(plan);
         tornado_array_free(out);
     }
@@ -93,7 +69,7 @@ static bool bind_own_arrays(worker *w)
     tornado_plan *plan = tornado_plan_new(w->shared);
     tornado_plan_set_arg(plan, "g.t", 0, y);
     tornado_plan_set_arg(plan, "g.t", 1, x);
-    bool right = tornado_plan_execute(plan) == TORNADO_OK && all_are(y, w->number + 100);
+    bool right = tornado_plan_execute(plan) == TORNADO_OK && all_are(y, N, w->number + 100);
     w->compiles = metric_of(plan, TORNADO_COMPILES);
     tornado_plan_free(plan);
     return right;
@@ -117,8 +93,8 @@ static bool run_and_fail(worker *w)
     for (int i = 0; i < 100 && right; i++) {
         int *out = tornado_array_new(int, N);
         right = !tornado_array_new(int, -1 - w->number) &&
-                tornado_run(add, out, w->shared, w->number, N) == TORNADO_OK && all_are(out, w->number + 7) &&
-                strstr(tornado_error(), own);
+                tornado_run(add, out, w->shared, w->number, N) == TORNADO_OK &&
+                all_are(out, N, w->number + 7) && strstr(tornado_error(), own);
         tornado_array_free(out);
     }
     return right;

@@ -1,0 +1,53 @@
+#include "core/process/shelter.h"
+
+#include <fenv.h>
+#include <stdlib.h>
+
+#include "core/process/caller.h"
+#include "core/process/fork.h"
+#include "core/util.h"
+
+enum {
+    ENOUGH_STACK_BYTES = 4 << 20
+};
+
+typedef struct errand {
+    tornado_status (*work)(void *argument);
+    void *argument;
+    bool holds_off_forks;
+    first_error failure;
+} errand;
+
+static void *run_errand(void *argument)
+{
+    errand *e = argument;
+    if (e->holds_off_forks)
+        forks_hold_off();
+    first_error_keep(&e->failure, e->work(e->argument), NULL);
+    if (e->holds_off_forks)
+        forks_allow();
+    return NULL;
+}
+
+static tornado_status call_with_stack(tornado_status (*work)(void *argument), void *argument)
+{
+    errand e = {work, argument, forks_are_held_off(), {0}};
+    pthread_t thread;
+    if (caller_stack_left() >= ENOUGH_STACK_BYTES || caller_is_in_loader() ||
+        thread_start(&thread, run_errand, &e) != 0)
+        return work(argument);
+    pthread_join(thread, NULL);
+    tornado_status status = first_error_raise(&e.failure);
+    free(e.failure.message);
+    return status;
+}
+
+tornado_status call_sheltered(tornado_status (*work)(void *argument), void *argument)
+{
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    tornado_status status = call_with_stack(work, argument);
+    fesetenv(&callers);
+    return status;
+}
