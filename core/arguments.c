@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/util.h"
 
 static size_t padded(size_t bytes)
 {
@@ -117,18 +118,37 @@ void arguments_set_all(arguments *a, const void *const *values)
     }
 }
 
-typedef union scalar {
-    uint8_t u8;
-    uint16_t u16;
-    uint32_t u32;
-    uint64_t u64;
-    _Float16 f16;
-    float f32;
-    double f64;
-    const void *pointer;
-} scalar;
+tornado_status argument_value_of(const tornado_value *given, argument_value *value)
+{
+    /* Other languages don't expect an integer to wrap. */
+    *value = (argument_value){.kind = VALUE_FLOAT};
+    switch (given->kind) {
+    case TORNADO_KIND_BOOL:
+        value->number = given->as.integer != 0;
+        return TORNADO_OK;
+    case TORNADO_KIND_SIGNED:
+        value->number = given->as.integer;
+        return TORNADO_OK;
+    case TORNADO_KIND_UNSIGNED:
+        value->number = given->as.unsigned_integer;
+        return TORNADO_OK;
+    case TORNADO_KIND_FLOAT:
+        value->number = given->as.real;
+        return TORNADO_OK;
+    case TORNADO_KIND_POINTER:
+    case TORNADO_KIND_CONTEXT:
+        *value = (argument_value){.kind = VALUE_POINTER, .pointer = given->as.pointer};
+        return TORNADO_OK;
+    case TORNADO_KIND_STRUCT:
+        *value = (argument_value){.kind = VALUE_STRUCT, .pointer = given->as.pointer, .bytes = given->bytes};
+        return value->pointer ? TORNADO_OK : fail_null("struct's address", NULL);
+    default:
+        return fail(TORNADO_ERROR_ARGUMENT, "%d is no kind of argument", (int)given->kind);
+    }
+}
 
-static tornado_status to_integer(const jit_parameter *parameter, const argument_value *value, scalar *to)
+static tornado_status to_integer(const jit_parameter *parameter, const argument_value *value,
+                                 argument_room *to)
 {
     long double whole = truncl(value->number);
     bool is_signed = parameter->kind == JIT_SIGNED;
@@ -148,10 +168,31 @@ static tornado_status to_integer(const jit_parameter *parameter, const argument_
     return TORNADO_OK;
 }
 
-static tornado_status convert(const jit_parameter *parameter, const argument_value *value, scalar *to)
+static tornado_status check_struct(const jit_parameter *parameter, const argument_value *value)
 {
-    if (parameter->kind == JIT_STRUCT || parameter->kind == JIT_CONTEXT)
+    if (value->kind != VALUE_STRUCT)
         return fail(TORNADO_ERROR_ARGUMENT, "'%s' is neither a number nor an array", parameter->name);
+    if (parameter->kind != JIT_STRUCT)
+        return fail(TORNADO_ERROR_ARGUMENT, "'%s' takes no struct", parameter->name);
+    if (value->bytes != parameter->bytes)
+        return fail(TORNADO_ERROR_ARGUMENT, "'%s' takes a struct of %zu bytes, not %zu", parameter->name,
+                    parameter->bytes, value->bytes);
+    return TORNADO_OK;
+}
+
+tornado_status argument_convert(const jit_parameter *parameter, const argument_value *value,
+                                argument_room *to, const void **converted)
+{
+    *to = (argument_room){.u64 = 0};
+    *converted = value->kind == VALUE_STRUCT ? value->pointer : to;
+    if (parameter->kind == JIT_STRUCT || value->kind == VALUE_STRUCT)
+        return check_struct(parameter, value);
+    if (parameter->kind == JIT_CONTEXT) {
+        if (value->kind != VALUE_POINTER || value->pointer)
+            return fail(TORNADO_ERROR_ARGUMENT, "'%s' takes only TORNADO_CONTEXT, a null pointer",
+                        parameter->name);
+        return TORNADO_OK;
+    }
     if (parameter->kind == JIT_POINTER) {
         if (value->kind == VALUE_FLOAT || value->number != 0)
             return fail(TORNADO_ERROR_ARGUMENT, "'%s' takes an array, not a number", parameter->name);
@@ -179,12 +220,13 @@ tornado_status arguments_assign(arguments *a, int index, const argument_value *v
     if (index < 0 || index >= a->signature->parameter_count)
         return fail(TORNADO_ERROR_ARGUMENT, "there is no argument %d: the task takes %d, numbered from 0",
                     index, a->signature->parameter_count);
-    scalar converted = {.u64 = 0};
-    TRY(convert(&a->signature->parameters[index], value, &converted));
+    argument_room room;
+    const void *converted;
+    TRY(argument_convert(&a->signature->parameters[index], value, &room, &converted));
     pin *pins = a->pins;
     for (int i = 0; i < index; i++)
         pins += pins_for(&a->signature->parameters[i]);
-    store(a, index, pins, (const char *)&converted);
+    store(a, index, pins, converted);
     return TORNADO_OK;
 }
 

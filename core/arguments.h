@@ -2,6 +2,8 @@
 #ifndef TORNADO_CORE_ARGUMENTS_H
 #define TORNADO_CORE_ARGUMENTS_H
 
+#include <tornado/module.h>
+
 #include "compiler/jit.h"
 #include "core/array.h"
 
@@ -36,15 +38,34 @@ void arguments_set_all(arguments *a, const void *const *values);
 /* What tornado_plan_set_arg was given. */
 typedef struct argument_value {
     enum {
-        VALUE_INTEGER,
-        VALUE_FLOAT,
-        VALUE_POINTER
+        VALUE_INTEGER, /* wraps to fit an integer */
+        VALUE_FLOAT,   /* must fit */
+        VALUE_POINTER,
+        VALUE_STRUCT
     } kind;
     long double number;
     const void *pointer;
+    size_t bytes; /* of a struct */
 } argument_value;
 
-/* Converts as a call would. Fails where C would refuse, or leave the result undefined. */
+tornado_status argument_value_of(const tornado_value *given, argument_value *value);
+
+typedef union argument_room {
+    uint8_t u8;
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+    _Float16 f16;
+    float f32;
+    double f64;
+    const void *pointer;
+} argument_room;
+
+/* Converts as a call would, and tells where the result is: in `room`, unless it is a struct. Fails where C
+ * would refuse, or leave the result undefined. */
+tornado_status argument_convert(const jit_parameter *parameter, const argument_value *value,
+                                argument_room *room, const void **converted);
+/* Likewise, into argument `index`. */
 tornado_status arguments_assign(arguments *a, int index, const argument_value *value);
 
 /* The name of a parameter that points into the array, or NULL. */

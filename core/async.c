@@ -55,8 +55,8 @@ visit result_enter(const tornado_result *result, intent why, const char *where)
 {
     if (result)
         return plan_enter(result->plan, why, where);
-    fail(TORNADO_ERROR_ARGUMENT, "%s: the result is null, as it is before a plan's first execution", where);
-    return (visit){NULL, TORNADO_ERROR_ARGUMENT};
+    fail(TORNADO_ERROR_ARGUMENT, "the result is null, as it is before a plan's first execution");
+    return (visit){NULL, fail_at(TORNADO_ERROR_ARGUMENT, where)};
 }
 
 tornado_status plan_collect_background(tornado_plan *plan)

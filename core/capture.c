@@ -1,6 +1,8 @@
 /* tornado_task and tornado_run get their arguments in three moves: a `begin` function notes what the call is
  * for, the macro calls the task's capture function, and that hands the arguments to tornado_record_capture.
  * An argument may itself use either macro, so each thread keeps a stack of calls that have begun. */
+#include "core/capture.h"
+
 #include <stdlib.h>
 
 #include "core/error.h"
@@ -42,14 +44,27 @@ static void create_cleanup_key(void)
     has_cleanup_key = pthread_key_create(&cleanup_key, clean_up) == 0;
 }
 
+/* Before the state holds anything. */
+static tornado_status arrange_cleanup(void)
+{
+    if (state.frames || state.cache)
+        return TORNADO_OK;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_cleanup_key);
+    if (!has_cleanup_key || pthread_setspecific(cleanup_key, &state) != 0)
+        return fail(TORNADO_ERROR_OUT_OF_MEMORY, "out of thread-specific keys");
+    return TORNADO_OK;
+}
+
+tornado_status capture_run(task *t, const void *const *values)
+{
+    TRY(arrange_cleanup());
+    return run_task(&state.cache, t, values);
+}
+
 static tornado_status push(frame f, tornado_function function, const char *spelling)
 {
-    if (!state.frames) {
-        static pthread_once_t once = PTHREAD_ONCE_INIT;
-        pthread_once(&once, create_cleanup_key);
-        if (!has_cleanup_key || pthread_setspecific(cleanup_key, &state) != 0)
-            return fail(TORNADO_ERROR_OUT_OF_MEMORY, "out of thread-specific keys");
-    }
+    TRY(arrange_cleanup());
     TRY(RESERVE(state.frames, state.capacity, state.depth + 1));
     TRY(task_find(function, spelling, &f.task));
     state.frames[state.depth++] = f;

@@ -6,8 +6,7 @@
 
 visit claim_refuse(claim *c, intent why, tornado_status status, const char *where)
 {
-    if (where)
-        fail_within(status, "%s", where);
+    fail_at(status, where);
     if (why == TO_SET_UP && !atomic_flag_test_and_set(&c->has_refused)) {
         first_error_keep(&c->refusal, status, NULL);
         c->has_refusal = true;

@@ -16,6 +16,14 @@ tornado_status fail(tornado_status status, const char *format, ...) __attribute_
 tornado_status fail_within(tornado_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* The same for a failure, with the caller's place if there is one. Passes TORNADO_OK through. */
+static inline tornado_status fail_at(tornado_status status, const char *where)
+{
+    if (status != TORNADO_OK && where)
+        fail_within(status, "%s", where);
+    return status;
+}
+
 static inline tornado_status fail_out_of_memory(void)
 {
     fail(TORNADO_ERROR_OUT_OF_MEMORY, "out of host memory");

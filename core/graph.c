@@ -104,10 +104,8 @@ static tornado_status raise_error(const tornado_graph *graph)
 
 tornado_status graph_keep(tornado_graph *graph, tornado_status status, const char *where)
 {
-    if (status == TORNADO_OK)
-        return status;
-    if (!graph)
-        return fail_within(status, "%s", where);
+    if (status == TORNADO_OK || !graph)
+        return fail_at(status, where);
     ENTER(enter(graph, TO_SET_UP, where));
     return keep(graph, status, where);
 }
@@ -156,8 +154,8 @@ static tornado_status append(tornado_graph *graph, node *n)
     node_release(n);
     if (!entry)
         return fail_out_of_memory();
-    return fail(TORNADO_ERROR_ARGUMENT, "there is already a task \"%s\", from %s", (*entry)->name,
-                (*entry)->where);
+    return fail(TORNADO_ERROR_ARGUMENT, "there is already a task \"%s\"%s%s", (*entry)->name,
+                (*entry)->where ? ", from " : "", (*entry)->where ?: "");
 }
 
 static tornado_status add_task(tornado_graph *graph, const char *name, task *t, declaration *d,

@@ -25,6 +25,14 @@ tornado_status tornado_plan_with_grid_(tornado_plan *plan, const char *name, tor
     return plan_change_steps(plan, name, set_grid, &grid, where);
 }
 
+tornado_status tornado_plan_set_grid(tornado_plan *plan, const char *name, const tornado_grid *grid)
+{
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
+    if (!grid)
+        return first_error_keep(&plan->error, fail_null("grid", NULL), __func__);
+    return plan_change_steps(plan, name, set_grid, grid, __func__);
+}
+
 tornado_status tornado_plan_with_default_scheduler(tornado_plan *plan)
 {
     ENTER(plan_enter(plan, TO_SET_UP, __func__));

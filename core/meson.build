@@ -79,6 +79,8 @@ core_sources = files(
   'run.c',
   'scratch.c',
   'size.c',
+  'source/build.c',
+  'source/module.c',
   'spans.c',
   'step_bind.c',
   'step_direct.c',
@@ -108,6 +110,15 @@ core_dependencies = [jansson, xxhash, threads, libm, libdl, jit_dep, plugin_comm
 
 # The library finds its plugins beside itself, in the build tree as in an installation.
 run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)
+
+# From the installed library to tornado-cc, so that the installation can be moved.
+lib_to_bin = run_command(
+  'realpath', '--canonicalize-missing', '--no-symlinks',
+  '--relative-to', get_option('prefix') / get_option('libdir'),
+  get_option('prefix') / get_option('bindir'),
+  check: true,
+).stdout().strip()
+configure_file(output: 'folders.h', configuration: {'LIB_TO_BIN': '"@0@"'.format(lib_to_bin)})
 
 libtornado = shared_library(
   'tornado',

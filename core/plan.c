@@ -302,19 +302,28 @@ static tornado_status set_argument(tornado_plan *plan, const char *name, assignm
 tornado_status tornado_plan_set_integer_(tornado_plan *plan, const char *name, int index, long double value,
                                          const char *where)
 {
-    return set_argument(plan, name, (assignment){index, {VALUE_INTEGER, value, NULL}}, where);
+    return set_argument(plan, name, (assignment){index, {.kind = VALUE_INTEGER, .number = value}}, where);
 }
 
 tornado_status tornado_plan_set_float_(tornado_plan *plan, const char *name, int index, long double value,
                                        const char *where)
 {
-    return set_argument(plan, name, (assignment){index, {VALUE_FLOAT, value, NULL}}, where);
+    return set_argument(plan, name, (assignment){index, {.kind = VALUE_FLOAT, .number = value}}, where);
 }
 
 tornado_status tornado_plan_set_pointer_(tornado_plan *plan, const char *name, int index, const void *value,
                                          const char *where)
 {
-    return set_argument(plan, name, (assignment){index, {VALUE_POINTER, 0, value}}, where);
+    return set_argument(plan, name, (assignment){index, {.kind = VALUE_POINTER, .pointer = value}}, where);
+}
+
+tornado_status tornado_plan_set_value(tornado_plan *plan, const char *name, int index,
+                                      const tornado_value *value)
+{
+    ENTER(plan_enter(plan, TO_SET_UP, __func__));
+    assignment a = {.index = index};
+    TRY(keep(plan, value ? argument_value_of(value, &a.value) : fail_null("value", NULL), __func__));
+    return plan_change_steps(plan, name, assign, &a, __func__);
 }
 
 static tornado_status select_graphs(tornado_plan *plan, size_t first, size_t count)

@@ -68,7 +68,7 @@ tornado_status tornado_result_transfer_to_host_(tornado_result *result, const vo
         status = deliver(result, arrays, count);
         report_end(result->plan->history.latest, FOR_REQUEST);
     }
-    return status == TORNADO_OK ? status : fail_within(status, "%s", where);
+    return fail_at(status, where);
 }
 
 /* Gives NULL for an array that the plan knows nothing of. */
@@ -102,7 +102,7 @@ tornado_status tornado_result_transfer_range_(tornado_result *result, const void
 {
     ENTER(result_enter(result, TO_USE, where));
     tornado_status status = deliver_range(result, &(elements){pointer, element_bytes, first, count});
-    return status == TORNADO_OK ? status : fail_within(status, "%s", where);
+    return fail_at(status, where);
 }
 
 /* Before the first execution there is nothing on a device, so nothing moves. */
@@ -128,7 +128,7 @@ tornado_status tornado_plan_transfer_range_(tornado_plan *plan, const void *poin
     tornado_status status = find_range(plan, &(elements){pointer, element_bytes, first, count}, &r, &range);
     if (status == TORNADO_OK && r)
         status = refresh(plan, r, range);
-    return status == TORNADO_OK ? status : fail_within(status, "%s", where);
+    return fail_at(status, where);
 }
 
 /* Of the steps with that name, the last one that ran. */
@@ -175,5 +175,5 @@ tornado_status tornado_result_value_(const tornado_result *result, const char *n
 {
     ENTER(result_enter(result, TO_READ, where));
     tornado_status status = copy_value(result, name, out, bytes, is_float);
-    return status == TORNADO_OK ? status : fail_within(status, "%s", where);
+    return fail_at(status, where);
 }

@@ -37,11 +37,31 @@ static task *new_task(const tornado_record *record)
     return t;
 }
 
+static _Thread_local task_catch *catching;
+
+void task_catch_records(task_catch *into)
+{
+    catching = into;
+}
+
+static void catch_task(task *t)
+{
+    catching->dropped_one |= !t;
+    if (t) {
+        *catching->end = t;
+        catching->end = &t->next;
+    }
+}
+
 void tornado_record_register(const tornado_record *record)
 {
     if (!record)
         return;
     task *t = new_task(record);
+    if (catching) {
+        catch_task(t);
+        return;
+    }
     if (!t) {
         dropped_a_record = true;
         return;
@@ -153,8 +173,10 @@ static tornado_status load_locked(task *t, const char *library)
     return *library && !t->library ? fail_out_of_memory() : call_sheltered(read_record, t);
 }
 
-static tornado_status load(task *t)
+tornado_status task_load(task *t)
 {
+    if (t->jit)
+        return TORNADO_OK;
     if (t->record->version > TORNADO_RECORD_VERSION)
         return fail(TORNADO_ERROR_UNSUPPORTED,
                     "'%s' was built by a newer tornado-cc: its record has version %u, and this library reads "
@@ -162,7 +184,7 @@ static tornado_status load(task *t)
                     t->record->name, t->record->version, TORNADO_RECORD_VERSION);
     release_retired();
 
-    const char *library = library_of(t->record);
+    const char *library = t->handle ? "" : library_of(t->record);
     lock_take(&t->lock);
     tornado_status status = t->jit ? TORNADO_OK : load_locked(t, library);
     lock_drop(&t->lock);
@@ -187,7 +209,7 @@ tornado_status task_find(tornado_function function, const char *spelling, task *
             TORNADO_ERROR_NOT_A_TASK,
             "'%s' is no task: mark its definition TORNADO_TASK, and compile that file with tornado-cc",
             spelling);
-    tornado_status status = t->jit ? TORNADO_OK : load(t);
+    tornado_status status = task_load(t);
     if (status == TORNADO_OK)
         *found = t;
     else
@@ -236,6 +258,8 @@ void task_release(task *t)
     programs_free(&t->programs);
     if (t->jit)
         jit_task_free(t->jit);
+    if (t->handle)
+        dlclose(t->handle);
     pthread_mutex_destroy(&t->lock);
     free(t->library);
     free(t);

@@ -19,6 +19,7 @@ typedef struct task {
     bool may_have_variables;
     program_list programs;
     atomic_size_t references;
+    void *handle; /* of a module's task: from dlopen, so that its record is never unloaded */
     struct task *next;
 } task;
 
@@ -26,6 +27,18 @@ extern const jit_host task_host;
 
 /* Gives a reference. `spelling` is the function as the caller wrote it. */
 tornado_status task_find(tornado_function function, const char *spelling, task **found);
+/* Sets `jit`, unless it is set. task_find does this. */
+tornado_status task_load(task *t);
+
+/* A list that takes tasks in place of the registry, each with its only reference. */
+typedef struct task_catch {
+    task **end;
+    bool dropped_one; /* for lack of memory */
+} task_catch;
+
+/* It gets those of the objects that this thread loads, until a call with NULL. */
+void task_catch_records(task_catch *into);
+
 /* Gives the only reference to a task that calls these in order. It has no record. */
 tornado_status task_fuse(task *const *members, int count, task **made);
 task *task_retain(task *t);

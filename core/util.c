@@ -54,8 +54,7 @@ tornado_status first_error_keep(first_error *error, tornado_status status, const
 {
     if (status == TORNADO_OK)
         return status;
-    if (where)
-        fail_within(status, "%s", where);
+    fail_at(status, where);
     if (error->status == TORNADO_OK)
         *error = (first_error){status, strdup(tornado_error())};
     return status;
@@ -71,5 +70,5 @@ tornado_status first_error_raise(const first_error *error)
 tornado_status fail_null(const char *what, const char *where)
 {
     fail(TORNADO_ERROR_ARGUMENT, "the %s is null", what);
-    return where ? fail_within(TORNADO_ERROR_ARGUMENT, "%s", where) : TORNADO_ERROR_ARGUMENT;
+    return fail_at(TORNADO_ERROR_ARGUMENT, where);
 }

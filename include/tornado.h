@@ -19,6 +19,7 @@
 #include <tornado/device.h>
 #include <tornado/foreign.h>
 #include <tornado/graph.h>
+#include <tornado/module.h>
 #include <tornado/plan.h>
 #include <tornado/profiler.h>
 #include <tornado/result.h>

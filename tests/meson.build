@@ -31,6 +31,7 @@ subdir('core')
 subdir('threads')
 subdir('fpga')
 subdir('inputs')
+subdir('source')
 
 foreach name, suite : suites
   program = executable(

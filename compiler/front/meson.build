@@ -41,6 +41,7 @@ front_library = static_library(
   'parse.c',
   'pragma.c',
   'selection.c',
+  'signature.c',
   'source.c',
   'stmt.c',
   'token.c',

@@ -132,6 +132,7 @@ static void write_record(const c_record *record, const char *prefix, FILE *out)
     const c_task *task = &record->task;
     write_capture(task->source, task->cursor, prefix, out);
     write_thunk(task, prefix, out);
+    c_write_signature(task, prefix, out);
     fprintf(out, "static const unsigned char %sbytecode_[] = {", prefix);
     for (size_t i = 0; i < record->bytecode.size; i++)
         fprintf(out, "%s%d,", i % 32 ? "" : "\n    ", record->bytecode.bytes[i]);
@@ -146,8 +147,8 @@ static void write_record(const c_record *record, const char *prefix, FILE *out)
     fprintf(out, "0};\nstatic const tornado_record %srecord_ = {\n", prefix);
     fprintf(out, "    %d, \"%s\", (tornado_function)%s, (tornado_function)%scapture_, %sthunk_,\n",
             TORNADO_RECORD_VERSION, task->entry->name, task->entry->name, prefix, prefix);
-    fprintf(out, "    %sbytecode_, sizeof %sbytecode_, %svariables_, %d, %simports_, %d\n};\n", prefix,
-            prefix, prefix, task->externals.count, prefix, task->imports.count);
+    fprintf(out, "    %sbytecode_, sizeof %sbytecode_, %svariables_, %d, %simports_, %d, &%ssignature_\n};\n",
+            prefix, prefix, prefix, task->externals.count, prefix, task->imports.count, prefix);
 }
 
 static const char *prefix_of(const c_record *record)

@@ -12,5 +12,7 @@ typedef struct c_record {
 typedef IR_VECTOR(c_record *) c_records;
 
 void c_write_unit(c_source *source, c_records records, FILE *out);
+/* Defines `prefix`signature_. */
+void c_write_signature(const c_task *task, const char *prefix, FILE *out);
 
 #endif

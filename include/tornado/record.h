@@ -7,7 +7,7 @@
 extern "C" {
 #endif
 
-#define TORNADO_RECORD_VERSION 1
+#define TORNADO_RECORD_VERSION 2
 
 typedef void (*tornado_function)(void);
 
@@ -16,6 +16,32 @@ typedef struct tornado_record_variable {
     const volatile void *address;
     __SIZE_TYPE__ bytes; /* 0 for an array whose size the file can't see */
 } tornado_record_variable;
+
+typedef enum tornado_kind {
+    TORNADO_KIND_VOID,
+    TORNADO_KIND_BOOL,
+    TORNADO_KIND_SIGNED,
+    TORNADO_KIND_UNSIGNED,
+    TORNADO_KIND_FLOAT,
+    TORNADO_KIND_POINTER,
+    TORNADO_KIND_STRUCT, /* or any other type that is passed as its bytes, such as a union or a vector */
+    TORNADO_KIND_CONTEXT
+} tornado_kind;
+
+/* The elements of a pointer are what it points to, or for `float a[n][m]` the floats. Others have none. */
+typedef struct tornado_parameter {
+    const char *name;
+    const char *type; /* as C spells it */
+    __SIZE_TYPE__ bytes, element_bytes;
+    tornado_kind kind, element_kind;
+    int is_const; /* whether the elements are */
+} tornado_parameter;
+
+typedef struct tornado_signature {
+    const tornado_parameter *parameters;
+    __SIZE_TYPE__ parameter_count;
+    const tornado_parameter *result; /* its name is "" */
+} tornado_signature;
 
 typedef struct tornado_record {
     unsigned version;
@@ -31,6 +57,7 @@ typedef struct tornado_record {
     unsigned variable_count;
     const tornado_function *imports; /* marked helpers of other files, in the bytecode's order */
     unsigned import_count;
+    const tornado_signature *signature; /* from version 2 */
 } tornado_record;
 
 /* Called by a constructor and a destructor beside the record. */

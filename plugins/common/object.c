@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/statvfs.h>
@@ -19,7 +18,7 @@ static unsigned long next_serial(void)
     return atomic_fetch_add(&serial, 1);
 }
 
-pl_path pl_object_path(const pl_path *directory)
+static pl_path new_path_in(const pl_path *directory)
 {
     char name[32];
     snprintf(name, sizeof name, "kernel-%lu.so", next_serial());
@@ -39,7 +38,7 @@ static tornado_pl_status load_from_disk(const tornado_pl_source *object, void **
 {
     pl_path directory;
     PL_TRY(pl_directory_create(&directory, error));
-    pl_path path = pl_object_path(&directory);
+    pl_path path = new_path_in(&directory);
     struct statvfs mount;
     bool is_ready = statvfs(directory.text, &mount) == 0 && !(mount.f_flag & ST_NOEXEC) &&
                     pl_file_write(&path, object->bytes, object->byte_count, error) == TORNADO_PL_OK;
@@ -93,13 +92,4 @@ tornado_pl_status pl_object_load_bytes(const void *bytes, size_t count, void **l
     PL_TRY(check_object(&object, error));
     tornado_pl_status status = load_from_disk(&object, library, error);
     return status == TORNADO_PL_UNAVAILABLE ? load_from_memory(&object, library, error) : status;
-}
-
-tornado_pl_status pl_object_load(const pl_path *object, void **library, tornado_pl_error *error)
-{
-    pl_bytes bytes;
-    PL_TRY(pl_file_read(object->text, &bytes, error));
-    tornado_pl_status status = pl_object_load_bytes(bytes.start, bytes.count, library, error);
-    free(bytes.start);
-    return status;
 }

@@ -9,9 +9,4 @@
 tornado_pl_status pl_object_load_bytes(const void *bytes, size_t count, void **library,
                                        tornado_pl_error *error);
 
-/* Where to put one: a path that dlopen has not seen. */
-pl_path pl_object_path(const pl_path *directory);
-/* Gives dlopen's handle, even on a noexec mount. The file may be removed afterwards. */
-tornado_pl_status pl_object_load(const pl_path *object, void **library, tornado_pl_error *error);
-
 #endif
