@@ -1,5 +1,15 @@
 # Tests stay out of the user's cache. A suite makes a temporary one, and any other program has none.
-add_test_setup('isolated', env: {'TORNADO_CACHE_DIR': '/dev/null'}, is_default: true)
+test_env = {'TORNADO_CACHE_DIR': '/dev/null'}
+if get_option('b_sanitize') != 'none'
+  # Tests ask for more memory than there is. LLVM, in PoCL, replaces a thread's signal stack. The leak check crashes
+  # on the thread-local storage of drivers that have been unloaded.
+  test_env += {
+    'ASAN_OPTIONS': 'allocator_may_return_null=1:use_sigaltstack=0:intercept_tls_get_addr=0',
+    'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(meson.current_source_dir() / 'drivers.leaks'),
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  }
+endif
+add_test_setup('isolated', env: test_env, is_default: true)
 
 check = dependency('check', required: get_option('tests'))
 if not check.found()

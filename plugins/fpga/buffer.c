@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "plugins/fpga/fpga.h"
 
@@ -85,7 +86,9 @@ bool fpga_is_at(const tornado_pl_buffer *buffer, fpga_place place)
 static tornado_pl_status allocate(tornado_pl_device *device, uint64_t bytes, int bank,
                                   xrtBufferHandle *object, tornado_pl_error *error)
 {
-    *object = device->xrt->BOAlloc(device->handle, bytes, XRT_BO_FLAGS_NONE, bank);
+    /* XRT hands the size to aligned_alloc, which a host built with a sanitizer holds to whole pages. */
+    uint64_t page = sysconf(_SC_PAGESIZE), pages = bytes / page + (bytes % page != 0);
+    *object = device->xrt->BOAlloc(device->handle, pages * page, XRT_BO_FLAGS_NONE, bank);
     if (*object)
         return TORNADO_PL_OK;
     bool made_room = false;

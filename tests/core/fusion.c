@@ -163,9 +163,9 @@ TEST(options_that_go_by_tasks_undo_a_run)
 
 TEST(a_run_that_cannot_be_built_falls_back_to_its_tasks)
 {
-    chain_of_two c = run_chain();
     if (strcmp(tornado_device_get_info(tornado_device_default())->backend, "remote") != 0)
         SKIP("only the test back end refuses a source on request");
+    chain_of_two c = run_chain();
     tornado_plan_with_compiler_flags(c.plan, "remote", "-DKNOWN");
     assert_runs(c, 1, 11);
     remote_counters()->unbuildable_source = remote_counters()->last_source;

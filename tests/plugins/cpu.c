@@ -31,21 +31,24 @@ static test_rig open_cpu(void)
     return rig_open(tornado_device_find("cpu"));
 }
 
-static void assert_compiles_and_runs(const test_rig *rig, int value)
+static tornado_pl_program *assert_compiles_and_runs(const test_rig *rig, int value)
 {
     char text[256];
     snprintf(text, sizeof text, KERNEL("*(int *)a[0] = %d;"), value);
     int result = 0;
-    /* Left loaded, so that a later program could be mistaken for it. */
-    run(rig, rig_compile(rig, text), &result, 1, 0);
+    tornado_pl_program *program = rig_compile(rig, text);
+    run(rig, program, &result, 1, 0);
     ck_assert_int_eq(result, value);
+    return program;
 }
 
 static void assert_compiles_twice(void)
 {
     test_rig rig = open_cpu();
-    assert_compiles_and_runs(&rig, 1);
-    assert_compiles_and_runs(&rig, 2);
+    /* Left loaded, so that the second could be mistaken for it. */
+    tornado_pl_program *first = assert_compiles_and_runs(&rig, 1);
+    rig.plugin->program_destroy(assert_compiles_and_runs(&rig, 2));
+    rig.plugin->program_destroy(first);
     rig_close(&rig);
 }
 
@@ -238,7 +241,7 @@ TEST(one_group_starts_no_thread)
 {
     int threads = count_entries("/proc/self/task");
     test_rig rig = open_cpu();
-    assert_compiles_and_runs(&rig, 1);
+    rig.plugin->program_destroy(assert_compiles_and_runs(&rig, 1));
     ck_assert_int_eq(count_entries("/proc/self/task"), threads);
     rig_close(&rig);
 }

@@ -1,5 +1,4 @@
 /* The template plugin, with the fault that the variable FAULT names. */
-#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,7 +66,7 @@ static tornado_pl_status queue_write(tornado_pl_queue *queue, tornado_pl_buffer 
                                      const void *from, uint64_t bytes, tornado_pl_error *error)
 {
     if (has("crash") && !bytes)
-        raise(SIGSEGV);
+        abort();
     if (has("exit") && !bytes)
         exit(EXIT_SUCCESS);
     if (has("hang") && !bytes)
