@@ -69,7 +69,10 @@ static void after_fork_in_child(void)
 {
     if (--depth > 0)
         return;
-    gate = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+    /* Unlocking is what a sanitizer goes by. It isn't enough for glibc, which knows a writer by its thread's
+     * id. */
+    pthread_rwlock_unlock(&gate);
+    pthread_rwlock_init(&gate, NULL);
     forks_waiting = 0;
     fork_generation++;
     backends_note_fork();

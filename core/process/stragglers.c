@@ -73,16 +73,26 @@ void stragglers_wait_at_exit(void)
         is_registered = __cxa_thread_atexit_impl(at_thread_end, NULL, &lock) == 0;
 }
 
-static void forget_them(void)
+static void before_fork(void)
 {
-    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    finished = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    pthread_mutex_lock(&lock);
+}
+
+static void after_fork(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void after_fork_in_child(void)
+{
+    pthread_cond_init(&finished, NULL);
     memset(running, 0, sizeof running);
+    after_fork();
 }
 
 /* The thread that loads the library is nearly always the one that exits. */
 __attribute__((constructor)) static void start(void)
 {
-    pthread_atfork(NULL, NULL, forget_them);
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
     stragglers_wait_at_exit();
 }

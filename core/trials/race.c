@@ -32,8 +32,8 @@ static pthread_cond_t news = PTHREAD_COND_INITIALIZER;
 /* A forked child has none of the entrants' threads, and no race that it would come back to. */
 static void forget_races(void)
 {
-    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    news = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    pthread_mutex_init(&lock, NULL);
+    pthread_cond_init(&news, NULL);
 }
 
 __attribute__((constructor)) static void watch_for_forks(void)

@@ -32,6 +32,7 @@ typedef struct remote_state {
     atomic_ulong last_source, quick_source, unbuildable_source, refused_source;
     atomic_long pinned_bytes, pins, unfinished_commands;
     atomic_bool refuses_pins;
+    atomic_bool skips_garbage;     /* which takes most of a large allocation's time */
     atomic_bool leaders_run_ahead; /* as far as they can, in place of as little */
 } remote_state;
 

@@ -107,8 +107,18 @@ TEST(a_reduction_stays_on_its_device)
 
 TEST(freeing_a_plan_frees_its_memory)
 {
+#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__ /* whose shadow memory makes each slow */
+    enum {
+        CYCLES = 10
+    };
+#else
+    enum {
+        CYCLES = 1000
+    };
+#endif
     int *large = ints(48 * MEGA_INTS, 0);
-    for (int cycle = 0; cycle < 10; cycle++) {
+    remote_counters()->skips_garbage = true;
+    for (int cycle = 0; cycle < CYCLES; cycle++) {
         tornado_graph *g = tornado_graph_new("g"), *h = tornado_graph_new("h");
         tornado_task(g, "t", bump, large, N);
         tornado_task(h, "t", bump, large, N);
@@ -119,7 +129,8 @@ TEST(freeing_a_plan_frees_its_memory)
         tornado_plan_free(plan);
         assert_nothing_is_live();
     }
-    assert_all(large, N, 21);
+    remote_counters()->skips_garbage = false;
+    assert_all(large, N, 2 * CYCLES + 1);
     tornado_array_free(large);
 }
 

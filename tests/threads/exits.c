@@ -47,7 +47,8 @@ TEST(with_a_live_plan)
 
 static void check_that_it_ran(void)
 {
-    require(tornado_plan_is_ready(live_plan) && all_are(live_array, N, 1));
+    require(tornado_plan_is_ready(live_plan) && tornado_plan_wait(live_plan) == TORNADO_OK &&
+            all_are(live_array, N, 1));
 }
 
 static void start_in_background(void)

@@ -144,6 +144,9 @@ TEST_LOOP(a_plan_that_was_executing_is_refused_in_the_child, 2)
 
 TEST(a_finished_execution_is_collected_in_the_child)
 {
+#ifdef __SANITIZE_THREAD__
+    SKIP("TSan wants the child to join its parent's thread");
+#endif
     int *x = ints(N, 0);
     tornado_plan *plan = TASK_PLAN(bump, x, N);
     assert_ok(tornado_plan_execute_async(plan));

@@ -153,7 +153,8 @@ static tornado_pl_status buffer_alloc(tornado_pl_device *device, uint64_t bytes,
     if (remote.live_bytes[device->index] + bytes > REMOTE_MEMORY_BYTES || posix_memalign(&memory, 128, bytes))
         return refuse(error, TORNADO_PL_OUT_OF_MEMORY, "the device is full");
     *buffer = allocate(sizeof **buffer);
-    **buffer = (tornado_pl_buffer){.memory = memset(memory, 0xDB, bytes), .bytes = bytes};
+    **buffer =
+        (tornado_pl_buffer){.memory = memset(memory, 0xDB, remote.skips_garbage ? 0 : bytes), .bytes = bytes};
     remote.live_bytes[device->index] += bytes;
     if (remote.live_bytes[device->index] > remote.peak_bytes[device->index])
         remote.peak_bytes[device->index] = remote.live_bytes[device->index];
