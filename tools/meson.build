@@ -19,6 +19,7 @@ tornado_cc = executable(
   'tornado-cc/arguments.c',
   'tornado-cc/hls.c',
   'tornado-cc/main.c',
+  'tornado-cc/show.c',
   'tornado-cc/system.c',
   c_args: tornado_cc_paths,
   dependencies: [front_dep, jit_dep],

@@ -10,7 +10,7 @@ jit_sources += files(
   'interpreted.c',
   'merges.c',
   'parts.c',
-  'report.c',
+  'preview.c', 'report.c',
   'rows.c',
   'run.c',
   'sweeps.c',

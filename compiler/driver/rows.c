@@ -8,14 +8,6 @@ enum {
     POINTER_BYTES = 8,
     ROW_ALIGNMENT = 16
 };
-enum {
-    FACT_LAYOUT,
-    FACT_PITCH,
-    FACT_ARRAYS,
-    FACT_BEFORE,
-    FACT_AFTER,
-    FACT_COUNT
-};
 
 /* Made-up addresses for the directory and the entries, beyond those of gathered arrays. */
 static const int64_t directory_address = GATHERED_ADDRESS + GATHERED_SPACING * MAX_GATHERED_ARRAYS * 2;

@@ -9,6 +9,16 @@
 #include "compiler/jit.h"
 #include "compiler/normalise/normalise.h"
 
+/* The `offset` of an INPUT_ROW_FACT. */
+enum {
+    FACT_LAYOUT,
+    FACT_PITCH,
+    FACT_ARRAYS,
+    FACT_BEFORE,
+    FACT_AFTER,
+    FACT_COUNT
+};
+
 /* Adds the inputs that describe the task's tables, and lists those. */
 void add_row_inputs(normal_task *task);
 

@@ -1,6 +1,5 @@
 /* Finds the marked functions of a file, and lowers each one apart, so that every task's error is reported. */
 #include "compiler/front/unit.h"
-#include "compiler/ir/print.h"
 
 typedef struct translation {
     c_source source;
@@ -83,11 +82,8 @@ static void translate(void *context)
     ir_functions tasks = {0};
     IR_EACH (record, records)
         IR_PUSH(source->module, &tasks, record->task.entry);
-    if (options->product == FRONT_PRINTED)
-        fputs(options->print(source->module, tasks, options->print_option), job->output);
-    else if (options->product == FRONT_IR)
-        IR_EACH (task, tasks)
-            fputs(ir_print_program(task), job->output);
+    if (options->product == FRONT_TASKS)
+        options->take(source->module, tasks, options->context);
     else
         c_write_unit(source, records, job->output);
 }

@@ -12,8 +12,7 @@ typedef enum front_product {
     FRONT_UNIT,              /* C to compile in place of the file */
     FRONT_PEDANTIC_UNIT,     /* the same without GNU line markers, to which gcc -pedantic objects */
     FRONT_PREPROCESSED_UNIT, /* the same as a .i file, for a compiler whose warnings are off */
-    FRONT_IR,                /* the tasks' IR, for people */
-    FRONT_PRINTED,           /* what `print` makes of that */
+    FRONT_TASKS,             /* no output: `take` is called with their IR */
 } front_product;
 
 typedef struct front_options {
@@ -21,8 +20,8 @@ typedef struct front_options {
     const char *const *flags; /* the host compiler's; those that change the meaning of C are followed */
     int flag_count;
     FILE *diagnostics;
-    const char *(*print)(ir_module *module, ir_functions tasks, const char *print_option); /* may fail */
-    const char *print_option;
+    void (*take)(ir_module *module, ir_functions tasks, void *context); /* may fail in the module */
+    void *context;
 } front_options;
 
 /* `text` is the output of the host's preprocessor, with TORNADO_CC_EXTRACTING defined. */

@@ -204,7 +204,7 @@ static const struct {
 } mistakes[] = {
     {"tornado-cc", "no input files"},
     {"tornado-cc tasks.c -o", "'-o' needs a value"},
-    {"tornado-cc --emit=ptx tasks.c", "must be --emit=c, --emit=ir or --emit=hls"},
+    {"tornado-cc --emit=ptx tasks.c", "must be --emit=c, ir, "},
     {"tornado-cc --emit=c tasks.c main.c", "exactly one input"},
     {"tornado-cc --emit=c tasks.c -o ./tasks.c", "is also an input"},
     {"tornado-cc --emit=c tasks.c -o nowhere/unit.c", "can't write nowhere/unit.c"},

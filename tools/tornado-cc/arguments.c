@@ -47,6 +47,11 @@ static const struct {
     {"--emit=c", MODE_EMIT_C},
     {"--emit=ir", MODE_EMIT_IR},
     {"--emit=hls", MODE_EMIT_HLS},
+    {"--emit=scheduled-ir", MODE_EMIT_SCHEDULED_IR},
+    {"--emit=opencl", MODE_EMIT_OPENCL},
+    {"--emit=cuda", MODE_EMIT_CUDA},
+    {"--emit=spirv", MODE_EMIT_SPIRV},
+    {"--emit=cpu", MODE_EMIT_CPU},
     {"--version", MODE_VERSION},
     {"--help", MODE_HELP},
 };
@@ -99,14 +104,18 @@ static bool read_mode(session *s, command_line *line, const char *word)
             return modes[i].mode >= MODE_EMIT_C;
         }
     if (matches("--emit?(=*)", word))
-        fail(s, "'%s' must be --emit=c, --emit=ir or --emit=hls", word);
-    if (matches("--@(cc|task)", word))
+        fail(s, "'%s' must be --emit=c, ir, scheduled-ir, opencl, cuda, spirv, cpu or hls", word);
+    if (matches("--@(cc|task|arg|grid)", word))
         fail(s, "'%s' takes its value after an '=', with no space", word);
     if (matches("--cc=*", word))
         IR_PUSH(s->module, &line->compiler, word + strlen("--cc="));
     if (matches("--task=*", word))
         line->task = word + strlen("--task=");
-    return matches("--@(cc|task)=*", word);
+    if (matches("--arg=*", word))
+        IR_PUSH(s->module, &line->task_arguments, word + strlen("--arg="));
+    if (matches("--grid=*", word))
+        line->grid = word + strlen("--grid=");
+    return matches("--@(cc|task|arg|grid)=*", word);
 }
 
 static const char *value_of(const argument *flag)

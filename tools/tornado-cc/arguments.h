@@ -45,6 +45,11 @@ typedef enum mode {
     MODE_EMIT_C,
     MODE_EMIT_IR,
     MODE_EMIT_HLS,
+    MODE_EMIT_SCHEDULED_IR, /* these five are scheduled for a typical device */
+    MODE_EMIT_OPENCL,
+    MODE_EMIT_CUDA,
+    MODE_EMIT_SPIRV,
+    MODE_EMIT_CPU,
     MODE_VERSION,
     MODE_HELP,
 } mode;
@@ -55,7 +60,8 @@ typedef struct command_line {
     IR_VECTOR(argument *) inputs;
     mode mode;
     const char *output;
-    const char *task; /* by --task, or NULL */
+    const char *task, *grid; /* by --task and --grid, or NULL */
+    words task_arguments;    /* by --arg */
 } command_line;
 
 command_line read_command_line(session *s, int count, char **values);

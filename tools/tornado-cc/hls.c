@@ -2,8 +2,6 @@
  * does assume, the library checks for the real arguments whenever it stands in for its task. */
 #include "tools/tornado-cc/hls.h"
 
-#include <string.h>
-
 #include "compiler/emit/emit.h"
 #include "compiler/ir/verify.h"
 #include "compiler/normalise/normalise.h"
@@ -87,17 +85,13 @@ static ir_function *kernel_of(ir_function *task)
     return kernel;
 }
 
-const char *hls_print_tasks(ir_module *module, ir_functions tasks, const char *name)
+const char *hls_print_tasks(ir_module *module, ir_functions tasks)
 {
     static const jit_target target = {
         .name = "Vitis HLS", .dialect = JIT_HLS_C, .has_fp64 = true, .has_atomics_64 = true};
     ir_functions kernels = {0};
     IR_EACH (task, tasks)
-        if (!name || strcmp(task->name, name) == 0)
-            IR_PUSH(module, &kernels, kernel_of(task));
-    if (!kernels.count)
-        ir_fail(module, IR_UNSUPPORTED, "the file defines no task%s",
-                name ? ir_format(module, " '%s'", name) : "");
+        IR_PUSH(module, &kernels, kernel_of(task));
     return ir_format(
         module, "%s%s", preface,
         emit_source(module, kernels, &(emit_options){.target = &target, .plain_pointers = true}));

@@ -4,8 +4,8 @@
 
 #include "compiler/ir/ir.h"
 
-/* `tasks` are in the source form. With a `name`, only that one is written. Fails in the module, with the
+/* `tasks` are in the source form. Fails in the module, with the
  * place and the cause, for a task that needs more than its arguments. */
-const char *hls_print_tasks(ir_module *module, ir_functions tasks, const char *name);
+const char *hls_print_tasks(ir_module *module, ir_functions tasks);
 
 #endif

@@ -13,7 +13,7 @@
 
 #include "compiler/front/front.h"
 #include "tools/tornado-cc/arguments.h"
-#include "tools/tornado-cc/hls.h"
+#include "tools/tornado-cc/show.h"
 
 static const char usage[] =
     "Usage: tornado-cc [options and files for gcc or clang]\n"
@@ -25,7 +25,11 @@ static const char usage[] =
     "               give it the flags that you will compile with\n"
     "  --emit=ir    write the IR of the input's tasks likewise\n"
     "  --emit=hls   write them as kernels for Vitis HLS likewise\n"
-    "  --task=NAME  with --emit=hls, only this one\n"
+    "  --emit=opencl, cuda, spirv, cpu or scheduled-ir\n"
+    "               write the kernels that a run would make of them for a typical device\n"
+    "  --arg=N=123  with those, the value of the integer N; by default it is general\n"
+    "  --grid=GRID  and the grid of a task with a context, as in 1024x1024/16x16\n"
+    "  --task=NAME  with any --emit but c, only this task\n"
     "  --cc=WORD    the compiler; repeat it for a command of several words\n"
     "  --version    print this tool's version and the compiler's\n"
     "  --help       print this text\n"
@@ -108,7 +112,8 @@ static const char *preprocess(driver *d, const argument *input, bool is_final)
 static bool translate(driver *d, const char *text, front_product product, const char *path)
 {
     words flags = compiler_with(d, FOR_ALL);
-    front_options options = {product, flags.items, flags.count, stderr, hls_print_tasks, d->line.task};
+    front_options options = {
+        .product = product, .flags = flags.items, .flag_count = flags.count, .diagnostics = stderr};
     char *buffer = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&buffer, &size);
@@ -138,7 +143,7 @@ static int emit(driver *d)
                                 ? FRONT_PEDANTIC_UNIT
                                 : FRONT_UNIT;
     if (d->line.mode != MODE_EMIT_C)
-        product = d->line.mode == MODE_EMIT_IR ? FRONT_IR : FRONT_PRINTED;
+        return !text || !show_tasks(d->s, &d->line, compiler_with(d, FOR_ALL), text);
     return !text || !translate(d, text, product, d->line.output ? d->line.output : "-");
 }
 
@@ -286,8 +291,10 @@ static void drive(void *context)
         d->status = run_command(d->s, command, false);
         return;
     }
-    if (d->line.task && d->line.mode != MODE_EMIT_HLS)
-        fail(d->s, "--task goes with --emit=hls");
+    if (d->line.task && d->line.mode < MODE_EMIT_IR)
+        fail(d->s, "--task goes with any --emit but c");
+    if ((d->line.task_arguments.count || d->line.grid) && d->line.mode < MODE_EMIT_SCHEDULED_IR)
+        fail(d->s, "--arg and --grid go with --emit=opencl, cuda, spirv, cpu or scheduled-ir");
     refuse_to_overwrite_input(d);
     IR_EACH (input, d->line.inputs)
         if (!strcmp(input->word, "-") && !d->s->standard_input) {

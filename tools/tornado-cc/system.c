@@ -69,11 +69,16 @@ const char *read_file(session *s, const char *path)
 
 void write_file(session *s, const char *path, const char *text)
 {
+    write_bytes(s, path, text, strlen(text));
+}
+
+void write_bytes(session *s, const char *path, const void *bytes, size_t count)
+{
     bool is_standard = !strcmp(path, "-");
     FILE *file = is_standard ? stdout : fopen(path, "w");
     if (!file)
         fail(s, "can't write %s: %s", path, strerror(errno));
-    bool is_written = fputs(text, file) >= 0;
+    bool is_written = fwrite(bytes, 1, count, file) == count;
     if ((is_standard ? fflush(file) : fclose(file)) == 0 && is_written)
         return;
     int error = errno;

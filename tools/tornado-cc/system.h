@@ -26,6 +26,7 @@ words split_words(session *s, const char *text);
 /* "-" is the standard stream. Reading gives NULL if the file can't be opened. */
 const char *read_file(session *s, const char *path);
 void write_file(session *s, const char *path, const char *text);
+void write_bytes(session *s, const char *path, const void *bytes, size_t count);
 /* A path that ends in `name`. Nothing exists there yet. */
 const char *temporary_path(session *s, const char *name);
 
