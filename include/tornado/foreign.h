@@ -107,6 +107,7 @@ typedef struct tornado_argument_ {
 } tornado_argument_;
 
 #define TORNADO_MAX_ARGUMENTS_ 32
+struct tornado_padding_; /* fills a list up to that number */
 
 TORNADO_API tornado_status tornado_prebuilt_task_(tornado_graph *graph, const char *name, const char *file,
                                                   const char *entry, const tornado_argument_ *list,
@@ -162,7 +163,6 @@ template <typename T> tornado_argument_ tornado_describe_(const T &value)
 
 /* (first, a, b) becomes `first, LIST`. Padding the arguments to a fixed number saves a macro for each count.
  */
-struct tornado_padding_;
 #define TORNADO_AND_ARGUMENTS_(...)                                                                          \
     TORNADO_PADDED_(__VA_ARGS__, TORNADO_6_TIMES_(TORNADO_6_TIMES_((struct tornado_padding_ *)0)))
 #define TORNADO_6_TIMES_(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__

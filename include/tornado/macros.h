@@ -35,16 +35,18 @@ template <typename T> struct tornado_list_ {
         }
         T all[Count];
     };
+    template <typename... Values> static items<sizeof...(Values)> of(Values... values)
+    {
+        return items<sizeof...(Values)>(values...);
+    }
     static T convert(T value)
     {
         return value;
     }
 };
 }
-#define TORNADO_COUNT_(T, ...) sizeof tornado_list_<T>::count(__VA_ARGS__)
 #define TORNADO_LIST_(T, ...)                                                                                \
-    tornado_list_<T>::template items<TORNADO_COUNT_(T, __VA_ARGS__)>(__VA_ARGS__).begin(),                   \
-        TORNADO_COUNT_(T, __VA_ARGS__)
+    tornado_list_<T>::of(__VA_ARGS__).begin(), sizeof tornado_list_<T>::count(__VA_ARGS__)
 #define TORNADO_WRITABLE_(pointer) typename std::remove_cv<__typeof__(*(pointer))>::type *
 #else
 #define TORNADO_LIST_(T, ...)                                                                                \

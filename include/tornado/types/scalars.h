@@ -61,7 +61,8 @@ __extension__ typedef _Float16 tornado_half;
 
 /* Behind the macros: tornado_float_min and so on, which are also what vectors do to each lane. */
 
-#define TORNADO_INLINE_ static inline __attribute__((__unused__))
+/* To C++, compound literals are an extension. */
+#define TORNADO_INLINE_ __extension__ static inline __attribute__((__unused__))
 
 /* clang-format off */
 #define TORNADO_FOR_NUMBER_(name, model)                                                                     \
@@ -98,19 +99,19 @@ __extension__ typedef _Float16 tornado_half;
 
 #define TORNADO_INTEGER_(S, T, magnitude) TORNADO_NUMBER_(S, T, b < a ? b : a, b > a ? b : a, magnitude)
 
-/* `f` is the suffix of math.h's names. */
-#define TORNADO_REAL_(S, T, f, below_one)                                                                    \
+/* `f` is the suffix of math.h's names, and `precision` is in bits. */
+#define TORNADO_REAL_(S, T, f, precision)                                                                    \
     TORNADO_NUMBER_(S, T, __builtin_fmin##f(a, b), __builtin_fmax##f(a, b), __builtin_fabs##f(a))            \
     TORNADO_FORMULA_(T, S##_sqrt, (T a), __builtin_sqrt##f(a))                                               \
     TORNADO_FORMULA_(T, S##_floor, (T a), __builtin_floor##f(a))                                             \
     TORNADO_FORMULA_(T, S##_sin, (T a), __builtin_sin##f(a))                                                 \
     TORNADO_FORMULA_(T, S##_cos, (T a), __builtin_cos##f(a))                                                 \
-    TORNADO_FORMULA_(T, S##_fract, (T a), S##_clamp(S##_sub(a, S##_floor(a)), 0, (T)below_one))
+    TORNADO_FORMULA_(T, S##_fract, (T a), S##_clamp(S##_sub(a, S##_floor(a)), 0, (T)(1 - 1.0 / (1LL << (precision)))))
 
 /* `Bits` is the unsigned integer of the same size. */
 #define TORNADO_BITS_(S, T, Bits)                                                                            \
-    TORNADO_FORMULA_(Bits, S##_to_bits, (T a), (union { T from; Bits to; }){a}.to)                           \
-    TORNADO_FORMULA_(T, S##_from_bits, (Bits a), (union { Bits from; T to; }){a}.to)
+    TORNADO_INLINE_ Bits S##_to_bits(T a) { union { T from; Bits to; } both = {a}; return both.to; }         \
+    TORNADO_INLINE_ T S##_from_bits(Bits a) { union { Bits from; T to; } both = {a}; return both.to; }
 
 #define TORNADO_PRECISE_(S, T, f, Bits)                                                                      \
     TORNADO_BITS_(S, T, Bits)                                                                                \
@@ -141,9 +142,9 @@ TORNADO_INTEGER_(tornado_long, int64_t, a < 0 ? -a : a)
 TORNADO_INTEGER_(tornado_ubyte, uint8_t, a)
 TORNADO_INTEGER_(tornado_uint, uint32_t, a)
 TORNADO_INTEGER_(tornado_ulong, uint64_t, a)
-TORNADO_IF_HALF_(TORNADO_REAL_(tornado_half, tornado_half, f, 0x1.ffcp-1))
-TORNADO_REAL_(tornado_float, float, f, 0x1.fffffep-1)
-TORNADO_REAL_(tornado_double, double, , 0x1.fffffffffffffp-1)
+TORNADO_IF_HALF_(TORNADO_REAL_(tornado_half, tornado_half, f, 11))
+TORNADO_REAL_(tornado_float, float, f, 24)
+TORNADO_REAL_(tornado_double, double, , 53)
 TORNADO_PRECISE_(tornado_float, float, f, uint32_t)
 TORNADO_PRECISE_(tornado_double, double, , uint64_t)
 /* clang-format on */

@@ -45,7 +45,7 @@
     TORNADO_INLINE_ V V##_##name(V a, T b) { return V##_##operation(a, V##_splat(b)); }
 
 #define TORNADO_VECTOR_(V, S, T, N)                                                                          \
-    typedef union V { T s[N]; TORNADO_FIELDS_##N##_(S, T) } V;                                               \
+    __extension__ typedef union V { T s[N]; TORNADO_FIELDS_##N##_(S, T) } V;                                 \
     TORNADO_LANEWISE_(V, N, of, (TORNADO_LANES_##N##_(TORNADO_NAMED_, T)), TORNADO_NAMED_, )                 \
     TORNADO_LANEWISE_(V, N, splat, (T a), TORNADO_SAME_, a)                                                  \
     TORNADO_LANEWISE_(V, N, clamp, (V a, T low, T high), TORNADO_BOUNDED_, S##_clamp)                        \
