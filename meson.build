@@ -6,6 +6,7 @@ project(
   default_options: [
     'c_std=gnu11',
     'warning_level=2',
+    'werror=false', # even inside a project that has it
     'buildtype=debugoptimized',
     'pkgconfig.relocatable=true',
   ],
@@ -31,13 +32,20 @@ includes = include_directories('.', 'include')
 libm = cc.find_library('m')
 threads = dependency('threads')
 
+# The installed files find each other by relative paths, so that an installation can be moved.
+prefix_dir = get_option('prefix')
+relative_path = ['realpath', '--canonicalize-missing', '--no-symlinks', '--relative-to']
+is_system_installation = prefix_dir == '/usr' # where the loader needs no rpath
+
 subdir('include')
 subdir('compiler')
 subdir('plugins')
 subdir('core')
 subdir('tools')
-subdir('tests')
-subdir('examples')
-subdir('tests/examples')
-subdir('bench')
-subdir('tests/install')
+subdir('packaging')
+if not meson.is_subproject()
+  subdir('tests')
+  subdir('examples')
+  subdir('tests/examples')
+  subdir('bench')
+endif

@@ -108,17 +108,8 @@ jansson = dependency('jansson', version: '>=2.11')
 xxhash = dependency('libxxhash', version: '>=0.8')
 core_dependencies = [jansson, xxhash, threads, libm, libdl, jit_dep, plugin_common_dep, spirv_headers, hwloc, cc.find_library('ltdl', has_headers: 'ltdl.h')]
 
-# The library finds its plugins beside itself, in the build tree as in an installation.
-run_command('ln', '-sfn', '../plugins', meson.current_build_dir() / plugin_folder, check: true)
-
-# From the installed library to tornado-cc, so that the installation can be moved.
-lib_to_bin = run_command(
-  'realpath', '--canonicalize-missing', '--no-symlinks',
-  '--relative-to', get_option('prefix') / get_option('libdir'),
-  get_option('prefix') / get_option('bindir'),
-  check: true,
-).stdout().strip()
-configure_file(output: 'folders.h', configuration: {'LIB_TO_BIN': '"@0@"'.format(lib_to_bin)})
+lib_to_bin = run_command(relative_path, prefix_dir / get_option('libdir'), prefix_dir / get_option('bindir'), check: true)
+configure_file(output: 'folders.h', configuration: {'LIB_TO_BIN': '"@0@"'.format(lib_to_bin.stdout().strip())})
 
 libtornado = shared_library(
   'tornado',
@@ -132,11 +123,19 @@ libtornado = shared_library(
   soversion: 0,
   install: true,
 )
-tornado_dep = declare_dependency(link_with: libtornado, include_directories: includes)
 
-# Named by flags rather than by target, so that users need none of our private dependencies' .pc files.
-import('pkgconfig').generate(
-  name: 'tornado',
-  description: 'Runs plain C loops on GPUs and CPU cores',
-  libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-ltornado'],
+# The library finds its plugins beside itself, and Meson can't put a target in another folder. So the build tree has a link.
+plugins_beside_library = custom_target(
+  output: 'plugins.stamp',
+  command: ['ln', '-sfn', '../plugins', '@OUTDIR@' / plugin_folder],
+  capture: true,
+  depends: plugins,
+  build_by_default: true,
+)
+
+# Whatever builds a program then builds the plugins too. Another project sees only the public headers.
+tornado_dep = declare_dependency(
+  link_with: libtornado,
+  sources: plugins_beside_library,
+  include_directories: meson.is_subproject() ? include_directories('../include') : includes,
 )

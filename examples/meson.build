@@ -1,4 +1,6 @@
-install_data('plugin/template.c', install_dir: get_option('datadir') / 'tornado')
+if get_option('examples').disabled()
+  subdir_done()
+endif
 
 # tests/examples runs these, and tests/fpga runs fpga.c.
 png = dependency('libpng', version: '>=1.6', required: get_option('tests').enabled(), include_type: 'system')

@@ -2,15 +2,17 @@ subdir('tornado-conformance')
 subdir('tornado-devices')
 
 # These are defined here, because a meson.build in their folders would put build folders where the executables go.
-launcher = executable('tornado', 'tornado/main.c', install: true)
+launcher = executable('tornado', 'tornado/main.c', include_directories: includes, install: true)
 
+# Tells tornado-cc that it isn't installed.
+configure_file(output: 'build-tree', configuration: configuration_data())
 tornado_cc_paths = []
 foreach name, path : {
   'SOURCE_ROOT': meson.project_source_root(),
   'BUILD_ROOT': meson.project_build_root(),
-  'INSTALLED_BINDIR': get_option('prefix') / get_option('bindir'),
-  'INSTALLED_LIBDIR': get_option('prefix') / get_option('libdir'),
-  'INSTALLED_INCLUDEDIR': get_option('prefix') / get_option('includedir'),
+  'INSTALLED_BINDIR': prefix_dir / get_option('bindir'),
+  'INSTALLED_LIBDIR': prefix_dir / get_option('libdir'),
+  'INSTALLED_INCLUDEDIR': prefix_dir / get_option('includedir'),
 }
   tornado_cc_paths += '-D@0@="@1@"'.format(name, path)
 endforeach
@@ -33,22 +35,13 @@ tornado_gen_arguments = []
 foreach word : cc.cmd_array()
   tornado_gen_arguments += '--cc=' + word
 endforeach
+# We can't see whether another project compiles with -pedantic, so it gets the form that suits either.
+own_flags = ['-std=' + get_option('c_std'), '-D_GNU_SOURCE', '-I' + meson.project_source_root(), '-I' + meson.project_source_root() / 'include']
 tornado_gen = generator(
   tornado_cc,
   output: '@BASENAME@.unit.c',
   depfile: '@BASENAME@.unit.d',
-  arguments: tornado_gen_arguments + [
-    '--emit=c',
-    '-std=' + get_option('c_std'),
-    '-D_GNU_SOURCE',
-    '-I' + meson.project_source_root(),
-    '-I' + meson.project_source_root() / 'include',
-    '@EXTRA_ARGS@',
-    '-MD',
-    '-MF',
-    '@DEPFILE@',
-    '@INPUT@',
-    '-o',
-    '@OUTPUT@',
-  ],
+  arguments: tornado_gen_arguments
+  + (meson.is_subproject() ? ['-Wpedantic', '-Wno-pedantic'] : own_flags)
+  + ['--emit=c', '@EXTRA_ARGS@', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'],
 )

@@ -1,5 +1,5 @@
-if not check.found() or not png.found() or 'cpu' not in plugin_by_name
-  message('The examples are not tested: that needs Check, libpng and the cpu plugin.')
+if not check.found() or get_option('examples').disabled() or not png.found() or 'cpu' not in plugin_by_name
+  message('The examples are not tested: that needs them to be enabled, Check, libpng and the cpu plugin.')
   subdir_done()
 endif
 

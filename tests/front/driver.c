@@ -194,8 +194,8 @@ TEST(finds_its_library_after_the_installation_moves)
 TEST(describes_itself)
 {
     assert_contains(succeeds("tornado-cc --help"), "--emit=c");
-    assert_contains(succeeds("TORNADO_CC='env gcc' tornado-cc --version"),
-                    "tornado-cc " TORNADO_VERSION "\ngcc");
+    assert_contains(succeeds("TORNADO_CC='env gcc' tornado-cc --version | sed -n '1s/ .*//p; $p'"),
+                    "gcc\ntornado-cc " TORNADO_VERSION "\n");
     assert_quiet("test $(tornado-cc -dumpmachine) = $(cc -dumpmachine); tornado-cc -v 2>log");
 }
 

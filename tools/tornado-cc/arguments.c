@@ -64,7 +64,7 @@ static const struct {
     {"c", "*.c", LANGUAGE_C},
     {"cpp-output", "*.i", LANGUAGE_PREPROCESSED_C},
     {"*-header", "*.@(h|hh|hpp|hxx|H)", LANGUAGE_HEADER},
-    {"assembler", "!(*.@(cc|cp|cpp|cxx|c++|C|CPP|S|sx|m|mm))", LANGUAGE_NO_PREPROCESSOR},
+    {"!(assembler)", "*.@(cc|cp|cpp|cxx|c++|C|CPP|S|sx|m|mm)", LANGUAGE_OTHER_SOURCE},
 };
 
 static bool matches(const char *pattern, const char *word)
@@ -90,9 +90,9 @@ static language language_of(const argument *input)
     bool is_forced = strcmp(input->forced_language, "none") != 0;
     for (size_t i = 0; i < sizeof languages / sizeof *languages; i++)
         if (is_forced ? matches(languages[i].name, input->forced_language)
-                      : matches(languages[i].file, input->word))
+                      : matches(languages[i].file, basename(input->word)))
             return languages[i].language;
-    return LANGUAGE_OTHER_SOURCE;
+    return LANGUAGE_NO_PREPROCESSOR;
 }
 
 /* Returns whether the option is ours alone. */
@@ -123,6 +123,18 @@ static const char *value_of(const argument *flag)
     return flag->value ? flag->value : flag->word[1] == '-' ? strchr(flag->word, '=') + 1 : flag->word + 2;
 }
 
+/* Whether the latest argument is a half of "-Xclang -include -Xclang FILE", as CMake names precompiled
+ * headers. */
+static bool is_clang_include(const command_line *line)
+{
+    int count = line->arguments.count;
+    for (int i = count - 1; i >= 0 && i >= count - 2 && !strcmp(line->arguments.items[i]->word, "-Xclang");
+         i--)
+        if (matches("-include?(-pch)", line->arguments.items[i]->value))
+            return true;
+    return false;
+}
+
 static words default_compiler(session *s)
 {
     const char *setting = getenv("TORNADO_CC");
@@ -145,6 +157,11 @@ command_line read_command_line(session *s, int count, char **values)
     const char *forced_language = "none";
     for (int i = 0; i < all.count; i++) {
         const char *word = all.items[i];
+        if (!strcmp(word, "--launcher")) {
+            while (i + 1 < all.count && all.items[i + 1][0] != '-')
+                IR_PUSH(s->module, &line.compiler, all.items[++i]);
+            continue;
+        }
         if (read_mode(s, &line, word))
             continue;
         argument *next = IR_NEW(s->module, argument);
@@ -165,6 +182,8 @@ command_line read_command_line(session *s, int count, char **values)
             next->value = flags[row].takes_value ? all.items[++i] : NULL;
             break;
         }
+        if (is_clang_include(&line))
+            next->purpose = FOR_PREPROCESSOR;
         if (matches("-@(o*|-output?(=*))", word))
             line.output = value_of(next);
         if (next->purpose == FOR_LANGUAGE)

@@ -31,13 +31,19 @@ static const char usage[] =
     "  --grid=GRID  and the grid of a task with a context, as in 1024x1024/16x16\n"
     "  --task=NAME  with any --emit but c, only this task\n"
     "  --cc=WORD    the compiler; repeat it for a command of several words\n"
-    "  --version    print this tool's version and the compiler's\n"
+    "  --launcher   the compiler is the words from here to the next option\n"
+    "  --version    print the compiler's version, and then this tool's\n"
     "  --help       print this text\n"
     "\n"
-    "Without --cc, the compiler is $TORNADO_CC, or else cc.\n";
+    "Without --cc, the compiler is $TORNADO_CC, or else cc.\n"
+    "The exit status is the compiler's, or 1 for an error in a task or on the command line.\n";
 
 /* Set for the compiler, in case it turns out to be this program. */
 static const char nesting_variable[] = "TORNADO_CC_IS_RUNNING";
+
+enum {
+    MAX_COMMAND_BYTES = 100000 /* Linux allows at least 128 KiB, with the environment */
+};
 
 typedef struct driver {
     session *s;
@@ -55,19 +61,39 @@ static words compiler_with(driver *d, unsigned purposes)
     return command;
 }
 
+/* A command that came in response files may be too long to go on without one. */
+static int run_compiler(driver *d, words command, bool is_quiet)
+{
+    size_t bytes = 0;
+    IR_EACH (word, command)
+        bytes += strlen(word) + 1 + sizeof word;
+    if (bytes > MAX_COMMAND_BYTES) {
+        int kept = d->line.compiler.count;
+        const char *path = write_response_file(d->s, command.items + kept, command.count - kept);
+        command = compiler_with(d, 0);
+        ADD(d->s, &command, ir_format(d->s->module, "@%s", path));
+    }
+    return run_command(d->s, command, is_quiet);
+}
+
+static bool is_system_installation(driver *d)
+{
+    return !strcmp(include_folder(d->s), "/usr/include");
+}
+
 static void add_headers(driver *d, words *command)
 {
-    const char *folder = include_folder(d->s);
     /* Moving the system's own folder forward would break #include_next. */
-    if (strcmp(folder, "/usr/include") != 0)
-        ADD(d->s, command, "-isystem", folder);
+    if (!is_system_installation(d))
+        ADD(d->s, command, "-isystem", include_folder(d->s));
 }
 
 static void add_library(driver *d, words *command)
 {
     const char *folder = library_folder(d->s);
-    ADD(d->s, command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder, "-Wl,--push-state,--as-needed",
-        "-ltornado", "-Wl,--pop-state");
+    if (!is_system_installation(d))
+        ADD(d->s, command, "-Xlinker", "-rpath", "-Xlinker", folder);
+    ADD(d->s, command, "-L", folder, "-Wl,--push-state,--as-needed", "-ltornado", "-Wl,--pop-state");
 }
 
 static const char *with_suffix(driver *d, const char *path, const char *suffix)
@@ -106,7 +132,7 @@ static const char *preprocess(driver *d, const argument *input, bool is_final)
     else
         ADD(d->s, &command, "-w");
     ADD(d->s, &command, "-DTORNADO_CC_EXTRACTING", "-E", "-x", "c", input->word, "-o", path);
-    return run_command(d->s, command, !is_final) ? NULL : read_file(d->s, path);
+    return run_compiler(d, command, !is_final) ? NULL : read_file(d->s, path);
 }
 
 static bool translate(driver *d, const char *text, front_product product, const char *path)
@@ -161,7 +187,7 @@ static int show_messages(driver *d, const argument *input)
         ADD(d->s, &command, input->word, "-fsyntax-only");
     else
         ADD(d->s, &command, input->word, "-c", "-o", temporary_path(d->s, "plain.o"));
-    return run_command(d->s, command, false);
+    return run_compiler(d, command, false);
 }
 
 static int compile_unit(driver *d, argument *input, const char *text)
@@ -176,7 +202,7 @@ static int compile_unit(driver *d, argument *input, const char *text)
     words command = compiler_with(d, FOR_ALL | FOR_COMPILER);
     ADD(d->s, &command, "-w", d->line.mode == MODE_ASSEMBLY ? "-S" : "-c", unit, "-o",
         input->object ? input->object : output_for(d, input));
-    return run_command(d->s, command, false);
+    return run_compiler(d, command, false);
 }
 
 /* What is left to do once the files with tasks are compiled. */
@@ -229,7 +255,7 @@ static int run_leftover(driver *d)
         fail(d->s, "a program with tasks can't be linked with -static, since libtornado loads plugins");
     if (rest.links && !is_static && !has_flag(&d->line, "-r"))
         add_library(d, &command);
-    return run_command(d->s, command, false);
+    return run_compiler(d, command, false);
 }
 
 /* Does nothing with a file that has no tasks. */
@@ -284,11 +310,11 @@ static void drive(void *context)
         return;
     }
     if (d->line.mode == MODE_VERSION) {
-        /* Build systems tell compilers apart by the rest. */
-        write_file(d->s, "-", "tornado-cc " TORNADO_VERSION "\n");
+        /* Build systems take the first line, and the first version, for the compiler's. */
         words command = compiler_with(d, 0);
         ADD(d->s, &command, "--version");
-        d->status = run_command(d->s, command, false);
+        d->status = run_compiler(d, command, false);
+        write_file(d->s, "-", "tornado-cc " TORNADO_VERSION "\n");
         return;
     }
     if (d->line.task && d->line.mode < MODE_EMIT_IR)

@@ -100,6 +100,25 @@ const char *temporary_path(session *s, const char *name)
     return ir_format(s->module, "%s/%d-%s", s->folder, s->file_count++, name);
 }
 
+const char *write_response_file(session *s, const char *const *list, int count)
+{
+    IR_VECTOR(char) text = {0};
+    for (int i = 0; i < count; i++) {
+        IR_PUSH(s->module, &text, '"');
+        for (const char *letter = list[i]; *letter; letter++) {
+            if (*letter == '"' || *letter == '\\')
+                IR_PUSH(s->module, &text, '\\');
+            IR_PUSH(s->module, &text, *letter);
+        }
+        IR_PUSH(s->module, &text, '"');
+        IR_PUSH(s->module, &text, '\n');
+    }
+    IR_PUSH(s->module, &text, '\0');
+    const char *path = temporary_path(s, "arguments");
+    write_file(s, path, text.items);
+    return path;
+}
+
 static pid_t start(session *s, words command, bool is_quiet)
 {
     words arguments = {0};
@@ -199,7 +218,7 @@ static const char *moved_folder(session *s, const char *planned_own, const char 
 
 static bool is_in_build_tree(session *s)
 {
-    return !access(ir_format(s->module, "%s/../meson-info", own_folder(s)), F_OK);
+    return !access(ir_format(s->module, "%s/build-tree", own_folder(s)), F_OK);
 }
 
 const char *include_folder(session *s)

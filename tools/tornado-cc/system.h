@@ -29,6 +29,8 @@ void write_file(session *s, const char *path, const char *text);
 void write_bytes(session *s, const char *path, const void *bytes, size_t count);
 /* A path that ends in `name`. Nothing exists there yet. */
 const char *temporary_path(session *s, const char *name);
+/* Returns the path of a temporary file, which split_words and compilers read as these words. */
+const char *write_response_file(session *s, const char *const *list, int count);
 
 /* Returns the exit status. A quiet command's messages are dropped. */
 int run_command(session *s, words command, bool is_quiet);

@@ -1,15 +1,9 @@
-# From the installed tools to the library, so that the installation can be moved.
-bin_to_lib = run_command(
-  'realpath', '--canonicalize-missing', '--no-symlinks',
-  '--relative-to', get_option('prefix') / get_option('bindir'),
-  get_option('prefix') / get_option('libdir'),
-  check: true,
-).stdout().strip()
-
+bin_to_lib = run_command(relative_path, prefix_dir / get_option('bindir'), prefix_dir / get_option('libdir'), check: true)
 tornado_devices = executable(
   'tornado-devices',
   'main.c',
-  dependencies: [tornado_dep, dependency('hwloc', version: '>=2.5'), jansson],
+  include_directories: includes,
+  dependencies: [tornado_dep, hwloc, jansson],
   install: true,
-  install_rpath: '$ORIGIN' / bin_to_lib,
+  install_rpath: is_system_installation ? '' : '$ORIGIN' / bin_to_lib.stdout().strip(),
 )
