@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tools/output.h"
 #include "tools/tornado-conformance/check.h"
 #include "tools/tornado-conformance/kernels.h"
 #include "tools/tornado-conformance/run.h"
@@ -81,13 +82,11 @@ static int print_source(const char *format)
     tornado_pl_source source = kernels_source(parse_format(format));
     if (!source.bytes)
         refuse("the test kernels aren't written in the format \"%s\"", format);
-    if (fwrite(source.bytes, source.byte_count, 1, stdout) == 1 && fflush(stdout) == 0)
-        return EXIT_SUCCESS;
-    perror("tornado-conformance: can't write the kernels");
-    return EXIT_FAILURE;
+    fwrite(source.bytes, source.byte_count, 1, stdout);
+    return EXIT_SUCCESS;
 }
 
-int main(int argc, char **argv)
+static int run(int argc, char **argv)
 {
     static const struct option options[] = {
         {"device", required_argument, NULL, 'd'},  {"check", required_argument, NULL, 'c'},
@@ -144,4 +143,10 @@ int main(int argc, char **argv)
         wanted.program = &program;
     }
     return run_checks(&wanted);
+}
+
+int main(int argc, char **argv)
+{
+    int status = run(argc, argv);
+    return is_output_written("tornado-conformance") ? status : EXIT_FAILURE;
 }

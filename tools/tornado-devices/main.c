@@ -10,6 +10,7 @@
 #include <tornado/device.h>
 
 #include "core/report/json.h"
+#include "tools/output.h"
 
 static const char usage[] =
     "Usage: tornado-devices [--json]\n"
@@ -179,10 +180,11 @@ static int list(bool json)
     if (machine.topology)
         hwloc_topology_destroy(machine.topology);
 
-    if (!ok || fflush(stdout) != 0 || ferror(stdout)) {
+    if (!ok) {
         perror("tornado-devices: can't write the list");
         return 1;
     }
+    fflush(stdout);
     if (!tornado_device_default()) {
         fprintf(stderr, "tornado-devices: %s\n", tornado_error());
         return 1;
@@ -190,7 +192,7 @@ static int list(bool json)
     return 0;
 }
 
-int main(int argc, char **argv)
+static int run(int argc, char **argv)
 {
     static const struct option options[] = {
         {"json", no_argument, NULL, 'j'},
@@ -220,4 +222,10 @@ int main(int argc, char **argv)
         return 2;
     }
     return list(json);
+}
+
+int main(int argc, char **argv)
+{
+    int status = run(argc, argv);
+    return is_output_written("tornado-devices") ? status : EXIT_FAILURE;
 }

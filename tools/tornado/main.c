@@ -11,9 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/output.h"
+
 static const char usage[] =
     "Usage: tornado [OPTION]... PROGRAM [ARGUMENT]...\n"
-    "       tornado --devices\n"
+    "  or:  tornado --devices\n"
     "Runs a program that uses Tornado. Each option sets the variable beside it.\n"
     "\n"
     "  --device DEVICE             TORNADO_DEVICE           the default device, as 0:1, ptx or cpu\n"
@@ -75,9 +77,8 @@ __attribute__((format(printf, 2, 3))) static void set(const char *variable, cons
 
 static _Noreturn void print_and_exit(const char *text)
 {
-    if (fputs(text, stdout) < 0 || fflush(stdout) != 0)
-        stop(EXIT_OWN_FAILURE, "can't write: %s", strerror(errno));
-    exit(EXIT_SUCCESS);
+    fputs(text, stdout);
+    exit(is_output_written("tornado") ? EXIT_SUCCESS : EXIT_OWN_FAILURE);
 }
 
 /* Settings */
