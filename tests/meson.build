@@ -42,6 +42,7 @@ subdir('threads')
 subdir('fpga')
 subdir('inputs')
 subdir('source')
+subdir('install')
 
 foreach name, suite : suites
   program = executable(

@@ -1,16 +1,3 @@
-strict_flags = ['-fsyntax-only', '-Wall', '-Wextra', '-pedantic', '-Werror', '-I' + meson.project_source_root() / 'include']
-foreach language, compiler : {'c11': ['cc', '-std=c11'], 'c++11': ['c++', '-std=c++11', '-xc++']}
-  program = find_program(compiler[0], required: false)
-  if program.found()
-    test(
-      'core-header-' + language,
-      program,
-      args: [strict_flags, compiler.get(1), compiler.get(2, []), files('header_use.c')],
-      suite: 'core',
-    )
-  endif
-endforeach
-
 suites += {'core-balance': {'sources': files('../../core/parts/balance.c', 'balance.c')}}
 suites += {'core-spans': {'sources': files('../../core/error.c', '../../core/spans.c', '../../core/util.c', 'spans.c')}}
 suites += {

@@ -15,6 +15,23 @@ pair mixed(const float *in, float (*rows)[4], pair by_value, int n);
 int wrapper(const tornado_library_call *call);
 int use_everything(const float *from, int n);
 
+TORNADO_TASK static void loops(TORNADO_REDUCE float *sum, int *keys)
+{
+    for (TORNADO_PARALLEL size_t i = 0; i < tornado_array_bytes(keys) / sizeof *keys; i++)
+        sum[0] += (float)keys[i];
+    for (TORNADO_INDEPENDENT int i = 0; i < TORNADO_RESULT_HISTORY; i++)
+        keys[keys[i]] = i;
+}
+
+TORNADO_TASK static void work_item(tornado_context *context, float *x)
+{
+    TORNADO_LOCAL int shared[1];
+    shared[0] = tornado_subgroup_shuffle(context, 1, 0) + tornado_subgroup_shuffle_down(context, 1, 1);
+    tornado_atomic_add(x, tornado_subgroup_sum(context, x[1]));
+    tornado_atomic_min(shared, tornado_atomic_max(shared, 2));
+    tornado_atomic_compare_exchange(shared, 1, tornado_atomic_exchange(shared, 2));
+}
+
 int use_everything(const float *from, int n)
 {
     struct {
@@ -35,6 +52,9 @@ int use_everything(const float *from, int n)
     tornado_graph *graph = tornado_graph_new("g");
     tornado_transfer_to_device(graph, TORNADO_FIRST_EXECUTION, wrapped, rows, row_copy);
     tornado_task(graph, "none", nothing);
+    tornado_task(graph, "loops", loops, copy, &n);
+    tornado_task(graph, "item", work_item, TORNADO_CONTEXT, copy);
+    tornado_graph_add_tasks(tornado_graph_new("h"), graph);
     tornado_task(graph, "some", mixed, joined, rows, one, flags.bits);
     tornado_prebuilt_task(graph, "bare", "a.cl", "none");
     tornado_prebuilt_task(graph, "kernel", "a.cl", "some", TORNADO_IN(from), TORNADO_OUT(rows),
@@ -55,7 +75,16 @@ int use_everything(const float *from, int n)
     tornado_plan_with_task_device(plan, "g.some", tornado_device_default());
     tornado_plan_with_prebuilt(plan, "g.some", tornado_device_default(), "a.xclbin", NULL);
     tornado_plan_with_split(plan, tornado_device_default(), tornado_device_find("cpu"));
+    tornado_device *devices[] = {tornado_device_default()};
+    tornado_plan_with_split_among(plan, devices, 1);
+    tornado_plan_with_dynamic_reconfiguration(plan, TORNADO_POLICY_PERFORMANCE, TORNADO_TRIALS_SERIAL);
+    tornado_plan_with_intra_plan_concurrency(plan);
+    tornado_plan_without_intra_plan_concurrency(plan);
+    tornado_plan_with_batch(plan, "1MB");
+    tornado_plan_with_memory_limit(plan, "1GB");
     tornado_plan_with_graph(plan, 1);
+    tornado_plan_with_profiler_dump(plan, "dump.json");
+    tornado_plan_with_profiler_trace(plan, "trace.json");
     tornado_plan_with_profiler(plan, TORNADO_PROFILER_SILENT);
     tornado_plan_set_arg(plan, "g.some", 0, wrapped);
     tornado_plan_set_arg(plan, "g.some", 0, local);
