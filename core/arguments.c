@@ -153,7 +153,10 @@ static tornado_status to_integer(const jit_parameter *parameter, const argument_
     long double whole = truncl(value->number);
     bool is_signed = parameter->kind == JIT_SIGNED;
     long double limit = ldexpl(1, 8 * (int)parameter->bytes - is_signed);
-    if (value->kind == VALUE_FLOAT && !(whole >= (is_signed ? -limit : 0) && whole < limit))
+    /* An integer wraps, as in a call. */
+    bool fits = value->kind == VALUE_FLOAT ? whole >= (is_signed ? -limit : 0) && whole < limit
+                                           : whole >= INT64_MIN && whole <= UINT64_MAX;
+    if (!fits)
         return fail(TORNADO_ERROR_ARGUMENT, "the value doesn't fit the integer '%s'", parameter->name);
 
     uint64_t bits = whole < 0 ? (uint64_t)(int64_t)whole : (uint64_t)whole;

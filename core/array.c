@@ -134,10 +134,10 @@ array *array_find(const void *pointer)
 
 tornado_status array_find_listed(const void *const *pointers, size_t index, array **found)
 {
-    *found = array_find(pointers[index]);
+    *found = pointers ? array_find(pointers[index]) : NULL;
     if (*found)
         return TORNADO_OK;
-    if (!pointers[index])
+    if (!pointers || !pointers[index])
         return fail(TORNADO_ERROR_ARRAY, "array %zu of the list is null", index + 1);
     return fail(TORNADO_ERROR_ARRAY,
                 "array %zu of the list (%p) is no known array; use tornado_array_new or tornado_array_wrap",

@@ -6,6 +6,7 @@
 #include "compiler/jit.h"
 #include "core/array.h"
 #include "core/error.h"
+#include "core/util.h"
 
 enum {
     HUGE_PAGE_BYTES = 2 << 20,
@@ -119,6 +120,8 @@ void *tornado_array_slice_(const void *pointer, size_t first, size_t count, size
 static tornado_status join(char *to, const char *pointers, size_t count, size_t element_bytes, size_t *total)
 {
     *total = 0;
+    if (!pointers && count)
+        return fail_null("list of arrays", "tornado_array_concat");
     for (size_t i = 0; i < count; i++) {
         const void *part;
         size_t bytes;
@@ -148,6 +151,8 @@ tornado_status tornado_array_fill_(void *pointer, const void *value, size_t valu
     size_t bytes;
     if (value_count != 1)
         return fail(TORNADO_ERROR_ARGUMENT, "tornado_array_fill takes one value, not %zu", value_count);
+    if (!value)
+        return fail_null("value's address", "tornado_array_fill");
     TRY(measure("tornado_array_fill", pointer, element_bytes, true, &bytes));
     if (bytes == 0)
         return TORNADO_OK;

@@ -66,7 +66,7 @@ static tornado_status push(frame f, tornado_function function, const char *spell
 {
     TRY(arrange_cleanup());
     TRY(RESERVE(state.frames, state.capacity, state.depth + 1));
-    TRY(task_find(function, spelling, &f.task));
+    TRY(task_find(function, spelling ?: "the function", &f.task));
     state.frames[state.depth++] = f;
     return TORNADO_OK;
 }
@@ -105,7 +105,9 @@ void tornado_record_capture(const void *const *values)
     if (state.depth == 0)
         return;
     frame f = pop();
-    if (f.runs)
+    if (!values && jit_task_signature(f.task->jit)->parameter_count > 0)
+        state.status = graph_keep(f.graph, fail_null("list of arguments", NULL), f.where);
+    else if (f.runs)
         state.status = graph_keep(NULL, run_task(&state.cache, f.task, values), f.where);
     else
         state.status = graph_add_task(f.graph, f.name, f.task, values, f.where);

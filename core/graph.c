@@ -240,8 +240,8 @@ static tornado_status add_transfers(tornado_graph *graph, transfer model, const 
     if ((unsigned)model.mode > TORNADO_UNDER_DEMAND)
         return fail(TORNADO_ERROR_ARGUMENT, "%d is no transfer mode", (int)model.mode);
     tornado_snapshot *contents = &graph->contents;
-    TRY(RESERVE(contents->transfers, graph->transfer_capacity, contents->transfer_count + count));
     for (size_t i = 0; i < count; i++) {
+        TRY(RESERVE(contents->transfers, graph->transfer_capacity, contents->transfer_count + 1));
         TRY(array_find_listed(arrays, i, &model.array));
         bool copied = copy_transfer(&contents->transfers[contents->transfer_count++], &model);
         array_release(model.array);

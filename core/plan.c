@@ -100,7 +100,9 @@ tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, w
 
 tornado_plan *tornado_plan_new_(const tornado_snapshot *const *snapshots, size_t count, const char *where)
 {
-    tornado_plan *plan = plan_new(snapshots, count, NULL, where);
+    /* A null list fails as one of a null snapshot does. */
+    tornado_plan *plan = snapshots ? plan_new(snapshots, count, NULL, where)
+                                   : plan_new((const tornado_snapshot *[]){NULL}, count > 0, NULL, where);
     if (plan && history_init(plan) == TORNADO_OK) {
         plan->id = ++plans_made;
         first_error_keep(&plan->error, crew_read_environment(plan), NULL);

@@ -55,7 +55,7 @@ static void catch_task(task *t)
 
 void tornado_record_register(const tornado_record *record)
 {
-    if (!record)
+    if (!record || !record->name || !record->bytecode)
         return;
     task *t = new_task(record);
     if (catching) {

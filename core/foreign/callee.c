@@ -33,6 +33,15 @@ void declaration_free(declaration *d)
     free(d);
 }
 
+/* The macros' always are. */
+static bool is_well_formed(const tornado_argument_ *argument)
+{
+    if (!argument->value || (unsigned)argument->kind > TORNADO_IS_AGGREGATE_ || argument->bytes > INT32_MAX)
+        return false;
+    const tornado_array_use_ *use = argument->kind == TORNADO_IS_ARRAY_USE_ ? argument->value : NULL;
+    return !use || (unsigned)use->access <= TORNADO_OVERWRITES_;
+}
+
 static tornado_status declare_parameter(declaration *d, const tornado_argument_ *argument, const void **value)
 {
     static const jit_value_kind kinds[] = {
@@ -47,6 +56,9 @@ static tornado_status declare_parameter(declaration *d, const tornado_argument_ 
         return fail(TORNADO_ERROR_ARGUMENT,
                     "argument %d is a pointer: put it in TORNADO_IN(), TORNADO_OUT() or TORNADO_INOUT()",
                     index);
+    if (!is_well_formed(argument))
+        return fail(TORNADO_ERROR_ARGUMENT, "argument %d has no value, or a kind or size that none can have",
+                    index);
 
     jit_parameter parameter = {.kind = kinds[argument->kind], .bytes = argument->bytes};
     char label[sizeof "argument -2147483648"];
@@ -55,7 +67,7 @@ static tornado_status declare_parameter(declaration *d, const tornado_argument_ 
     *value = argument->value;
     if (parameter.kind == JIT_POINTER) {
         const tornado_array_use_ *use = argument->value;
-        parameter = (jit_parameter){use->spelling, JIT_POINTER, sizeof use->pointer};
+        parameter = (jit_parameter){use->spelling ?: label, JIT_POINTER, sizeof use->pointer};
         d->accesses[index] = use->access;
         *value = &use->pointer;
     } else if (parameter.kind != JIT_STRUCT && parameter.bytes > sizeof(uint64_t)) {
@@ -78,6 +90,8 @@ static tornado_status add(tornado_graph *graph, const char *name, callee *c, tor
     d->callee = *c;
     d->signature.parameters = d->parameters;
     const void *values[TORNADO_MAX_ARGUMENTS_ + 1];
+    if (status == TORNADO_OK && !list)
+        status = fail_null("list of arguments", NULL);
     for (int i = 0; status == TORNADO_OK && list[i].kind != TORNADO_IS_PADDING_; i++)
         status = declare_parameter(d, &list[i], &values[i]);
     if (status == TORNADO_OK)
@@ -97,7 +111,7 @@ static tornado_status name_function(callee *c, const char *spelling, const char 
 {
     if (!c->function)
         return fail_null("function", NULL);
-    c->name = strdup(spelling);
+    c->name = strdup(spelling ?: "the library task");
     if (backend_name) {
         excerpt trimmed = trim(backend_name, strlen(backend_name));
         c->backend = strndup(trimmed.start, trimmed.length);

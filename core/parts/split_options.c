@@ -14,6 +14,8 @@ typedef struct device_set {
 /* A device that is named twice counts once. */
 static tornado_status collect(device_set *set, tornado_device *const *devices, size_t count)
 {
+    if (!devices && count)
+        return fail_null("list of devices", NULL);
     for (size_t i = 0; i < count; i++) {
         TRY(plan_check_device(devices[i]));
         int at = 0;
@@ -104,11 +106,11 @@ double tornado_plan_get_share(tornado_plan *plan, const char *name, const tornad
 {
     ENTER_OR_RETURN(-1, plan_enter(plan, TO_READ, __func__));
     step **found, **end;
-    if (plan_find_steps(plan, name, &found, &end) != TORNADO_OK)
+    if (plan_find_steps(plan, name, &found, &end) != TORNADO_OK || plan_check_device(device) != TORNADO_OK)
         return -1;
     const step *s = *found;
     if (!s->shared || plan->context.streams)
-        return device && device == (s->device ?: tornado_device_default());
+        return device == (s->device ?: tornado_device_default());
     for (int i = 0; i < s->share_count; i++)
         if (s->shares[i].device == device)
             return s->split->balance.fractions[i];

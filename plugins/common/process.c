@@ -226,7 +226,10 @@ tornado_pl_status pl_watch_compiler(char *const *command, const pl_path *directo
     pid_t child;
     int failure = spawn(command, directory, &log_path, &child);
     if (failure)
-        return pl_fail(error, failure == ENOMEM ? TORNADO_PL_OUT_OF_MEMORY : TORNADO_PL_UNAVAILABLE,
+        return pl_fail(error,
+                       failure == ENOMEM  ? TORNADO_PL_OUT_OF_MEMORY
+                       : failure == E2BIG ? TORNADO_PL_FAILED
+                                          : TORNADO_PL_UNAVAILABLE,
                        "can't run \"%s\": %s", command[0], strerror(failure));
 
     /* A host program that ignores SIGCHLD, or reaps every child, leaves us only the product to judge by. */

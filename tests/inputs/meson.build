@@ -2,6 +2,8 @@ if 'cpu' not in plugin_by_name
   subdir_done()
 endif
 
+subdir('nonsense')
+
 suites += {
   'inputs-no-compiler': {
     'sources': tornado_gen.process('no_compiler.c'),
