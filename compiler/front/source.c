@@ -67,7 +67,7 @@ static void find_directives(c_source *source)
 
 void c_read_source(c_source *source, const char *text)
 {
-    source->text = strcpy(ir_alloc(source->module, strlen(text) + 1), text); // NOLINT: it was just measured
+    source->text = c_spell_names_in_utf8(source->module, text);
     take_marks(source);
     find_directives(source);
     source->host = (c_host){

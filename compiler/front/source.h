@@ -20,6 +20,9 @@ typedef struct c_range {
  * character at a time. */
 c_range c_token_at(const char *text, int at);
 bool c_token_is(const char *text, c_range token, const char *spelling);
+/* A copy with UTF-8 for the universal character names outside literals, which is how gcc -E spells
+ * identifiers. */
+char *c_spell_names_in_utf8(ir_module *module, const char *text);
 /* The first `wanted` character at or after `at` outside brackets, or else the bracket that closes them. */
 int c_find_punctuator(const char *text, int at, char wanted);
 /* The tokens in the range, on one line. Those that begin after `limit` characters become "...". */

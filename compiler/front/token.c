@@ -1,5 +1,6 @@
 /* Just enough of a lexer to find brackets and words, in preprocessed text and in a line of the user's. */
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "compiler/front/source.h"
@@ -92,4 +93,41 @@ const char *c_spell(ir_module *module, const char *text, c_range range, int limi
 bool c_contains(c_range range, int position)
 {
     return range.begin <= position && position < range.end;
+}
+
+/* The length of the universal character name that starts the text, or 0. */
+static int read_character_name(const char *text, unsigned *code)
+{
+    int digits = text[0] != '\\' ? 0 : text[1] == 'u' ? 4 : text[1] == 'U' ? 8 : 0;
+    if (!digits || (int)strspn(text + 2, "0123456789abcdefABCDEF") < digits)
+        return 0;
+    char number[sizeof "0010ffff"] = "";
+    *code = strtoul(memcpy(number, text + 2, digits), NULL, 16);
+    return *code >= 0x80 && *code <= 0x10ffff ? 2 + digits : 0;
+}
+
+/* `code` is beyond ASCII. Returns the end. */
+static char *put_utf8(char *to, unsigned code)
+{
+    int followers = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    *to++ = (char)(0xff80 >> followers | code >> 6 * followers);
+    while (followers-- > 0)
+        *to++ = (char)(0x80 | (code >> 6 * followers & 0x3f));
+    return to;
+}
+
+char *c_spell_names_in_utf8(ir_module *module, const char *text)
+{
+    char *copy = ir_alloc(module, strlen(text) + 1), *to = copy;
+    for (int at = 0, length; text[at]; at += length) {
+        unsigned code;
+        if ((length = read_character_name(text + at, &code))) {
+            to = put_utf8(to, code);
+            continue;
+        }
+        bool is_whole = text[at] == '"' || text[at] == '\'' || is_word_character(text[at]);
+        length = is_whole ? c_token_at(text, at).end - at : 1;
+        to = mempcpy(to, text + at, length);
+    }
+    return copy;
 }

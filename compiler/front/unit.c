@@ -176,6 +176,9 @@ void c_write_unit(c_source *source, c_records records, FILE *out)
         return;
     write_text("# 1 \"<tornado-cc>\" 3", is_pedantic, out);
     fputs(records_preamble, out);
+    fputs("__extension__ _Static_assert(sizeof \"\u00e9\" == 3, \"this is UTF-8: compile it without "
+          "-finput-charset\");\n",
+          out);
     IR_EACH (fact, source->layout_facts)
         fprintf(
             out,

@@ -25,6 +25,7 @@ static const struct {
      "imultilib|Xpreprocessor|-include|-include-directory|-define-macro)",
      true, FOR_PREPROCESSOR},
     {"-@([IDU]*|include*|imacros*|isystem*|iquote*|idirafter*|Wp,*|nostdinc|undef)", false, FOR_PREPROCESSOR},
+    {"-finput-charset=*", false, FOR_PREPROCESSOR},
     {"-@([lLuTze]|Xlinker|rpath)", true, FOR_LINKER},
     {"-@([lLT]*|Wl,*|shared|static|static-*|shared-lib*|rdynamic|pie|no-pie|s|r|nostdlib|nostartfiles|"
      "nodefaultlibs|fuse-ld=*|-ld-path=*|rtlib=*)",
