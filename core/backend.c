@@ -5,13 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/error.h"
 #include "core/process/ending.h"
 #include "core/process/fork.h"
 #include "core/process/orphan.h"
 #include "core/process/shelter.h"
+#include "plugins/common/support.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static backend *backends;
@@ -166,7 +166,7 @@ static backend *find_named(const char *name)
     /* A file that was refused counts only if no plugin has the name. */
     backend *match = NULL;
     for (backend *entry = backends; entry; entry = entry->next)
-        if (strcasecmp(entry->name, name) == 0 && (!match || entry->plugin.name))
+        if (pl_is_word(entry->name, name) && (!match || entry->plugin.name))
             match = entry;
     if (!match)
         fail_with_listing("no back end has that name");

@@ -9,11 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/backend.h"
+#include "core/environment.h"
 #include "core/error.h"
 #include "core/plugin_table.h"
+#include "plugins/common/support.h"
 
 #define PLUGIN_FOLDER "tornado-plugins"
 
@@ -122,7 +123,7 @@ static bool add_file(backend **list, const char *folder, const char *file)
             free(entry);
             return true;
         }
-        if (earlier->plugin.name && strcasecmp(earlier->name, entry->name) == 0) {
+        if (earlier->plugin.name && pl_is_word(earlier->name, entry->name)) {
             entry->plugin = (tornado_plugin){0};
             backend_refuse(entry, "%s has the same name, and was found first", earlier->path);
         }
@@ -174,8 +175,12 @@ tornado_status backend_discover(backend **list)
     const char *variable = secure_getenv("TORNADO_PLUGIN_PATH");
     char *folders = strdup(variable ? variable : ""), *rest = folders;
     bool ok = folders && lt_dlinit() == 0;
-    while (ok && rest)
-        ok = add_folder(list, strsep(&rest, ":"));
+    while (ok && rest) {
+        char *folder = strsep(&rest, ":");
+        excerpt path = trim(folder, strlen(folder));
+        folder[path.start - folder + path.length] = '\0';
+        ok = add_folder(list, path.start);
+    }
     free(folders);
     if (ok && add_folder(list, own_folder))
         return TORNADO_OK;

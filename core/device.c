@@ -38,7 +38,7 @@ static jit_target target_of(const tornado_device *device)
         .dialect = dialect,
         .gpu_schedules =
             dialect != JIT_HOST_C && dialect != JIT_HLS_C && (info->kind == TORNADO_PL_GPU || forced),
-        .time_tiling = is_word(tiling, "off")      ? JIT_NEVER
+        .time_tiling = says(tiling, false)         ? JIT_NEVER
                        : is_word(tiling, "always") ? JIT_ALWAYS
                                                    : JIT_WHERE_IT_PAYS,
         .has_fp64 = info->features & TORNADO_PL_FP64,
@@ -125,6 +125,11 @@ static tornado_status open_locked(void *argument)
     if (schedule.length && !is_word(schedule, "gpu"))
         return fail(TORNADO_ERROR_ARGUMENT, "TORNADO_SCHEDULE is \"%.*s\", but can only be \"gpu\" or empty",
                     (int)schedule.length, schedule.start);
+    excerpt tiling = environment("TORNADO_TIME_TILING");
+    if (tiling.length && device->target.time_tiling == JIT_WHERE_IT_PAYS && !says(tiling, true))
+        return fail(TORNADO_ERROR_ARGUMENT,
+                    "TORNADO_TIME_TILING is \"%.*s\", but can only be off, on or always", (int)tiling.length,
+                    tiling.start);
     TRY(plugin_check(
         device->plugin.device_open(device->backend, device->plugin_index, &device->handle, plugin_error()),
         device->id));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "plugins/common/support.h"
 
 excerpt trim(const char *start, size_t length)
 {
@@ -15,19 +16,18 @@ excerpt trim(const char *start, size_t length)
     return (excerpt){start, length};
 }
 
-static int lower_case(char letter)
-{
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
 bool is_word(excerpt text, const char *word)
 {
-    if (text.length != strlen(word))
-        return false;
-    for (size_t i = 0; i < text.length; i++)
-        if (lower_case(text.start[i]) != lower_case(word[i]))
-            return false;
-    return true;
+    return pl_spells(text.start, text.length, word);
+}
+
+bool says(excerpt text, bool answer)
+{
+    static const char *const words[][2] = {{"0", "1"}, {"false", "true"}, {"off", "on"}, {"no", "yes"}};
+    for (size_t i = 0; i < PL_COUNT(words); i++)
+        if (is_word(text, words[i][answer]))
+            return true;
+    return false;
 }
 
 excerpt environment(const char *variable)
@@ -38,13 +38,10 @@ excerpt environment(const char *variable)
 
 tornado_status environment_switch(const char *variable, bool *on)
 {
-    static const char *const words[][2] = {{"0", "1"}, {"false", "true"}, {"off", "on"}, {"no", "yes"}};
     excerpt value = environment(variable);
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        *on = is_word(value, words[i][true]);
-        if (*on || is_word(value, words[i][false]) || !value.length)
-            return TORNADO_OK;
-    }
+    *on = says(value, true);
+    if (*on || says(value, false) || !value.length)
+        return TORNADO_OK;
     return fail(TORNADO_ERROR_ARGUMENT,
                 "%s is \"%.*s\", but can only be 1, true, on, yes, 0, false, off or no", variable,
                 (int)value.length, value.start);

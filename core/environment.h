@@ -15,6 +15,8 @@ typedef struct excerpt {
 excerpt trim(const char *start, size_t length);
 /* Whether the text is `word`, in any letter case. The locale has no say. */
 bool is_word(excerpt text, const char *word);
+/* Whether it is one of the words for that answer, such as "1", "true", "on" and "yes". */
+bool says(excerpt text, bool answer);
 
 /* Trimmed. Empty if the variable isn't set, or the program runs with raised privileges. */
 excerpt environment(const char *variable);

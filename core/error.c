@@ -1,6 +1,7 @@
 #include "core/error.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -26,12 +27,13 @@ tornado_status fail(tornado_status status, const char *format, ...)
 
 tornado_status fail_within(tornado_status status, const char *format, ...)
 {
-    char context[ERROR_CAPACITY];
+    /* A long name must leave room for the cause. */
+    char context[ERROR_CAPACITY / 4];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(context, sizeof context, format, arguments);
+    bool is_cut = vsnprintf(context, sizeof context, format, arguments) >= (int)sizeof context;
     va_end(arguments);
-    return fail(status, "%s: %s", context, message);
+    return fail(status, "%s%s: %s", context, is_cut ? "..." : "", message);
 }
 
 tornado_pl_error *plugin_error(void)

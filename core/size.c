@@ -91,7 +91,7 @@ tornado_status size_parse(const char *text, uint64_t *bytes)
 tornado_status size_from_environment(const char *variable, uint64_t *bytes)
 {
     excerpt setting = environment(variable);
-    if (is_word(setting, "0") || is_word(setting, "off"))
+    if (says(setting, false))
         *bytes = 0;
     else if (setting.length)
         return size_parse(setting.start, bytes);

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034 # the scripts use it
 build_packages=(
     gcc libc6-dev meson ninja-build pkgconf
-    libclang-19-dev libgmp-dev libhwloc-dev libisl-dev libjansson-dev libltdl-dev libsleef-dev libxxhash-dev
+    libclang-19-dev libgmp-dev libhwloc-dev libisl-dev libjansson-dev libltdl-dev libsleef3 libxxhash-dev
     ocl-icd-libopencl1 opencl-c-headers spirv-headers spirv-tools g++ libze-dev libexpat1-dev libxrt-dev uuid-dev
 )
 

@@ -92,3 +92,23 @@ void pl_put_file_version(const struct stat *about, const tornado_pl_sink *to)
     int64_t version[] = {about->st_size, about->st_mtim.tv_sec, about->st_mtim.tv_nsec};
     to->put(to->context, version, sizeof version);
 }
+
+static int lower_case(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool pl_spells(const char *text, size_t length, const char *word)
+{
+    if (length != strlen(word))
+        return false;
+    for (size_t i = 0; i < length; i++)
+        if (lower_case(text[i]) != lower_case(word[i]))
+            return false;
+    return true;
+}
+
+bool pl_is_word(const char *text, const char *word)
+{
+    return pl_spells(text, strlen(text), word);
+}

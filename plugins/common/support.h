@@ -88,6 +88,12 @@ void pl_put_file_version(const struct stat *about, const tornado_pl_sink *to);
 /* Empty if the variable is unset, or if the program runs with privileges that its user lacks. */
 const char *pl_environment(const char *name);
 
+/* Whether `length` bytes of text are `word`, in any letter case. Unlike with strcasecmp, the locale has no
+ * say. */
+bool pl_spells(const char *text, size_t length, const char *word);
+/* Likewise for a whole string. */
+bool pl_is_word(const char *text, const char *word);
+
 /* Without its NUL. */
 void pl_put_text(const tornado_pl_sink *to, const char *text);
 

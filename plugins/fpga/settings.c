@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 static tornado_pl_status locate(pl_path *file, tornado_pl_error *error)
@@ -65,16 +64,15 @@ static tornado_pl_status read_line(fpga_settings *settings, char *line, int numb
                        number, line);
     *equals = '\0';
     const char *key = trim(line), *value = without_quotes(trim(equals + 1));
-    if (strcasecmp(key, "DEVICE_NAME") == 0)
+    if (pl_is_word(key, "DEVICE_NAME"))
         settings->platform = value;
-    else if (strcasecmp(key, "COMPILER") == 0 && *value)
+    else if (pl_is_word(key, "COMPILER") && *value)
         settings->compiler = value;
-    else if (strcasecmp(key, "FLAGS") == 0)
+    else if (pl_is_word(key, "FLAGS"))
         settings->flags = value;
-    else if (strcasecmp(key, "DIRECTORY_BITSTREAM") == 0)
+    else if (pl_is_word(key, "DIRECTORY_BITSTREAM"))
         settings->directory = value;
-    else if (strcasecmp(key, "AWS_ENV") == 0 &&
-             (strcasecmp(value, "yes") == 0 || strcasecmp(value, "true") == 0))
+    else if (pl_is_word(key, "AWS_ENV") && (pl_is_word(value, "yes") || pl_is_word(value, "true")))
         return pl_fail(
             error, TORNADO_PL_FAILED,
             "%s:%d: Tornado makes no images for AWS. Make an awsxclbin with their tools, and name it "

@@ -50,12 +50,6 @@ foreach name, target : {'TASK_MODULE': task_module, 'LAUNCHER': launcher, 'LAUNC
   built_paths += '-D@0@="@1@"'.format(name, target.full_path())
 endforeach
 
-# Turkish has a decimal comma, and its capital of "i" is not "I".
-localedef = find_program('localedef', required: false)
-if localedef.found()
-  run_command(localedef, '-i', 'tr_TR', '-f', 'ISO-8859-9', meson.current_build_dir() / 'tr_TR', check: false)
-endif
-
 # Each program runs once for each of these default devices. A device that is missing is a skip.
 every_device = ['cpu', 'remote', 'opencl:0', 'opencl:1', 'ptx', 'level-zero']
 core_suites = {
@@ -101,7 +95,7 @@ foreach name, parts : core_suites
       'core-@0@-@1@'.format(name, device.replace(':', '-')),
       program,
       suite: is_threaded ? ['core', 'threads'] : 'core',
-      env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder, 'LOCPATH': meson.current_build_dir()}
+      env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder}
       + spirv_defaults.get(device, {})
       + suite_settings.get(name, {}),
       depends: [remote_plugin, is_threaded ? plugin_by_name['cpu'] : [plugins, task_module, launcher, launched, tornado_devices, level_zero_driver]],

@@ -1,6 +1,5 @@
 /* The profiler's figures, its log, and its files. */
 #include <jansson.h>
-#include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 
 #include "tests/core/fixture.h"
 #include "tests/core/output.h"
+#include "tests/support/locales.h"
 
 /* x goes up at each execution, on every device, and comes back on demand. */
 static tornado_graph *bumping(const char *graph_name, const char *task_name, int *x)
@@ -358,7 +358,7 @@ TEST(a_trace_never_empties_a_file_that_has_another_use)
 
 TEST(the_locale_changes_nothing)
 {
-    if (!setlocale(LC_ALL, "tr_TR"))
+    if (!use_locale(TURKISH))
         SKIP("the Turkish locale is missing");
     char *path = temporary_path("turkish.json");
     setenv("TORNADO_PROFILER", "SILENT", 1);

@@ -10,6 +10,20 @@ suites += {
     'dependencies': [fixture_dep, rig_dep],
     'depends': plugins,
   },
+  'inputs-locales': {'sources': tornado_gen.process('locales.c'), 'dependencies': [fixture_dep, rig_dep], 'depends': plugins},
+  'inputs-names': {
+    'sources': tornado_gen.process('names.c', 'named_tasks.c'),
+    'dependencies': differential_dep,
+    'runs': ['cpu', 'ptx', 'nvrtc', 'opencl', 'spirv'] + ('fpga' in device_runs ? ['fpga'] : []),
+  },
+  'inputs-settings': {'sources': files('settings.c'), 'dependencies': [fixture_dep, rig_dep], 'depends': [plugins, remote_plugin]},
+  'inputs-sources': {'sources': files('sources.c'), 'dependencies': workshop_dep, 'depends': [tornado_cc, libtornado, plugins]},
+  'inputs-texts': {
+    'sources': files('../core/on_device.c', 'texts.c'),
+    'dependencies': [fixture_dep, jansson],
+    'env': {'TORNADO_DEVICE': 'cpu'},
+    'depends': plugins,
+  },
 }
 
 # These have many tasks that can't simply be called, and so are interpreted.

@@ -1,11 +1,11 @@
 #include "compiler/ir/print.h"
 
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 
 #include "tests/ir/sample.h"
 #include "tests/support/ir_test.h"
+#include "tests/support/locales.h"
 
 IR_TEST(prints_a_whole_task)
 {
@@ -40,8 +40,8 @@ IR_TEST(prints_counted_loops_and_vectors)
 
 IR_TEST_LOOP(prints_floats_exactly_in_any_locale, 2)
 {
-    if (_i && !setlocale(LC_NUMERIC, "de_DE.UTF-8"))
-        SKIP("no locale with a decimal comma is installed");
+    if (_i && !use_locale(GERMAN))
+        SKIP("the locale can't be made");
     const struct {
         ir_type type;
         double value;
@@ -58,5 +58,5 @@ IR_TEST_LOOP(prints_floats_exactly_in_any_locale, 2)
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
         ck_assert_str_eq(ir_print_expr(ir_float(module, cases[i].type, cases[i].value)), cases[i].text);
-    setlocale(LC_NUMERIC, "C");
+    setlocale(LC_ALL, "C");
 }

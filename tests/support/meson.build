@@ -1,5 +1,5 @@
 suite_dep = declare_dependency(
-  link_with: static_library('suite', 'cache_dir.c', 'suite.c', include_directories: includes, dependencies: check),
+  link_with: static_library('suite', 'cache_dir.c', 'locales.c', 'suite.c', include_directories: includes, dependencies: check),
   include_directories: includes,
   dependencies: [check, libm],
 )
