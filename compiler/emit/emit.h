@@ -17,18 +17,14 @@ typedef struct emit_output {
     size_t size;
 } emit_output;
 
-/* One program in the target's dialect, with each kernel under its own name. Equal kernels give equal bytes,
- * whatever their ids. Fails with IR_UNSUPPORTED for a type or an atomic that the target lacks.
+/* One program in the target's dialect, with each kernel under its name as it is. Equal kernels give equal
+ * bytes, whatever their ids. Fails with IR_UNSUPPORTED for a type or an atomic that the target lacks.
  *
  * Kernels have vector variables on every target, but vector arithmetic only without `gpu_schedules`. */
 emit_output emit_program(ir_module *module, ir_functions kernels, const emit_options *options);
 /* Its two halves. */
 emit_output emit_spirv(ir_module *module, ir_functions kernels, const emit_options *options);
 const char *emit_source(ir_module *module, ir_functions kernels, const emit_options *options);
-
-/* A kernel's name is printed as it is. This makes one that every dialect takes from any text, such as a
- * task's name. Different numbers give different names. */
-const char *emit_kernel_name(ir_module *module, const char *wanted, int number);
 
 /* The `local_bytes` of a launch: room for the IR_LOCAL arrays of a host C kernel. Allocates in its module. */
 uint64_t emit_local_bytes(const ir_function *kernel);

@@ -38,11 +38,6 @@ const char *emit_identifier(ir_module *module, const char *wanted)
     return length ? name : "t";
 }
 
-const char *emit_kernel_name(ir_module *module, const char *wanted, int number)
-{
-    return ir_format(module, "%s_kernel%d", emit_identifier(module, wanted), number);
-}
-
 const char *emit_name(emitter *e, const char *wanted)
 {
     const char *name = emit_identifier(e->module, wanted);

@@ -31,7 +31,7 @@ IR_TEST(takes_any_names_and_scalars)
                                         "",       NULL,       "min",          "M_PI",      "M_PI",     "i",
                                         "i",      "i_2",      "out_1_offset", "arguments", "__global", "2d",
                                         "linux",  "group_id", "f32x4",        "*/"};
-    ir_function *kernel = ir_function_new(module, emit_kernel_name(module, "float größe", 0));
+    ir_function *kernel = ir_function_new(module, "task_test_0");
     ir_array *out = add_buffer(kernel, "out");
     ir_expr *flag = add_parameter(kernel, IR_BOOL, "bool"), *half = add_parameter(kernel, IR_F16, "half");
     ir_expr *small = add_parameter(kernel, IR_I8, "char");

@@ -1,8 +1,8 @@
 /* The names of graphs and tasks stay text wherever they go. */
-#include <dirent.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/core/fixture.h"
@@ -19,7 +19,7 @@ static const char *const names[] = {
     "\r\n\t\x01\x7f",
     "*/ #error /* ?\?/",
     "%n%s%1$n",
-    "../../escape",
+    "../escape",
     "$(touch x); `touch x`",
     "\"}, {\"x\": <a> & |",
     "größe 计算 😀",
@@ -31,17 +31,6 @@ static const char *const names[] = {
 static const char *as_json_has_it(const char *name)
 {
     return *name == '\xff' ? "??? ??? ?" : name;
-}
-
-static int count_files(void)
-{
-    DIR *folder = opendir(".");
-    ck_assert(folder);
-    int count = -2;
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
 }
 
 static void tell_everything(tornado_plan *plan, const char *dump, const char *trace)
@@ -90,9 +79,9 @@ TEST_LOOP(a_name_stays_text, COUNT_OF(names))
 {
     memset(long_name, 'n', sizeof long_name - 1);
     const char *name = names[_i];
-    char *full = twice(name), *in_json = twice(as_json_has_it(name)), *folder = temporary_path("");
-    ck_assert_int_eq(chdir(folder), 0);
-    int files = count_files(), *x = ints(N, 1), *y = ints(N, 0);
+    char *full = twice(name), *in_json = twice(as_json_has_it(name)), *folder = temporary_path("outer");
+    ck_assert(!mkdir(folder, 0700) && !chdir(folder) && !mkdir("inner", 0700) && !chdir("inner"));
+    int *x = ints(N, 1), *y = ints(N, 0);
     tornado_graph *graph = tornado_graph_new(name);
     tornado_task(graph, name, add, y, x, 1, N);
     ck_assert_str_eq(tornado_graph_get_name(graph), name);
@@ -101,7 +90,7 @@ TEST_LOOP(a_name_stays_text, COUNT_OF(names))
     assert_ok(tornado_plan_set_arg(plan, full, 2, 5));
     assert_ok(tornado_plan_with_task_device(plan, full, tornado_device_default()));
 
-    assert_contains(output_of(plan), "add_kernel");
+    assert_contains(output_of(plan), "task_add_0");
     assert_all(y, N, 6);
     assert_contains(tornado_plan_get_trace(plan), full);
     assert_mentions(json_loads(tornado_result_profile_log(tornado_plan_result(plan)), 0, NULL), in_json);
@@ -113,7 +102,8 @@ TEST_LOOP(a_name_stays_text, COUNT_OF(names))
     assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_BOUNDS, "is out of bounds");
     assert_contains(tornado_error(), name == long_name ? "nnnnnnnn" : full);
     tornado_plan_free(plan);
-    ck_assert(remove("dump") == 0 && remove("trace") == 0 && count_files() == files);
+    /* No other file has appeared. */
+    ck_assert(!remove("dump") && !remove("trace") && !chdir("..") && !rmdir("inner") && !rmdir(folder));
     free(full);
     free(in_json);
     free(folder);

@@ -27,8 +27,8 @@
 #define OWN_WORDS(X) \
     X(arguments) X(group_id) X(groups) X(local_memory) X(items) X(item) X(lanes) X(lane) X(mask) X(own) X(value) \
     X(status) X(frame) X(partial) X(end1) X(f32x8) X(i32x8) X(any_i32) X(min_i32) X(shuffle_down_i32) X(a) X(a_1) \
-    X(a_2) X(A) X(t) X(t_2) X(_) X(__) X(_1) X(x_buffer) X(x_offset) X(k_end) X(table1) X(kernel_kernel0) \
-    X(kernel_kernel0_body) X(SHORT_VECTORS) X(Sleef_expf8_u10) X(größe) X(grüße) X(计算) X(結果) X(a$b) \
+    X(a_2) X(A) X(t) X(t_2) X(_) X(__) X(_1) X(x_buffer) X(x_offset) X(k_end) X(table1) X(task_kernel) \
+    X(task_kernel_0_body) X(SHORT_VECTORS) X(Sleef_expf8_u10) X(größe) X(grüße) X(计算) X(結果) X(a$b) \
     X(a_name_that_is_longer_than_any_that_we_keep_1) X(a_name_that_is_longer_than_any_that_we_keep_2)
 /* clang-format on */
 

@@ -35,6 +35,7 @@
 
 /* NULL, nothing, blanks, formats, invalid UTF-8, a megabyte: none is the name of anything, or a size. */
 extern const char *bad_texts[10];
+#define MEGABYTE (bad_texts[8])
 /* NULL, a freed array, other memory, no memory. */
 extern void *bad_arrays[5];
 /* No array of ints is that long. */

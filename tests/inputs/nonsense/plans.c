@@ -150,14 +150,13 @@ TEST(names_that_match_nothing)
 
 TEST(files_and_flags)
 {
-    const char *megabyte = bad_texts[COUNT_OF(bad_texts) - 2],
-               *paths[] = {"", "/", "/no/such/file", megabyte};
+    const char *paths[] = {"", "/", "/no/such/file", MEGABYTE};
     EACH_OF (path, paths) {
         SPOILS_PLAN(tornado_plan_with_profiler_dump(plan, *path));
         SPOILS_PLAN(tornado_plan_with_profiler_trace(plan, *path));
     }
     const char *backend = tornado_device_get_info(tornado_device_default())->backend;
-    const char *flags[] = {"'", "-\xff%n", "-ffast-math", megabyte};
+    const char *flags[] = {"'", "-\xff%n", "-ffast-math", MEGABYTE};
     EACH_OF (text, flags)
         SPOILS_PLAN(tornado_plan_with_compiler_flags(plan, backend, *text));
 }
