@@ -32,6 +32,10 @@ bare() {
     env -i PATH=/usr/bin:/bin "$@"
 }
 
+on_cpu() {
+    bare TORNADO_DEVICE=cpu TORNADO_CACHE_DIR="$work/cache" "$@"
+}
+
 # install_in FOLDER: it is never the prefix that Tornado was configured for.
 install_in() {
     "$MESON" install -C "$BUILD_ROOT" --no-rebuild --quiet --destdir "$work/staged"
@@ -66,7 +70,7 @@ follow_manual() {
 # expect_scale N [VARIABLE=VALUE]... PROGRAM: it must run on the cpu device, with no warning.
 expect_scale() {
     local output
-    output=$(bare TORNADO_DEVICE=cpu TORNADO_CACHE_DIR="$work/cache" "${@:2}" 2>&1) || true
+    output=$(on_cpu "${@:2}" 2>&1) || true
     [[ $output == "scale $1" ]] || fail "in $PWD, ${*:2} printed '$output', not 'scale $1'"
 }
 

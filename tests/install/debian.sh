@@ -35,6 +35,9 @@ snippet "A CMakeLists.txt" >CMakeLists.txt
 CMAKE_PREFIX_PATH=$work/develop/usr follow_manual "With CMake"
 expect_scale 1 build/app
 
+"$work/develop/usr/bin/tornado-cc" "$SOURCE_ROOT/examples/from_source.c" -o from_source
+[[ $(on_cpu ./from_source) == "c[0] = 512" ]] || fail "the packages can't compile a source string"
+
 rm -r "$work/develop"
 expect_scale 1 LD_LIBRARY_PATH="$work/run/$libdir" "$work/run/usr/bin/tornado" ./app
 needed=$(find "$work/run" -type f \( -name '*.so*' -o -name '*.module' -o -executable \) -exec readelf --dynamic {} +)

@@ -14,7 +14,7 @@ foreach folder : ['prefix', 'bindir', 'libdir', 'includedir', 'mandir']
   install_env += {folder.to_upper(): get_option(folder)}
 endforeach
 
-foreach name : ['debian', 'wrap', 'cmake', 'cxx', 'headers', 'make', 'meson', 'moved_prefix', 'probes', 'tools']
+foreach name : ['debian', 'wrap', 'cmake', 'cxx', 'headers', 'make', 'meson', 'moved_prefix', 'probes', 'python', 'source_string', 'tools']
   test(
     'install-' + name.replace('_', '-'),
     find_program(name + '.sh'),

@@ -18,22 +18,8 @@ grep -qF "$moved/$LIBDIR/tornado-plugins/cpu.so" "$loaded" || fail "the example 
 ! grep -E 'libclang|libLLVM' "$loaded" || fail "the example loaded libclang or LLVM"
 [[ $(bare ./matmul) == "c[0] = 4096" ]] || fail "the example is wrong on the default device"
 
-# pkg-config's output is split into words, so this prefix has no space.
-mv "$moved" "$work/again"
-cat >no_tasks.c <<'END'
-#include <stdio.h>
-#include <tornado.h>
-int main(void)
-{
-    return puts(tornado_device_get_info(tornado_device_find("cpu"))->id) < 0;
-}
-END
-text=$(bare PKG_CONFIG_LIBDIR="$work/again/$LIBDIR/pkgconfig" pkg-config --cflags --libs tornado)
-read -ra flags <<<"$text"
-bare cc -Wall -Werror no_tasks.c "${flags[@]}" -o no_tasks
-[[ $(bare ./no_tasks) == cpu:0 ]] || fail "a program built with tornado.pc finds no cpu"
-
 # A plugin needs the one header, and no library.
+mv "$moved" again
 mkdir -p header/tornado plugins
 cp "$(find again -path '*/tornado/plugin.h')" header/tornado/
 bare cc -std=c11 -Wall -Wextra -Werror -shared -fPIC -Iheader "$(find again -name template.c)" -o plugins/template.so -ldl

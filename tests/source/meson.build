@@ -28,22 +28,3 @@ suites += {
     'env': {'TORNADO_PLUGIN_PATH': device_runs['nvrtc']['TORNADO_PLUGIN_PATH']},
   },
 }
-
-# A program that isn't built with the sanitizers can't load a library that is.
-foreach language : get_option('b_sanitize') == 'none' ? ['c', 'python'] : []
-  test(
-    'source-outside-' + language,
-    find_program('outside.sh'),
-    args: [
-      language,
-      find_program('meson').full_path(),
-      meson.global_build_root(),
-      get_option('prefix'),
-      get_option('bindir'),
-      get_option('libdir'),
-      meson.project_source_root(),
-    ],
-    suite: ['source', 'install'],
-    timeout: 300,
-  )
-endforeach
