@@ -322,4 +322,39 @@ jit_status jit_call_finish(jit_call *call, const jit_queue *queue, void *result,
  * two places, is a buffer's address or points to a scalar. False without memory. */
 bool jit_interpret(const jit_kernels *kernels, const jit_launch *launch, void *const *arguments);
 
+/* Checking
+ *
+ * A reference is a sequential run of some bound calls, on copies of their arrays. It is made before they run
+ * on a device, and compared with the arrays afterwards. */
+
+typedef struct jit_reference jit_reference;
+
+typedef struct jit_content {
+    void *context;
+    /* Copies an array's present content, and sets is_lost[i] for each byte of the range that has none. */
+    bool (*read)(void *context, const jit_array *array, jit_range range, void *to, bool *is_lost);
+} jit_content;
+
+typedef enum jit_finding {
+    JIT_AGREES,
+    JIT_DIFFERS,   /* or might have, since a TORNADO_INDEPENDENT is false */
+    JIT_UNDECIDED, /* in part */
+} jit_finding;
+
+typedef struct jit_verdict {
+    jit_finding finding;
+    int call; /* unless it agrees: which it is about, from 0 */
+    jit_error account;
+} jit_verdict;
+
+jit_status jit_reference_new(const jit_content *content, jit_reference **reference, jit_error *error);
+/* Accepts NULL. */
+void jit_reference_free(jit_reference *reference);
+/* Runs one more call. `returned` is where the device's run will leave what the task returns. */
+jit_status jit_reference_run(jit_reference *reference, const jit_call *call, const void *returned,
+                             jit_error *error);
+/* `device` is for the account. */
+jit_status jit_reference_compare(jit_reference *reference, const char *device, jit_verdict *verdict,
+                                 jit_error *error);
+
 #endif

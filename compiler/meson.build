@@ -8,6 +8,7 @@ subdir('analysis')
 subdir('schedule')
 subdir('emit')
 subdir('driver')
+subdir('reference')
 
 jit_library = static_library(
   'jit',

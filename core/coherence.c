@@ -33,9 +33,14 @@ static bool host_is_source(const resident *r, uint64_t marks)
     return !(marks & MARKS_NOT_ON_HOST) && !(r->held && marks & MARKS_VALID);
 }
 
+bool coherence_is_lost(uint64_t marks)
+{
+    return marks & MARKS_NOT_ON_HOST && !(marks & MARKS_VALID);
+}
+
 static bool is_forgone(const resident *r, uint64_t marks)
 {
-    return r->forgone && marks & MARKS_NOT_ON_HOST && !(marks & MARKS_VALID);
+    return r->forgone && coherence_is_lost(marks);
 }
 
 /* A replica that has the bytes with these marks, from `offset`. */

@@ -39,6 +39,8 @@ tornado_status coherence_claim_gaps(resident *r, lane *l, jit_range written);
  * host store. The former may be added to `later`, unless that is NULL. */
 tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range written, errands *later);
 
+/* Whether bytes with these marks have no content anywhere, so that reading them would fail. */
+bool coherence_is_lost(uint64_t marks);
 /* Copies the present content to `to`, and changes no marks. */
 tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *to);
 

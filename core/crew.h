@@ -8,7 +8,7 @@
 /* Whether the step can be left to crew_run. Any other waits for all earlier ones, and later ones for it. */
 static inline bool crew_takes(const tornado_plan *plan, const step *s)
 {
-    return plan->is_concurrent && !s->shared && !s->late && !step_prefers_call(s) &&
+    return plan->is_concurrent && !plan->is_checking && !s->shared && !s->late && !step_prefers_call(s) &&
            !batch_takes(s, &plan->context);
 }
 

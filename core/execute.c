@@ -2,6 +2,7 @@
  * Then commands are queued without waiting, as far as a change of device, a late step, or the end. */
 #include <fenv.h>
 
+#include "core/check.h"
 #include "core/coherence.h"
 #include "core/crew.h"
 #include "core/error.h"
@@ -188,6 +189,37 @@ static tornado_status start_step(tornado_plan *plan, const plan_graph *graph, st
     return step_blame(s, step_prefers_call(s) ? step_run_direct(s, context, graph) : step_run(s, graph));
 }
 
+static tornado_status run_step(tornado_plan *plan, const plan_graph *graph, step *s, step **unfinished)
+{
+    TRY(journal_turn_to(plan->residents.workspace, s->graph, s, NULL));
+    bool in_batches = batch_takes(s, &plan->context);
+    if (in_batches || s->shared) {
+        TRY(finish_steps(unfinished, s));
+        TRY(step_blame(s, in_batches ? batch_run(s, &plan->context, graph) : split_run(plan, graph, s)));
+        ++*unfinished;
+        return TORNADO_OK;
+    }
+    tornado_status status = start_step(plan, graph, s);
+    /* It may only have tripped over what an earlier failure left. */
+    if (status == TORNADO_ERROR_BOUNDS || status == TORNADO_ERROR_DIVISION_BY_ZERO)
+        TRY(finish_steps(unfinished, s));
+    return status;
+}
+
+/* Itself included. */
+static int steps_run_with(const step *s)
+{
+    return s->fused ? s->fused->member_count : 1;
+}
+
+static tornado_status run_and_check(tornado_plan *plan, const plan_graph *graph, step *s, step **unfinished)
+{
+    TRY(finish_steps(unfinished, s));
+    check c;
+    tornado_status status = check_begin(&c, s, steps_run_with(s)) ?: run_step(plan, graph, s, unfinished);
+    return check_end(&c, status ?: finish_steps(unfinished, s + steps_run_with(s)));
+}
+
 /* Nothing that a step wrote leaves its device, or shapes another step, before its guards have been checked.
  */
 static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, step **unfinished)
@@ -211,21 +243,9 @@ static tornado_status run_graph(tornado_plan *plan, const plan_graph *graph, ste
             TRY(workspace_wait(plan->residents.workspace));
             TRY(bind_step(plan, s));
         }
-        TRY(journal_turn_to(plan->residents.workspace, s->graph, s, NULL));
-        bool in_batches = batch_takes(s, &plan->context);
-        if (in_batches || s->shared) {
-            TRY(finish_steps(unfinished, s));
-            TRY(step_blame(s, in_batches ? batch_run(s, &plan->context, graph) : split_run(plan, graph, s)));
-            ++*unfinished;
-            continue;
-        }
-        tornado_status status = start_step(plan, graph, s);
-        /* It may only have tripped over what an earlier failure left. */
-        if (status == TORNADO_ERROR_BOUNDS || status == TORNADO_ERROR_DIVISION_BY_ZERO)
-            TRY(finish_steps(unfinished, s));
-        TRY(status);
-        if (s->fused)
-            s += s->fused->member_count - 1;
+        TRY(plan->is_checking ? run_and_check(plan, graph, s, unfinished)
+                              : run_step(plan, graph, s, unfinished));
+        s += steps_run_with(s) - 1;
     }
     return TORNADO_OK;
 }
@@ -337,7 +357,9 @@ tornado_status plan_execute(tornado_plan *plan)
     plan->result = (tornado_result){.plan = plan, .graphs = plan->selected};
     all->workspace->metrics = plan->result.metrics;
 
+    plan->is_checking = plan->checks;
     tornado_status status = plan->result.status = run(plan, NULL);
+    plan->is_checking = false;
     replay_end(&all->workspace->replayer);
     if (status == TORNADO_OK) {
         for (size_t i = 0; i < all->count; i++)

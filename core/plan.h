@@ -23,7 +23,7 @@ typedef struct plan_graph {
     size_t transfer_count;
     tornado_device *device; /* for arrays that none of its tasks uses; NULL for the default */
     bool names_outputs;
-    bool has_run;
+    bool has_run, is_drawn;
 } plan_graph;
 
 /* Consecutive graphs. */
@@ -80,6 +80,7 @@ struct tornado_plan {
     struct chooser *chooser; /* NULL without dynamic reconfiguration */
     struct worker *workers;  /* NULL until a split or concurrent devices need them */
     bool is_concurrent, no_fusion;
+    bool checks, is_checking; /* the option; and whether it applies now, as it doesn't to a rehearsal */
     bool autotunes, has_fixed_tuning; /* never both: the environment's tuning outranks the program */
     char *trace;
     workspace *own_workspace; /* NULL if it is borrowed */
@@ -136,6 +137,8 @@ tornado_status plan_bind(tornado_plan *plan);
 /* `prelude`, unless NULL, is called between binding and running. */
 typedef tornado_status plan_prelude(tornado_plan *plan);
 tornado_status plan_rehearse(tornado_plan *plan, plan_prelude *prelude);
+/* For an entered plan with no error. With neither rounds nor time, it only compiles. */
+tornado_status plan_warm_up(tornado_plan *plan, int64_t rounds, int64_t milliseconds);
 
 tornado_status history_init(tornado_plan *plan);
 void history_destroy(tornado_plan *plan);

@@ -77,10 +77,11 @@ typedef struct step {
     struct foreign_call *foreign; /* NULL unless the compiler's kernels aren't what runs */
     const jit_binding *binding;   /* NULL unless the last bind succeeded */
     const program *program;
-    bool awaits_program; /* it is bound, and plan_fuse has yet to build it, unless it fuses */
-    bool late;           /* its binding reads what earlier steps write, so it waits for them */
-    bool called;         /* its last run was such a call */
-    resident **found;    /* all that the compiler has been told of, and may remember */
+    bool awaits_program;     /* it is bound, and plan_fuse has yet to build it, unless it fuses */
+    bool late;               /* its binding reads what earlier steps write, so it waits for them */
+    bool called;             /* its last run was such a call */
+    bool is_known_unchecked; /* the user has been told so */
+    resident **found;        /* all that the compiler has been told of, and may remember */
     size_t found_count, found_capacity;
     uint64_t epoch; /* of the array registry, when `found` was last checked */
 

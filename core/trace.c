@@ -63,6 +63,8 @@ static void print_settings(FILE *out, const tornado_plan *plan)
         fputs(replay == REPLAY_NEVER ? " -> without_replay()\n" : " -> with_replay()\n", out);
     if (context->no_guards)
         fputs(" -> without_guards()\n", out);
+    if (plan->checks)
+        fputs(" -> with_check()\n", out);
     if (plan->reporter.mode != TORNADO_PROFILER_OFF)
         fprintf(out, " -> with_profiler(%s)\n",
                 plan->reporter.mode == TORNADO_PROFILER_SILENT ? "SILENT" : "CONSOLE");

@@ -22,12 +22,25 @@ typedef struct array_facts {
     ir_expr *row_pitch;   /* only for gathered rows, whose offsets and spans are in made-up addresses */
 } array_facts;
 
+/* An access that might meet another iteration's, were its loop not marked TORNADO_INDEPENDENT. It is
+ * described as the user wrote it, which all its copies share. */
+typedef struct promise {
+    int loop_line, line;
+    ir_kind kind;
+    const char *text, *array;
+} promise;
+typedef IR_VECTOR(promise) promises;
+
+promise promise_of(int loop_line, const ir_stmt *access);
+bool has_promise(promises all, promise wanted);
+
 typedef struct loop_facts {
     bool is_parallel;
     const char *obstacle;      /* if it isn't */
     reductions reductions;     /* all the variables that pass between iterations, or out of the last */
     bins_list bins;            /* the arrays in which iterations may meet */
     bool is_blocked_by_memory; /* neither its exits nor its variables are the obstacle */
+    promises promises;
 } loop_facts;
 
 typedef struct task_facts {

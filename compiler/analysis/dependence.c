@@ -1,5 +1,7 @@
 /* Whether two iterations of a loop can touch the same byte. Each pair of accesses is one question about the
  * difference of their offsets, with the second access in another iteration. */
+#include <string.h>
+
 #include "compiler/analysis/model.h"
 #include "compiler/analysis/polynomial.h"
 
@@ -237,6 +239,27 @@ static bool takes_as_bins(const model *m, const ir_stmt *loop, ir_array *array, 
     return true;
 }
 
+promise promise_of(int loop_line, const ir_stmt *access)
+{
+    return (promise){loop_line, access->at.line, access->kind, access->text ?: "", access->array->name ?: ""};
+}
+
+bool has_promise(promises all, promise wanted)
+{
+    IR_EACH (p, all)
+        if (p.loop_line == wanted.loop_line && p.line == wanted.line && p.kind == wanted.kind &&
+            strcmp(p.text, wanted.text) == 0 && strcmp(p.array, wanted.array) == 0)
+            return true;
+    return false;
+}
+
+static void take_on_trust(loop_facts *facts, const ir_stmt *loop, const ir_stmt *access)
+{
+    promise p = promise_of(loop->at.line, access);
+    if (access->kind != IR_ATOMIC && !has_promise(facts->promises, p))
+        IR_PUSH(loop->module, &facts->promises, p);
+}
+
 const char *memory_obstacle(model *m, const model_loop *loop, loop_facts *facts)
 {
     ir_map own_arrays = {0};
@@ -272,6 +295,10 @@ const char *memory_obstacle(model *m, const model_loop *loop, loop_facts *facts)
                 found == UNDECIDED || (a->stmt->kind == IR_ATOMIC && b->stmt->kind == IR_ATOMIC);
             if (found != APART && !(is_vouched_for && loop->stmt->mark == IR_MARK_INDEPENDENT))
                 return explain(found, a->stmt, b->stmt);
+            if (found != APART) {
+                take_on_trust(facts, loop->stmt, a->stmt);
+                take_on_trust(facts, loop->stmt, b->stmt);
+            }
         }
     }
     return NULL;

@@ -102,6 +102,17 @@ static void add_site(freezer *f, guard_site site)
     IR_PUSH(f->module, &f->to->sites, copy);
 }
 
+static void add_promises(freezer *f, const loop_facts *loop)
+{
+    IR_EACH (p, loop->promises) {
+        if (!loop->is_parallel)
+            continue;
+        p.text = ir_format(f->module, "%s", p.text);
+        p.array = ir_format(f->module, "%s", p.array);
+        IR_PUSH(f->module, &f->to->promises, p);
+    }
+}
+
 static void copy_launch(freezer *f, const ir_stmt *stmt, host_step *step)
 {
     const ir_function *kernel = stmt->callee;
@@ -188,6 +199,9 @@ variant *freeze(ir_module *module, const compiled *from)
     v->assumes = from->task.may_assume;
     IR_EACH (site, from->program.sites)
         add_site(&f, site);
+    IR_EACH (entry, from->facts.loops.entries)
+        if (entry.value)
+            add_promises(&f, entry.value);
     v->steps = copy_steps(&f, host->body);
     v->final_steps = copy_steps(&f, from->program.final_loads);
     v->result = copy_expr(&f, host->result);

@@ -378,3 +378,18 @@ void redirect_argument(const gathering *g, int input_number, jit_argument *argum
         *argument =
             (jit_argument){.slot = g->first_slot + (place.home == IN_DIRECTORY), .offset = place.origin};
 }
+
+const int64_t *gathered_entries(const gathering *g, int input_number)
+{
+    return g->directory.items + g->placements[input_number].origin / POINTER_BYTES;
+}
+
+bool find_gathered(const gathering *g, uint64_t address, jit_array *array, int64_t *offset)
+{
+    uint64_t far = address - GATHERED_ADDRESS, number = (far + GATHERED_SPACING / 2) / GATHERED_SPACING;
+    if (number >= (uint64_t)g->parts.entries.count)
+        return false;
+    *array = ((const part *)g->parts.entries.items[number].value)->array;
+    *offset = (int64_t)(far - number * GATHERED_SPACING) - skew_of(array);
+    return true;
+}

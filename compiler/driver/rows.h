@@ -36,4 +36,9 @@ bool copy_rows_out(const jit_call *call, const jit_queue *queue);
 /* Changes an argument for an input to where that is gathered, if it is. */
 void redirect_argument(const gathering *g, int input_number, jit_argument *argument);
 
+/* What an INPUT_ENTRIES holds. */
+const int64_t *gathered_entries(const gathering *g, int input_number);
+/* Finds the array that a made-up address means, and the offset from its start, which may lie outside it. */
+bool find_gathered(const gathering *g, uint64_t address, jit_array *array, int64_t *offset);
+
 #endif

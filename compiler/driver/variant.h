@@ -78,6 +78,7 @@ typedef struct variant {
     IR_VECTOR(variant_slot) slots;
     formulas formulas; /* of those two */
     IR_VECTOR(variant_site) sites;
+    promises promises; /* of the loops that are parallel */
     host_steps steps, final_steps;
     ir_expr *result;
     ir_expr *work;                            /* may be NULL */

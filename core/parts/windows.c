@@ -2,18 +2,11 @@
 
 #include "core/spans.h"
 
-static jit_range hull(jit_range a, jit_range b)
-{
-    if (range_is_empty(a) || range_is_empty(b))
-        return range_is_empty(a) ? b : a;
-    return (jit_range){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
-}
-
 static jit_range reach(const jit_slot *slot)
 {
     if (!slot->array.handle)
         return (jit_range){0, slot->array.bytes};
-    jit_range touched = hull(slot->read, slot->written);
+    jit_range touched = range_hull(slot->read, slot->written);
     if (slot->guarded)
         return (jit_range){0, slot->array.bytes};
     return range_is_empty(touched) ? (jit_range){0} : touched;
@@ -34,7 +27,7 @@ static bool merge(const jit_binding *binding, window *windows)
             if (!overlap(binding->slots, windows, a, b))
                 continue;
             uint64_t before = window_bytes(&windows[a]);
-            windows[a].range = hull(windows[a].range, windows[b].range);
+            windows[a].range = range_hull(windows[a].range, windows[b].range);
             grew |= window_bytes(&windows[a]) != before;
         }
     return grew;

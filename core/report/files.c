@@ -19,7 +19,7 @@
 #define TRACE_END "\n]\n"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static name_set traces; /* the paths of all that the process has named */
+static name_set started; /* the paths of the traces and pictures that the process has named */
 
 static tornado_status fail_to_write(const char *path)
 {
@@ -77,23 +77,43 @@ tornado_status dump_file_prepare(const char *path, char **absolute)
     return *absolute ? TORNADO_OK : fail_to_write(path);
 }
 
-static tornado_status start_trace_locked(const char *path)
+static bool is_same_file(const char *path, const char *other)
 {
-    if (name_set_has(&traces, path))
-        return TORNADO_OK;
-    if (write_locked(path, 0, replace_text, TRACE_START TRACE_END) != TORNADO_OK)
-        return fail_within(TORNADO_ERROR_ARGUMENT, "a trace needs a regular file");
-    return name_set_add(&traces, path);
+    struct stat a, b;
+    return path && other && stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 tornado_status trace_file_check_apart(const char *trace, const char *other, const char *others_use)
 {
-    struct stat a, b;
-    if (trace && other && stat(trace, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-        a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+    if (is_same_file(trace, other))
         return fail(TORNADO_ERROR_ARGUMENT, "a trace needs a file of its own, but \"%s\" is also %s", trace,
                     others_use);
     return TORNADO_OK;
+}
+
+static tornado_status start_locked(const char *path, const char *text)
+{
+    if (name_set_has(&started, path))
+        return TORNADO_OK;
+    TRY(write_locked(path, 0, replace_text, text));
+    return name_set_add(&started, path);
+}
+
+/* Replaces the file's content by `text`, unless the process has started it before. */
+static tornado_status start_once(const char *path, const char *text, char **absolute)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        return fail_to_write(path);
+    lock_take(&lock);
+    tornado_status status = start_locked(real, text);
+    lock_drop(&lock);
+    if (status == TORNADO_OK)
+        *absolute = real;
+    else
+        free(real);
+    return status;
 }
 
 tornado_status trace_file_prepare(const char *path, char **absolute)
@@ -101,15 +121,24 @@ tornado_status trace_file_prepare(const char *path, char **absolute)
     TRY(trace_file_check_apart(path, "/dev/stdout", "the program's stdout"));
     TRY(trace_file_check_apart(path, "/dev/stderr", "the program's stderr"));
     TRY(dump_file_append(path, ""));
-    char *real = realpath(path, NULL);
-    if (!real)
-        return fail_to_write(path);
-    lock_take(&lock);
-    tornado_status status = start_trace_locked(real);
-    lock_drop(&lock);
-    if (status == TORNADO_OK)
-        *absolute = real;
-    else
-        free(real);
-    return status;
+    tornado_status status = start_once(path, TRACE_START TRACE_END, absolute);
+    return status == TORNADO_ERROR_ARGUMENT ? fail_within(status, "a trace needs a regular file") : status;
+}
+
+/* Such a file can't be emptied, or holds the program's own output. */
+static bool is_stream(const char *path)
+{
+    return !is_same_file(path, path) || is_same_file(path, "/dev/stdout") ||
+           is_same_file(path, "/dev/stderr");
+}
+
+tornado_status picture_file_prepare(const char *path, char **absolute)
+{
+    TRY(dump_file_append(path, ""));
+    return is_stream(path) ? dump_file_prepare(path, absolute) : start_once(path, "", absolute);
+}
+
+tornado_status picture_file_write(const char *path, const char *text)
+{
+    return is_stream(path) ? dump_file_append(path, text) : write_locked(path, 0, replace_text, text);
 }

@@ -132,6 +132,13 @@ static tornado_status read_file(tornado_plan *plan, const char *variable,
     return status;
 }
 
+static tornado_status set_picture_file(tornado_plan *plan, const char *path, const char *where)
+{
+    TRY(first_error_keep(&plan->error, trace_file_check_apart(plan->reporter.trace_path, path, "the picture"),
+                         where));
+    return first_error_keep(&plan->error, picture_file_prepare(path, &plan->reporter.picture_path), where);
+}
+
 tornado_status report_read_environment(tornado_plan *plan)
 {
     TRY(environment_switch("TORNADO_EXPLAIN", &plan->context.explain));
@@ -139,9 +146,11 @@ tornado_status report_read_environment(tornado_plan *plan)
     TRY(environment_switch("TORNADO_PRINT_KERNEL", &plan->context.kernel_printer.on));
     TRY(environment_switch("TORNADO_THREAD_INFO", &plan->reporter.prints_threads));
     TRY(environment_switch("TORNADO_PRINT_BYTECODES", &plan->reporter.prints_steps));
+    TRY(environment_switch("TORNADO_CHECK", &plan->checks));
     TRY(read_mode(&plan->reporter.mode));
     TRY(read_file(plan, "TORNADO_PROFILER_DUMP", tornado_plan_with_profiler_dump_));
-    return read_file(plan, "TORNADO_PROFILER_TRACE", tornado_plan_with_profiler_trace_);
+    TRY(read_file(plan, "TORNADO_PROFILER_TRACE", tornado_plan_with_profiler_trace_));
+    return read_file(plan, "TORNADO_GRAPHVIZ", set_picture_file);
 }
 
 void report_destroy(tornado_plan *plan)
@@ -149,5 +158,6 @@ void report_destroy(tornado_plan *plan)
     free(plan->context.kernel_printer.printed);
     free(plan->reporter.dump_path);
     free(plan->reporter.trace_path);
+    free(plan->reporter.picture_path);
     free(plan->reporter.journal.activities);
 }

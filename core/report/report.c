@@ -50,8 +50,19 @@ static void report_times(tornado_result *result, occasion why)
     fail(TORNADO_OK, "%s", work_error);
 }
 
+static void report_picture(tornado_plan *plan)
+{
+    char work_error[ERROR_CAPACITY];
+    snprintf(work_error, sizeof work_error, "%s", tornado_error());
+    if (picture_report(plan) != TORNADO_OK)
+        fprintf(stderr, "tornado: the plan's picture is missing: %s\n", tornado_error());
+    fail(TORNADO_OK, "%s", work_error);
+}
+
 void report_end(tornado_result *result, occasion why)
 {
+    if (result->plan->reporter.picture_path && why == FOR_EXECUTION)
+        report_picture(result->plan);
     workspace *w = result->plan->residents.workspace;
     const journal *j = w->journal;
     if (!j)

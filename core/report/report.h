@@ -12,6 +12,7 @@ typedef struct reporter {
     tornado_profiler_mode mode;
     bool prints_steps, prints_threads;
     char *dump_path, *trace_path;           /* NULL for none */
+    char *picture_path;                     /* likewise */
     uint64_t named_rows[WORKSPACE_NUMBERS]; /* by workspace and lane, those that the trace has a name for */
     bool has_warned;
     journal journal;
@@ -34,5 +35,7 @@ void report_end(tornado_result *result, occasion why);
 /* Adds the journal's figures to the result's metrics and log, to the dump, and on the console. */
 tornado_status profile_report(tornado_result *result, occasion why);
 tornado_status timeline_report(tornado_plan *plan);
+/* Appends the plan's picture, if a selected graph has run for the first time. */
+tornado_status picture_report(tornado_plan *plan);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct trial {
 static inline bool is_the_programs(tornado_status status)
 {
     return status == TORNADO_ERROR_BOUNDS || status == TORNADO_ERROR_DIVISION_BY_ZERO ||
-           status == TORNADO_ERROR_ARRAY || status == TORNADO_ERROR_NO_DATA;
+           status == TORNADO_ERROR_ARRAY || status == TORNADO_ERROR_NO_DATA || status == TORNADO_ERROR_CHECK;
 }
 
 /* These move a step, or the selected ones, unless the environment has pinned them. */

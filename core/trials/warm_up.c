@@ -22,14 +22,8 @@ static tornado_status rehearse(tornado_plan *plan, checkpoint *c, int64_t rounds
     return status;
 }
 
-static tornado_status warm_up(tornado_plan *plan, int64_t rounds, int64_t milliseconds, const char *where)
+tornado_status plan_warm_up(tornado_plan *plan, int64_t rounds, int64_t milliseconds)
 {
-    ENTER(plan_enter(plan, TO_USE, where));
-    if (rounds < 0 || milliseconds < 0)
-        return first_error_keep(&plan->error, fail(TORNADO_ERROR_ARGUMENT, "a warm-up can't be negative"),
-                                where);
-    TRY(plan_raise_error(plan));
-
     workspace *w = plan->residents.workspace;
     uint64_t unseen[METRIC_COUNT] = {0}, *metrics = w->metrics;
     checkpoint c;
@@ -42,6 +36,16 @@ static tornado_status warm_up(tornado_plan *plan, int64_t rounds, int64_t millis
     w->metrics = metrics;
     checkpoint_destroy(&c);
     return status;
+}
+
+static tornado_status warm_up(tornado_plan *plan, int64_t rounds, int64_t milliseconds, const char *where)
+{
+    ENTER(plan_enter(plan, TO_USE, where));
+    if (rounds < 0 || milliseconds < 0)
+        return first_error_keep(&plan->error, fail(TORNADO_ERROR_ARGUMENT, "a warm-up can't be negative"),
+                                where);
+    TRY(plan_raise_error(plan));
+    return plan_warm_up(plan, rounds, milliseconds);
 }
 
 tornado_status tornado_plan_with_pre_compilation(tornado_plan *plan)

@@ -48,6 +48,15 @@ TORNADO_API tornado_status tornado_plan_without_thread_info(tornado_plan *plan);
 TORNADO_API tornado_status tornado_plan_with_print_bytecodes(tornado_plan *plan);
 TORNADO_API tornado_status tornado_plan_without_print_bytecodes(tornado_plan *plan);
 
+/* Runs each task sequentially as well, on copies. An execution then fails with TORNADO_ERROR_CHECK if a
+ * device's result differs by more than rounding allows, or a TORNADO_INDEPENDENT is false. It is slow. */
+TORNADO_API tornado_status tornado_plan_with_check(tornado_plan *plan);
+TORNADO_API tornado_status tornado_plan_without_check(tornado_plan *plan);
+
+/* Writes a picture of the plan's tasks, transfers and devices, for Graphviz's `dot`. It first compiles the
+ * selected graphs, as tornado_plan_with_pre_compilation does. The plan doesn't keep a failure. */
+TORNADO_API tornado_status tornado_plan_write_graphviz(tornado_plan *plan, const char *path);
+
 /* Behind the macros */
 
 TORNADO_API tornado_status tornado_plan_with_profiler_(tornado_plan *plan, tornado_profiler_mode mode,

@@ -24,7 +24,8 @@ typedef enum tornado_status {
     TORNADO_ERROR_DEVICE,           /* the driver reported a failure */
     TORNADO_ERROR_DEVICE_LOST,      /* and the device can no longer be used */
     TORNADO_ERROR_NO_DATA,          /* what was asked for was never computed, or a failure spoilt it */
-    TORNADO_ERROR_BUSY              /* another call is using the plan or the graph */
+    TORNADO_ERROR_BUSY,             /* another call is using the plan or the graph */
+    TORNADO_ERROR_CHECK             /* TORNADO_CHECK found that a task differs from its sequential run */
 } tornado_status;
 
 /* This thread's last failure, or "" if it has had none. Success doesn't clear it. The text is valid until

@@ -56,6 +56,7 @@ core_suites = {
   'arrays': [['arrays.c'], ['cpu']],
   'autotune': [['on_remote.c', 'autotune.c'], ['remote']],
   'batches': [['on_device.c', tornado_gen.process('batches.c')], ['cpu', 'remote', 'opencl:0', 'ptx']],
+  'check': [['on_device.c', tornado_gen.process('check.c')], ['cpu', 'remote', 'ptx']],
   'choice': [['on_remote.c', 'choice.c'], ['remote']],
   'concurrency': [['on_remote.c', 'concurrency.c'], ['remote']],
   'fusion': [['on_device.c', 'fusion.c'], ['cpu', 'remote', 'ptx']],
@@ -103,6 +104,21 @@ foreach name, parts : core_suites
     )
   endforeach
 endforeach
+
+dot = find_program('dot', required: false)
+if dot.found()
+  suites += {
+    'core-picture': {
+      'sources': files('on_device.c', 'picture.c'),
+      'c_args': [built_paths, '-DDOT="@0@"'.format(dot.full_path())],
+      'dependencies': [fixture_dep, rig_dep],
+      'env': {'TORNADO_DEVICE': 'remote', 'TORNADO_PLUGIN_PATH': remote_folder},
+      'depends': [plugins, remote_plugin, launcher, launched],
+    },
+  }
+else
+  message('Pictures of plans are not tested: that needs Graphviz.')
+endif
 
 # Over the test back end, and over all real devices that are present, of which PoCL gives two.
 random_graphs = executable('core-random-graphs', 'random_graphs.c', dependencies: [fixture_dep, devices_dep])

@@ -32,6 +32,8 @@ static const char usage[] =
     "  --threadInfo                TORNADO_THREAD_INFO      print the work-items of each launch\n"
     "  --printBytecodes, -pbc      TORNADO_PRINT_BYTECODES  print each step of a plan\n"
     "  --explain                   TORNADO_EXPLAIN          tell what became of each loop\n"
+    "  --check                     TORNADO_CHECK            compare each task with a sequential run\n"
+    "  --graphviz FILE             TORNADO_GRAPHVIZ         draw each plan, for dot\n"
     "  --enableProfiler MODE       TORNADO_PROFILER         silent or console\n"
     "  --dumpProfiler FILE         TORNADO_PROFILER_DUMP    append the profiler's JSON to a file\n"
     "  --dumpTrace FILE            TORNADO_PROFILER_TRACE   write a timeline for Perfetto\n"
@@ -227,6 +229,8 @@ int main(int argc, char **argv)
         {"enableConcurrentDevices", no_argument, NULL, 'C'},
         {"autotune", no_argument, NULL, 'a'},
         {"explain", no_argument, NULL, 'x'},
+        {"check", no_argument, NULL, 'K'},
+        {"graphviz", required_argument, NULL, 'G'},
         {"debug", no_argument, NULL, 'g'},
         {"jvm", required_argument, NULL, 'J'},
         {"enableProfiler", required_argument, NULL, 'p'},
@@ -268,6 +272,12 @@ int main(int argc, char **argv)
             break;
         case 'x':
             set("TORNADO_EXPLAIN", "1");
+            break;
+        case 'K':
+            set("TORNADO_CHECK", "1");
+            break;
+        case 'G':
+            set_path("TORNADO_GRAPHVIZ", required(optarg, "--graphviz"));
             break;
         case 'g':
             set("TORNADO_EXPLAIN", "1");

@@ -31,6 +31,7 @@ endforeach
 program = executable(
   'core-foreign',
   files('../on_device.c', 'kernels.c', 'library.c', 'mistakes.c', 'prebuilt.c', 'stand_ins.c'),
+  tornado_gen.process('checked.c'),
   c_args: kernel_macros,
   dependencies: [fixture_dep, ptx_compiler_dep],
 )

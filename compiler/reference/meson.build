@@ -1,0 +1,1 @@
+jit_sources += files('code.c', 'machine.c', 'number.c', 'race.c', 'reference.c', 'shadow.c')
