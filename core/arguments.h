@@ -61,10 +61,10 @@ typedef union argument_room {
     const void *pointer;
 } argument_room;
 
-/* Converts as a call would, and tells where the result is: in `room`, unless it is a struct. Fails where C
+/* Converts as a call would, and tells where the result is: in `to`, unless it is a struct. Fails where C
  * would refuse, or leave the result undefined. */
 tornado_status argument_convert(const jit_parameter *parameter, const argument_value *value,
-                                argument_room *room, const void **converted);
+                                argument_room *to, const void **converted);
 /* Likewise, into argument `index`. */
 tornado_status arguments_assign(arguments *a, int index, const argument_value *value);
 

@@ -9,6 +9,7 @@
 #include "core/capture.h"
 #include "core/error.h"
 #include "core/graph.h"
+#include "core/process/shelter.h"
 #include "core/source/build.h"
 
 struct tornado_module {
@@ -32,14 +33,23 @@ static tornado_status share_library(const tornado_module *module, void *library)
 {
     struct link_map *loaded;
     bool has_name = dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0;
-    for (task *t = module->tasks; t; t = t->next)
-        if (!has_name || !(t->handle = dlopen(loaded->l_name, RTLD_NOW | RTLD_NOLOAD)))
+    for (task *t = module->tasks; t; t = t->next) {
+        t->handle = has_name ? dlopen(loaded->l_name, RTLD_NOW | RTLD_NOLOAD) : NULL;
+        if (!t->handle)
             return fail(TORNADO_ERROR_COMPILE, "can't hold on to the compiled code: %s", dlerror());
+    }
     return TORNADO_OK;
 }
 
-static tornado_status fill(tornado_module *module, const source_text *source)
+typedef struct filling {
+    tornado_module *module;
+    const source_text *source;
+} filling;
+
+static tornado_status fill(void *argument)
 {
+    tornado_module *module = ((filling *)argument)->module;
+    const source_text *source = ((filling *)argument)->source;
     module->name = strdup(source->name);
     if (!module->name)
         return fail_out_of_memory();
@@ -64,7 +74,7 @@ tornado_module *tornado_module_compile(const char *source, const char *name, con
     if (check_source(&text) != TORNADO_OK)
         return NULL;
     tornado_module *module = calloc(1, sizeof *module);
-    if ((module ? fill(module, &text) : fail_out_of_memory()) == TORNADO_OK)
+    if ((module ? call_sheltered(fill, &(filling){module, &text}) : fail_out_of_memory()) == TORNADO_OK)
         return module;
     tornado_module_free(module);
     return NULL;

@@ -114,6 +114,15 @@ TEST(is_cached_until_a_header_changes)
     pl_directory_remove(&folder);
 }
 
+/* Without a compiler, the cpu back end calls a task's own function. */
+TEST(has_host_code_for_direct_calls)
+{
+    tornado_module *module = compile_with(setter, "-DVALUE=7");
+    setenv("TORNADO_CC", "no-such-compiler", true);
+    ck_assert_int_eq(value_set_by(module), 7);
+    unsetenv("TORNADO_CC");
+}
+
 static void *compile_own(void *number)
 {
     char option[32];

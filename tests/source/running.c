@@ -74,7 +74,7 @@ static void assert_parameter(const tornado_parameter *p, const char *name, torna
 
 TEST(tells_its_functions_and_their_signatures)
 {
-    const char *names[] = {"look_up", "step", "clamped_sum", "number_items", "store"};
+    const char *names[] = {"look_up", "step", "clamped_sum", "number_items", "collide", "store"};
     for (int i = 0; i < COUNT_OF(names); i++)
         ck_assert_str_eq(tornado_module_get_function(module, i), names[i]);
     ck_assert_ptr_null(tornado_module_get_function(module, COUNT_OF(names)));
@@ -175,10 +175,22 @@ TEST(is_reconfigured)
     tornado_plan_free(plan);
 }
 
+TEST(is_checked_against_a_sequential_run)
+{
+    const char *functions[] = {"look_up", "collide"};
+    for (int i = 0; i < COUNT_OF(functions); i++) {
+        tornado_plan *plan = plan_for(functions[i], VALUES(POINTER(x), POINTER(y), INTEGER(N)));
+        tornado_plan_with_check(plan);
+        ck_assert_int_eq(tornado_plan_execute(plan), i == 0 ? TORNADO_OK : TORNADO_ERROR_CHECK);
+        tornado_plan_free(plan);
+    }
+    assert_contains(tornado_error(), "TORNADO_INDEPENDENT");
+}
+
 TEST(converts_numbers_as_a_call_would)
 {
     static const unsigned short rows[2][2] = {{1, 2}, {3, 4}};
-    float out[2], wanted[2];
+    float out[2] = {0}, wanted[2] = {0};
     tornado_array_wrap_bytes(rows, sizeof rows);
     tornado_array_wrap_bytes(out, sizeof out);
     tornado_value large = {.kind = TORNADO_KIND_UNSIGNED, .as.unsigned_integer = UINT64_MAX};
@@ -207,6 +219,7 @@ TEST(refuses_wrong_arguments)
         {"look_up", "doesn't fit the integer 'n'", {POINTER(x), POINTER(y), REAL(NAN)}, 3},
         {"look_up", "'n' takes no struct", {POINTER(x), POINTER(y), STRUCT(range)}, 3},
         {"look_up", "0 is no kind", {POINTER(x), POINTER(y)}, 3},
+        /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is the test */
         {"look_up", "99 is no kind", {{.kind = 99}}, 3},
         {"clamped_sum", "a struct of 8 bytes, not 4", {POINTER(x), STRUCT(range.low), INTEGER(1)}, 3},
         {"clamped_sum", "'range' is neither", {POINTER(x), POINTER(&range), INTEGER(1)}, 3},

@@ -38,6 +38,13 @@ TORNADO_TASK static void number_items(tornado_context *context, int *y)
     y[context->global_id[0]] = context->local_id[0];
 }
 
+/* Its mark is false, so it is never called directly. */
+TORNADO_TASK __attribute__((unused)) static void collide(const int *x, int *y, int n)
+{
+    for (TORNADO_INDEPENDENT int i = 0; i < n; i++)
+        y[x[i] & 1] = i;
+}
+
 TORNADO_TASK static void store(int n, const unsigned short rows[n][n], float *out, bool flag,
                                signed char small, unsigned long large, float real)
 {
