@@ -229,10 +229,10 @@ static void split_somehow(model *m)
                          : tornado_plan_without_split(m->plan));
 }
 
-/* Trials would go over all back ends. */
+/* Trials would go over all back ends. The plain functions may win, and they belong to `cpu`. */
 static void keep_to_test_devices(model *m)
 {
-    leave_out_back_ends(m->plan, "");
+    leave_out_back_ends(m->plan, "cpu");
     for (int i = 0; i < test_devices()->count; i++)
         tornado_plan_with_compiler_flags(m->plan, tornado_device_get_info(test_devices()->items[i])->backend,
                                          NULL);
