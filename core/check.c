@@ -7,6 +7,8 @@
 #include "core/error.h"
 #include "core/plan.h"
 
+#define LONG_WAIT_OPERATIONS 4e9
+
 static tornado_status set_checks(tornado_plan *plan, bool checks, const char *where)
 {
     ENTER(plan_enter(plan, TO_SET_UP, where));
@@ -46,6 +48,16 @@ static void tell_once(step *s, const char *reason)
     s->is_known_unchecked = true;
 }
 
+/* Or it would look like a hang. */
+static void warn_of_a_wait(const step *s)
+{
+    double operations = jit_call_work(s->call);
+    if (operations > LONG_WAIT_OPERATIONS)
+        fprintf(stderr,
+                "tornado: checking %s interprets some %.0f billion operations, which may take minutes\n",
+                s->node->name, operations / 1e9);
+}
+
 tornado_status check_begin(check *c, step *first, int count)
 {
     *c = (check){.first = first, .workspace = first->lane->workspace};
@@ -58,6 +70,7 @@ tornado_status check_begin(check *c, step *first, int count)
     TRY(jit_check(jit_reference_new(&(jit_content){c, read_content}, &c->reference, &error), &error,
                   TORNADO_OK));
     for (step *s = first; s < first + count; s++) {
+        warn_of_a_wait(s);
         jit_status status = jit_reference_run(c->reference, s->call, s->value, &error);
         TRY(step_blame(s, jit_check(status, &error, c->status)));
     }

@@ -53,12 +53,25 @@ typedef union stored {
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "narrow values are the first bytes of wide ones");
 
+/* With a constant size, each copy is one instruction. */
+static void copy_scalar(void *to, const void *from, int bytes)
+{
+    if (bytes == 4)
+        memcpy(to, from, 4);
+    else if (bytes == 8)
+        memcpy(to, from, 8);
+    else
+        memcpy(to, from, bytes);
+}
+
 ir_value ir_value_read(ir_type type, const void *memory)
 {
     stored from = {0};
-    memcpy(&from, memory, ir_bytes(type));
-    if (type == IR_F16 || type == IR_F32)
-        return (ir_value){.f = type == IR_F16 ? (double)from.f16 : (double)from.f32};
+    if (type == IR_F32)
+        return (ir_value){.f = *(float *)memcpy(&from.f32, memory, sizeof from.f32)};
+    copy_scalar(&from, memory, ir_bytes(type));
+    if (type == IR_F16)
+        return (ir_value){.f = (double)from.f16};
     if (type == IR_BOOL)
         return (ir_value){.u = from.bits != 0};
     if (ir_is_signed(type) && from.bits > ir_highest(type).u)
@@ -73,5 +86,5 @@ void ir_value_write(ir_type type, ir_value value, void *memory)
         to.f16 = (_Float16)value.f;
     else if (type == IR_F32)
         to.f32 = (float)value.f;
-    memcpy(memory, &to, ir_bytes(type));
+    copy_scalar(memory, &to, ir_bytes(type));
 }

@@ -52,11 +52,22 @@ static void jump_here(flattener *f, int jump)
     f->code->instructions.items[jump].target = f->code->instructions.count;
 }
 
+static action action_for(ir_expr *a)
+{
+    ir_type type = a->operands[0]->type;
+    if (type != IR_I32 && type != IR_I64)
+        return DO_COMPUTE;
+    if (a->op == IR_CAST && a->type == IR_I64)
+        return DO_MOVE;
+    return a->op == IR_ADD ? DO_ADD : a->op == IR_MUL ? DO_MULTIPLY : a->op == IR_LT ? DO_LESS : DO_COMPUTE;
+}
+
 /* `done` has the parts that this statement has computed already. */
 static int compute_once(flattener *f, ir_expr *a, ir_map *done)
 {
     if (a->count && ir_insert(f->module, done, a)) {
-        instruction in = {DO_COMPUTE, register_of(f->code, a), .allowed = f->allowed, .expr = a};
+        instruction in = {action_for(a), register_of(f->code, a), .type = a->type, .allowed = f->allowed,
+                          .expr = a};
         for (int i = 0; i < a->count; i++)
             in.operands[i] = compute_once(f, a->operands[i], done);
         add(f, in);
@@ -92,6 +103,8 @@ static instruction access_of(flattener *f, action what, const ir_stmt *stmt)
 {
     instruction in = {what, .operands = {compute(f, stmt->offset)}, .array = array_number(f, stmt->array),
                       .stmt = stmt};
+    in.type = ir_access_type(stmt);
+    in.bytes = ir_bytes(in.type);
     IR_EACH (loop, f->enclosing)
         if (has_promise(f->vouched, promise_of(loop->line, stmt)))
             IR_PUSH(f->module, &in.watchers, loop);

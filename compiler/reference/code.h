@@ -8,6 +8,9 @@
 
 typedef enum action {
     DO_COMPUTE, /* result = the operation of `expr` on the operands */
+    DO_ADD,     /* these three are the same, for i32 and i64 */
+    DO_MULTIPLY,
+    DO_LESS,
     DO_MOVE,
     DO_DOUBT,   /* `result` becomes unsure */
     DO_LOAD,    /* result = `array` at the first operand */
@@ -34,6 +37,8 @@ typedef struct instruction {
     int result, operands[3]; /* registers; an unused operand is a sure zero */
     int array;
     int target;
+    ir_type type; /* of an access, or of the result */
+    int bytes;
     int writer; /* of a store: its number among the code's */
     liberties allowed;
     ir_expr *expr;

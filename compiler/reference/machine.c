@@ -72,12 +72,11 @@ static void doubt_array(machine *m, const view *v)
 static void watch(machine *m, const instruction *in, view at, int64_t offset, const number *stored)
 {
     race *found = &m->reference->race;
-    ir_type type = ir_access_type(in->stmt);
-    if (found->loop || !watch_access(m->memory, at.shadow, at.origin + offset, type, stored, in->watchers,
+    if (found->loop || !watch_access(m->memory, at.shadow, at.origin + offset, in->type, stored, in->watchers,
                                      m->reference->now, found))
         return;
     found->access = in->stmt;
-    found->index = offset / ir_bytes(type);
+    found->index = offset / in->bytes;
     found->call = m->reference->call_count - 1;
 }
 
@@ -85,7 +84,6 @@ static void access_memory(machine *m, work_item *item, const instruction *in)
 {
     const number *place = &item->registers[in->operands[0]];
     const number *stored = in->action == DO_STORE ? &item->registers[in->operands[1]] : NULL;
-    ir_type type = ir_access_type(in->stmt);
     view at = item->views[in->array];
     int64_t offset = place->value.i;
     jit_array row;
@@ -93,7 +91,7 @@ static void access_memory(machine *m, work_item *item, const instruction *in)
         at = (view){.shadow = shadow_of(m->memory, &row, in->stmt->array->name)};
     uint64_t position = (uint64_t)at.origin + offset;
     if (!at.shadow || position >= at.shadow->array.bytes ||
-        at.shadow->array.bytes - position < (uint64_t)ir_bytes(type))
+        at.shadow->array.bytes - position < (uint64_t)in->bytes)
         ir_fail(m->module, IR_UNSUPPORTED, "%s:%d: in a sequential run, %s leaves its array",
                 in->stmt->at.file, in->stmt->at.line, in->stmt->text ?: "an access");
     if (in->watchers.count && !place->slack)
@@ -103,8 +101,10 @@ static void access_memory(machine *m, work_item *item, const instruction *in)
         if (place->slack)
             doubt_array(m, &item->views[in->array]);
     } else {
-        number loaded = shadow_load(m->memory, at.shadow, position, type);
-        item->registers[in->result] = place->slack ? unsure(loaded.value) : loaded;
+        bool is_astray = place->slack;
+        shadow_load(m->memory, at.shadow, position, in->type, &item->registers[in->result]);
+        if (is_astray)
+            item->registers[in->result].slack = INFINITY;
     }
 }
 
@@ -129,20 +129,34 @@ static void end_doubt(work_item *item)
     item->doubted = NULL;
 }
 
+static void set_integer(number *to, ir_type type, uint64_t bits, double slack)
+{
+    to->value.i = type == IR_I32 ? (int32_t)bits : (int64_t)bits;
+    to->slack = slack;
+}
+
 /* Stops before an instruction that needs the other work-items, or the end. */
 static void run_item(machine *m, work_item *item)
 {
     number *r = item->registers;
     for (const instruction *start = m->code->instructions.items, *in = item->next;; in++) {
-        const number *x = &r[in->operands[0]];
+        const number *x = &r[in->operands[0]], *y = &r[in->operands[1]];
         switch (in->action) {
         case DO_COMPUTE:
-            m->has_divided_by_zero |=
-                !number_compute(in->expr, (const number *[]){x, &r[in->operands[1]], &r[in->operands[2]]},
-                                in->allowed, &r[in->result]);
+            m->has_divided_by_zero |= !number_compute(in->expr, (const number *[]){x, y, &r[in->operands[2]]},
+                                                      in->allowed, &r[in->result]);
+            break;
+        case DO_ADD:
+            set_integer(&r[in->result], in->type, x->value.u + y->value.u, x->slack + y->slack);
+            break;
+        case DO_MULTIPLY:
+            set_integer(&r[in->result], in->type, x->value.u * y->value.u, x->slack + y->slack);
+            break;
+        case DO_LESS:
+            set_integer(&r[in->result], in->type, x->value.i < y->value.i, x->slack + y->slack);
             break;
         case DO_MOVE:
-            r[in->result] = *x;
+            number_copy(&r[in->result], x);
             break;
         case DO_DOUBT:
             r[in->result].slack = INFINITY;

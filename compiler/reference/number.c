@@ -39,7 +39,7 @@ static bool holds_all_integers_to(ir_type type, double magnitude)
     return magnitude <= 2 / formats[type].epsilon;
 }
 
-static void bound_sum(ir_type type, const number *a, const number *b, liberties allowed, number *sum)
+static inline void bound_sum(ir_type type, const number *a, const number *b, liberties allowed, number *sum)
 {
     sum->mass = mass_of(a) + mass_of(b);
     sum->slack = a->slack + b->slack;
@@ -48,7 +48,8 @@ static void bound_sum(ir_type type, const number *a, const number *b, liberties 
         sum->slack += rounding(type, sum->mass);
 }
 
-static void bound_product(ir_type type, const number *a, const number *b, liberties allowed, number *product)
+static inline void bound_product(ir_type type, const number *a, const number *b, liberties allowed,
+                                 number *product)
 {
     double x = a->value.f, y = b->value.f, rounded = product->value.f;
     if (a->slack || b->slack || (allowed.reorders && fma(x, y, -rounded) != 0))
@@ -194,12 +195,31 @@ static number choose(ir_type type, const number *const x[3])
     return chosen;
 }
 
+/* Most of a run is sums and products, so they don't go through ir_fold. */
+static bool compute_quickly(ir_expr *a, const number *const x[3], liberties allowed, number *result)
+{
+    if ((a->op != IR_ADD && a->op != IR_MUL) || !ir_is_float(a->type))
+        return false;
+    double exact = a->op == IR_ADD ? x[0]->value.f + x[1]->value.f : x[0]->value.f * x[1]->value.f;
+    number r = {.value.f = a->type == IR_F32 ? (float)exact : exact};
+    if (a->op == IR_ADD)
+        bound_sum(a->type, x[0], x[1], allowed, &r);
+    else
+        bound_product(a->type, x[0], x[1], allowed, &r);
+    if (!isfinite(r.value.f + r.slack))
+        return false;
+    number_copy(result, &r);
+    return true;
+}
+
 bool number_compute(ir_expr *a, const number *const x[3], liberties allowed, number *result)
 {
     if (a->op == IR_SELECT) {
         *result = choose(a->type, x);
         return true;
     }
+    if (compute_quickly(a, x, allowed, result))
+        return true;
     number r = {0};
     bool is_defined = ir_fold(a, (ir_value[]){x[0]->value, x[1]->value, x[2]->value}, &r.value);
     double given_slack = x[0]->slack + x[1]->slack + x[2]->slack;
@@ -209,7 +229,7 @@ bool number_compute(ir_expr *a, const number *const x[3], liberties allowed, num
         bound(a, x, given_slack, allowed, &r);
     if (isnan(r.slack))
         r.slack = INFINITY;
-    *result = r;
+    number_copy(result, &r);
     return is_defined;
 }
 

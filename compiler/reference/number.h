@@ -21,6 +21,14 @@ static inline number unsure(ir_value value)
     return (number){.value = value, .slack = INFINITY};
 }
 
+/* Member by member: a wider load of what has just been stored would stall. */
+static inline void number_copy(number *to, const number *from)
+{
+    to->value = from->value;
+    to->slack = from->slack;
+    to->mass = from->mass;
+}
+
 typedef struct liberties {
     bool reorders; /* and fuses */
     bool divides_roughly;

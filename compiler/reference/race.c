@@ -29,7 +29,9 @@ bool watch_access(shadows *memory, shadow *s, uint64_t offset, ir_type type, con
         s->stamp_bytes = bytes;
     }
     stamp *own = &s->stamps[offset / s->stamp_bytes];
-    ir_value held = shadow_load(memory, s, offset, type).value;
+    number content;
+    shadow_load(memory, s, offset, type, &content);
+    ir_value held = content.value;
     bool changes = stored && stored->value.u != held.u;
     const loop_clock *user = loop_since(loops, own->used_at), *changer = loop_since(loops, own->changed_at);
     if ((changes && user) || (!stored && changer)) {

@@ -140,31 +140,37 @@ void shadow_expect_writes(shadows *memory, shadow *s, jit_range range)
     s->written.end = s->written.end > range.end ? s->written.end : range.end;
 }
 
-static number element_at(const shadows *memory, const shadow *s, uint64_t offset, ir_type type)
+static void read_bound(const shadows *memory, const shadow *s, uint64_t offset, ir_type type, number *x)
 {
-    number x = {.value = ir_value_read(type, s->data + offset)};
-    if (!s->tags)
-        return x;
     unsigned first = s->tags[offset], any = 0, mixed = 0;
     for (int i = ir_bytes(type) - 1; i >= 0; i--) {
         any |= s->tags[offset + i];
         mixed |= s->tags[offset + i] ^ first;
     }
     if (any & TAG_UNSURE ||
-        (any & TAG_INEXACT && (mixed || memory->writers.items[first >> TAG_SHIFT].type != type)))
-        return unsure(x.value);
-    if (any & TAG_INEXACT) {
-        x.slack = widened(s->bounds[offset / BOUND_BYTES].slack);
-        x.mass = widened(s->bounds[offset / BOUND_BYTES].mass);
+        (any & TAG_INEXACT && (mixed || memory->writers.items[first >> TAG_SHIFT].type != type))) {
+        x->slack = INFINITY;
+    } else if (any & TAG_INEXACT) {
+        x->slack = widened(s->bounds[offset / BOUND_BYTES].slack);
+        x->mass = widened(s->bounds[offset / BOUND_BYTES].mass);
     }
-    return x;
 }
 
-number shadow_load(shadows *memory, shadow *s, uint64_t offset, ir_type type)
+static inline void read_element(const shadows *memory, const shadow *s, uint64_t offset, ir_type type,
+                                number *x)
+{
+    x->value = ir_value_read(type, s->data + offset);
+    x->slack = x->mass = 0;
+    if (s->tags)
+        read_bound(memory, s, offset, type, x);
+}
+
+void shadow_load(shadows *memory, shadow *s, uint64_t offset, ir_type type, number *to)
 {
     fetch(memory, s, (jit_range){offset, offset + ir_bytes(type)});
-    number x = element_at(memory, s, offset, type);
-    return s->is_doubtful ? unsure(x.value) : x;
+    read_element(memory, s, offset, type, to);
+    if (s->is_doubtful)
+        to->slack = INFINITY;
 }
 
 static void store_bound(shadows *memory, shadow *s, uint64_t offset, ir_type type, const number *x)
@@ -222,7 +228,8 @@ static bool page_differs(shadows *memory, const shadow *s, jit_range range, diff
             (s->tags && s->tags[at] & TAG_UNSURE))
             continue;
         *found = element_around(memory, s, at);
-        number own = element_at(memory, s, found->offset, found->type);
+        number own;
+        read_element(memory, s, found->offset, found->type, &own);
         found->own = own.value;
         found->other = ir_value_read(found->type, &memory->page[found->offset - read.begin]);
         if (!number_admits(found->type, own, found->other))

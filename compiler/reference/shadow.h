@@ -63,7 +63,7 @@ int add_writer(shadows *memory, writer w);
 void shadow_expect_writes(shadows *memory, shadow *s, jit_range range);
 
 /* The element must lie in the array. */
-number shadow_load(shadows *memory, shadow *s, uint64_t offset, ir_type type);
+void shadow_load(shadows *memory, shadow *s, uint64_t offset, ir_type type, number *to);
 void shadow_store(shadows *memory, shadow *s, uint64_t offset, int writer_number, const number *value);
 
 typedef struct difference {
