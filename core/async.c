@@ -33,12 +33,15 @@ visit plan_enter(tornado_plan *plan, intent why, const char *where)
 {
     if (!plan)
         return (visit){NULL, fail_null("plan", where)};
+    visit v = claim_take(&plan->claim, why, "plan", where);
+    if (v.claim && !plan->background.generation)
+        return v;
     if (is_in_callout_for(plan->steps, plan->steps + plan->step_count)) {
+        visit_end(&v);
         fail(TORNADO_ERROR_BUSY, "a library task can't use the plan that is running it");
         return claim_refuse(&plan->claim, why, TORNADO_ERROR_BUSY, where);
     }
-    visit v = claim_take(&plan->claim, why, "plan", where);
-    if (!v.claim || !plan->background.generation)
+    if (!v.claim)
         return v;
     if (why == TO_READ) {
         visit_end(&v);

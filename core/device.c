@@ -9,6 +9,7 @@
 #include "core/environment.h"
 #include "core/error.h"
 #include "core/placement.h"
+#include "core/process/caller.h"
 #include "core/process/ending.h"
 #include "core/process/fork.h"
 #include "core/process/orphan.h"
@@ -140,6 +141,13 @@ static tornado_status open_locked(void *argument)
 
 tornado_status device_open(tornado_device *device)
 {
+    /* A driver that runs kernels on the host loads them on its own threads. */
+    if (device->info.kind == TORNADO_PL_CPU && !(device->info.features & TORNADO_PL_HOST_MEMORY) &&
+        caller_is_in_loader())
+        return fail(TORNADO_ERROR_UNSUPPORTED,
+                    "%s: its driver would hang while dlopen or dlclose runs a constructor or a destructor; "
+                    "use the device \"cpu\" there",
+                    device->id);
     lock_take(&device->open_lock);
     tornado_status status = device->is_open ? TORNADO_OK : call_sheltered(open_locked, device);
     lock_drop(&device->open_lock);

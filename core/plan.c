@@ -27,6 +27,7 @@ static tornado_status add_graph(tornado_plan *plan, const tornado_snapshot *snap
     plan_graph *graph = &plan->graphs[index];
     graph->steps = graph->steps_end = plan->steps + plan->step_count;
     for (size_t i = 0; i < snapshot->node_count; i++) {
+        plan->has_libraries |= snapshot->nodes[i]->task && snapshot->nodes[i]->task->library;
         plan->by_name[plan->step_count++] = graph->steps_end;
         TRY(step_init(graph->steps_end++, snapshot->nodes[i], index));
     }

@@ -80,6 +80,7 @@ struct tornado_plan {
     struct chooser *chooser; /* NULL without dynamic reconfiguration */
     struct worker *workers;  /* NULL until a split or concurrent devices need them */
     bool is_concurrent, no_fusion;
+    bool has_libraries;       /* some task is in a shared object */
     bool checks, is_checking; /* the option; and whether it applies now, as it doesn't to a rehearsal */
     bool autotunes, has_fixed_tuning; /* never both: the environment's tuning outranks the program */
     char *trace;

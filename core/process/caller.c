@@ -2,11 +2,10 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <gnu/lib-names.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdint.h>
-#include <string.h>
-#include <sys/auxv.h>
 
 #include "core/process/fork.h"
 
@@ -18,31 +17,38 @@ typedef struct extent {
     uintptr_t begin, end;
 } extent;
 
-static extent loader_code;
-
 static bool holds(extent e, const void *address)
 {
     return (uintptr_t)address >= e.begin && (uintptr_t)address < e.end;
 }
 
-static int note_loader(struct dl_phdr_info *object, size_t bytes, void *unused)
+/* The addresses that its calls return to. Its last instruction may be one. */
+static extent code_of(void *function)
 {
-    (void)bytes, (void)unused;
-    if (object->dlpi_addr != getauxval(AT_BASE))
-        return 0;
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; part++)
-        if (part->p_type == PT_LOAD && part->p_flags & PF_X)
-            loader_code = (extent){object->dlpi_addr + part->p_vaddr,
-                                   object->dlpi_addr + part->p_vaddr + part->p_memsz};
-    return 1;
+    Dl_info about;
+    const ElfW(Sym) *symbol = NULL;
+    if (!dladdr1(function, &about, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+        return (extent){0};
+    return (extent){(uintptr_t)function + 1, (uintptr_t)function + 1 + symbol->st_size};
 }
 
-__attribute__((constructor)) static void find_loader(void)
+/* Found at the start, as that takes the loader's lock. */
+static extent loaders[3], exiting;
+
+__attribute__((constructor)) static void find_functions(void)
 {
-    dl_iterate_phdr(note_loader, NULL);
+    /* Its search takes in libc, where newer versions have all four. */
+    void *libc = dlopen(LIBDL_SO, RTLD_LAZY | RTLD_NODELETE);
+    if (!libc)
+        return;
+    loaders[0] = code_of(dlsym(libc, "dlopen"));
+    loaders[1] = code_of(dlsym(libc, "dlmopen"));
+    loaders[2] = code_of(dlsym(libc, "dlclose"));
+    exiting = code_of(dlsym(libc, "exit"));
+    dlclose(libc);
 }
 
-static bool has_frame(bool (*is_wanted)(const char *return_address))
+static bool is_inside(const extent *functions, size_t function_count)
 {
     void *frames[MAX_FRAMES];
     /* The first call loads the unwinder. */
@@ -50,31 +56,20 @@ static bool has_frame(bool (*is_wanted)(const char *return_address))
     int count = backtrace(frames, MAX_FRAMES);
     forks_allow();
     while (count-- > 0)
-        if (is_wanted(frames[count]))
-            return true;
+        for (size_t i = 0; i < function_count; i++)
+            if (holds(functions[i], frames[count]))
+                return true;
     return false;
-}
-
-static bool is_in_loader(const char *return_address)
-{
-    return holds(loader_code, return_address);
-}
-
-/* Its last instruction may be the call. */
-static bool is_in_exit(const char *return_address)
-{
-    Dl_info symbol;
-    return dladdr(return_address - 1, &symbol) && symbol.dli_sname && strcmp(symbol.dli_sname, "exit") == 0;
 }
 
 bool caller_is_in_loader(void)
 {
-    return has_frame(is_in_loader);
+    return is_inside(loaders, sizeof loaders / sizeof *loaders);
 }
 
 bool caller_is_exiting(void)
 {
-    return has_frame(is_in_exit);
+    return is_inside(&exiting, 1);
 }
 
 size_t caller_stack_left(void)

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Running a constructor or a destructor. It may then hold the dynamic loader's lock, and must not wait for
- * another thread that loads code. */
+/* Running a constructor or a destructor for dlopen or dlclose. It then holds the dynamic loader's lock, and
+ * must not wait for another thread that loads code. */
 bool caller_is_in_loader(void);
 bool caller_is_exiting(void);
 /* 0 on a stack that the thread didn't start with, such as a coroutine's. */

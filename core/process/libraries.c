@@ -6,6 +6,8 @@
 
 void plan_hold_libraries(tornado_plan *plan)
 {
+    if (!plan->has_libraries)
+        return;
     bool holds_trials = plan->chooser || plan->autotunes;
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++) {
         const task *t = s->node->task;
@@ -22,6 +24,8 @@ static void close_library(void *library)
 
 void plan_release_libraries(tornado_plan *plan)
 {
+    if (!plan->has_libraries)
+        return;
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
         if (s->library) {
             call_out(s, close_library, s->library);

@@ -33,7 +33,10 @@ tornado_pl_status ptx_check(const cuda_api *api, unsigned result, const char *ca
 {
     if (result == 0)
         return TORNADO_PL_OK;
-    if (error) {
+    /* By then, the driver no longer names its errors either. */
+    if (error && result == DRIVER_DEINITIALIZED) {
+        pl_describe(error, "%s: the program is exiting, and the driver has shut down", call);
+    } else if (error) {
         const char *name = NULL, *text = NULL;
         api->cuGetErrorName(result, &name);
         api->cuGetErrorString(result, &text);

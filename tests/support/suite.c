@@ -123,15 +123,6 @@ void suite_assert_contains(const char *text, const char *part, bool expected, co
     _mark_point(file, line);
 }
 
-#ifdef __SANITIZE_THREAD__
-/* Tests start threads in forked children. */
-const char *__tsan_default_options(void); /* NOLINT(bugprone-reserved-identifier): the sanitizer's hook */
-const char *__tsan_default_options(void)
-{
-    return "die_after_fork=0 atexit_sleep_ms=0";
-}
-#endif
-
 int main(void)
 {
     check_set_max_msg_size(MAX_MESSAGE_BYTES);

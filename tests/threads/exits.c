@@ -141,8 +141,7 @@ TEST(while_another_thread_executes)
 /* A driver may have shut down by then. */
 static void require_success_or_its_end(bool has_worked)
 {
-    require(has_worked || (!device_is("cpu") &&
-                           (strstr(tornado_error(), "exiting") || strstr(tornado_error(), "DEINITIALIZED"))));
+    require(has_worked || (!device_is("cpu") && strstr(tornado_error(), "exiting")));
 }
 
 static void use_and_free(void)

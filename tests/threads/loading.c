@@ -44,6 +44,11 @@ TEST(its_constructor_and_destructor_may_run_tasks)
 {
     setenv("GUEST_RUNS_IN_LOADER", "1", 1);
     void *guest = open_guest();
-    ck_assert(*(bool *)dlsym(guest, "guest_has_started"));
+    const char *(*error)(void) = dlsym(guest, "tornado_error");
+    const char *device = getenv("TORNADO_DEVICE");
+    if (!*(bool *)dlsym(guest, "guest_has_started")) {
+        ck_assert_msg(device && strncmp(device, "opencl", strlen("opencl")) == 0, "%s", error());
+        assert_contains(error(), "would hang");
+    }
     dlclose(guest);
 }
