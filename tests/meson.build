@@ -2,10 +2,11 @@
 test_env = {'TORNADO_CACHE_DIR': '/dev/null'}
 if get_option('b_sanitize') != 'none'
   # Tests ask for more memory than there is. LLVM, in PoCL, replaces a thread's signal stack. The leak check crashes
-  # on the thread-local storage of drivers that have been unloaded.
+  # on the thread-local storage of drivers that have been unloaded. Forked children start threads.
   test_env += {
     'ASAN_OPTIONS': 'allocator_may_return_null=1:use_sigaltstack=0:intercept_tls_get_addr=0',
     'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(meson.current_source_dir() / 'drivers.leaks'),
+    'TSAN_OPTIONS': 'die_after_fork=0:atexit_sleep_ms=0',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   }
 endif

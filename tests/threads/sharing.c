@@ -49,6 +49,7 @@ static void try_each_use(tornado_plan *plan, tornado_result *result, int *x)
     assert_busy(tornado_plan_free_device_memory(plan));
     assert_busy(tornado_plan_reset_device(plan));
     assert_busy(tornado_plan_print_trace(plan));
+    assert_busy(tornado_plan_write_graphviz(plan, "/dev/null"));
     assert_busy(tornado_plan_clear_profiles(plan));
     assert_busy(tornado_result_transfer_to_host(result, x));
     assert_busy(tornado_result_transfer_range_to_host(result, x, 0, 1));
@@ -87,6 +88,8 @@ static void try_each_setting(tornado_plan *plan, int *x)
         tornado_plan_without_thread_info,
         tornado_plan_with_print_bytecodes,
         tornado_plan_without_print_bytecodes,
+        tornado_plan_with_check,
+        tornado_plan_without_check,
         tornado_plan_with_all_graphs,
         tornado_plan_with_strict_math,
         tornado_plan_with_default_scheduler,
