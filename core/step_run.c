@@ -1,4 +1,6 @@
 /* Runs a bound step: puts each slot in the device's memory, then carries out the compiler's commands. */
+#include <inttypes.h>
+
 #include "core/coherence.h"
 #include "core/error.h"
 #include "core/foreign/call.h"
@@ -47,6 +49,12 @@ static bool queue_launch(void *context, const jit_launch *launch)
 {
     runner *r = context;
     step *s = r->step;
+    const tornado_device *device = r->lane->device;
+    /* The compiler lays all groups along the first axis. */
+    if (launch->groups[0] > device->info.max_groups[0])
+        return succeeded(r, fail(TORNADO_ERROR_UNSUPPORTED,
+                                 "a kernel needs %" PRIu64 " work-groups, and %s allows %" PRIu64,
+                                 launch->groups[0], device->id, device->info.max_groups[0]));
     tornado_pl_argument *next = s->launch_arguments;
     for (int i = 0; i < launch->argument_count; i++) {
         const jit_argument *argument = &launch->arguments[i];

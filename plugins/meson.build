@@ -5,7 +5,16 @@ hwloc = dependency('hwloc', version: '>=2.5')
 
 plugin_common = static_library(
   'plugin_common',
-  files('common/elf.c', 'common/identity.c', 'common/object.c', 'common/process.c', 'common/support.c', 'common/trust.c', 'common/words.c'),
+  files(
+    'common/elf.c',
+    'common/identity.c',
+    'common/kernel_list.c',
+    'common/object.c',
+    'common/process.c',
+    'common/support.c',
+    'common/trust.c',
+    'common/words.c',
+  ),
   include_directories: includes,
   gnu_symbol_visibility: 'hidden',
 )
@@ -33,8 +42,11 @@ opencl_common = static_library(
     'common/opencl/describe.c',
     'common/opencl/devices.c',
     'common/opencl/errors.c',
+    'common/opencl/launches.c',
+    'common/opencl/memory.c',
     'common/opencl/programs.c',
-    'common/opencl/slots.c',
+    'common/opencl/queues.c',
+    'common/opencl/table.c',
   ),
   dependencies: plugin_common_dep,
   gnu_symbol_visibility: 'hidden',

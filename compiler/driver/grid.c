@@ -1,6 +1,7 @@
 #include "compiler/driver/grid.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "compiler/driver/task.h"
 
@@ -30,7 +31,10 @@ jit_status resolve_grid(const jit_options *options, int32_t numbers[GRID_INPUTS]
         return jit_fail(error, JIT_BAD_ARGUMENT,
                         "it takes a tornado_context, so it needs a grid: see tornado_plan_with_grid");
     bool has_local = grid->local[0] || grid->local[1] || grid->local[2];
-    uint64_t most = target->gpu_schedules ? target->max_group_items : MOST_ITEMS_ON_A_CORE, items = 1;
+    /* A group of any shape is launched along the first axis. */
+    uint64_t most = target->gpu_schedules ? MIN(target->max_group_items, target->max_local_size[0])
+                                          : MOST_ITEMS_ON_A_CORE,
+             items = 1;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t global = grid->global[axis] ?: 1, local = grid->local[axis] ?: 1,
                  offset = grid->offset[axis];

@@ -28,6 +28,8 @@ ir_expr *emit_atomic(emitter *e, const ir_stmt *stmt)
         emit_directive(e, e->dialect->enable_atomics_64);
     }
     ir_type working = atomic_working_type(stmt);
+    if (working == IR_F64)
+        emit_directive(e, e->dialect->enable_f64_add);
     int count = is_atomic_read(stmt) ? 1 : stmt->other ? 3 : 2;
     const char *name =
         emit_format(e, "%s_%s_%s", stmt->array->space == IR_LOCAL ? "local" : "global",

@@ -168,6 +168,17 @@ static const dialect cuda_c = {
             [IR_ATOMIC_COMPARE_EXCHANGE] = BOTH("atomicCAS(p, expected, v)"),
         },
     .atomic_read = BOTH("*(volatile $T *)p"),
+    .enable_f64_add = "#if __CUDA_ARCH__ < 600\n"
+                      "static __device__ double atomicAdd(double *p, double v)\n{\n"
+                      "    unsigned long long *bits = (unsigned long long *)p, found = *(volatile long long "
+                      "*)p, expected;\n"
+                      "    do {\n"
+                      "        expected = found;\n"
+                      "        found = atomicCAS(bits, expected, "
+                      "__double_as_longlong(__longlong_as_double(expected) + v));\n"
+                      "    } while (found != expected);\n"
+                      "    return __longlong_as_double(found);\n}\n"
+                      "#endif",
     .adds_floats = true,
     .has_subgroups = true,
 };

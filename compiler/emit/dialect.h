@@ -54,6 +54,7 @@ typedef struct dialect {
      * MAX need only take unsigned integers. */
     const char *atomics[IR_ATOMIC_COMPARE_EXCHANGE + 1][2];
     const char *atomic_read[2];
+    const char *enable_f64_add; /* for IR_ATOMIC_ADD */
     bool adds_floats; /* IR_ATOMIC_ADD takes them too, but flushes denormal f32 values in global memory */
     bool has_subgroups;
 } dialect;

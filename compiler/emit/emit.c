@@ -20,6 +20,16 @@ bool emit_stays_scalar(const jit_target *target, const ir_stmt *loop)
     return target->has_faulty_vectoriser && loop->hint != IR_VECTORISE && loop->hint != IR_UNROLL;
 }
 
+void emit_check_type(ir_module *module, const jit_target *target, bool strict_math, ir_location at,
+                     ir_type type)
+{
+    if (type == IR_F64 && !target->has_fp64)
+        emit_refuse(module, target, at, "double precision");
+    /* Of an FPGA's operators, nothing is known either way. */
+    if (type == IR_F32 && strict_math && !target->has_exact_fp32 && target->dialect != JIT_HLS_C)
+        emit_refuse(module, target, at, "floats with denormals and exact division, which strict math needs");
+}
+
 void emit_refuse(ir_module *module, const jit_target *target, ir_location at, const char *lack)
 {
     ir_fail(module, IR_UNSUPPORTED, "%s%s has no %s",

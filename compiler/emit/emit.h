@@ -36,6 +36,9 @@ int emit_group_items(const ir_function *kernel);
 bool emit_stays_scalar(const jit_target *target, const ir_stmt *loop);
 /* Letters, digits and underscores, from any text. */
 const char *emit_identifier(ir_module *module, const char *wanted);
+/* Fails if the target can't compute with this scalar type as it must. */
+void emit_check_type(ir_module *module, const jit_target *target, bool strict_math, ir_location at,
+                     ir_type type);
 /* Fails, and says that the target has no `lack`. */
 _Noreturn void emit_refuse(ir_module *module, const jit_target *target, ir_location at, const char *lack);
 

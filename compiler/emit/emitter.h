@@ -12,11 +12,11 @@ typedef struct emitter {
     ir_module *module;
     const jit_target *target;
     const dialect *dialect;
-    bool plain_pointers;
+    bool strict_math, plain_pointers;
     ir_text directives, prelude;
     ir_name_uses defined; /* in those two */
     ir_map spellings;     /* of the stand-ins from emit_verbatim */
-    int tables;
+    array_views tables;   /* the constant arrays in the prelude */
 
     struct kernel_state {
         ir_function *function;

@@ -59,13 +59,25 @@ static void add_scalar(emitter *e, head *h, ir_expr *var, int position)
     add_item(&h->arguments, 2, emit_format(e, "*(%s *)arguments[%d]", type, position));
 }
 
+/* Kernels share them, as OpenCL may have only 64 KB for all of a program's. */
+static void add_table(emitter *e, array_view *view)
+{
+    IR_EACH (table, e->tables)
+        if (table->array == view->array && table->type == view->type && table->align == view->align) {
+            view->name = table->name;
+            return;
+        }
+    IR_PUSH(e->module, &e->tables, view);
+    view->name = emit_format(e, "%s_table%d", emit_identifier(e->module, view->array->name), e->tables.count);
+    ir_text_format(&e->prelude, "\n%s\n", emit_array_definition(e, view));
+}
+
 static void add_array(emitter *e, head *h, array_view *view)
 {
     const ir_array *array = view->array;
     ir_put(e->module, &e->kernel.views, array, view);
     if (array->space == IR_CONSTANT) {
-        view->name = emit_format(e, "%s_table%d", emit_identifier(e->module, array->name), ++e->tables);
-        ir_text_format(&e->prelude, "\n%s\n", emit_array_definition(e, view));
+        add_table(e, view);
         return;
     }
     view->name = emit_name(e, array->name);
@@ -179,6 +191,7 @@ const char *emit_source(ir_module *module, ir_functions kernels, const emit_opti
         .module = module,
         .target = options->target,
         .dialect = emit_dialects[options->target->dialect],
+        .strict_math = options->strict_math,
         .plain_pointers = options->plain_pointers,
         .directives = out,
         .prelude = out,

@@ -64,11 +64,9 @@ const char *emit_type_tag(emitter *e, ir_type type)
 
 const char *emit_type(emitter *e, ir_type type)
 {
-    if (type == IR_F64) {
-        if (!e->target->has_fp64)
-            emit_unsupported(e, "double precision");
+    emit_check_type(e->module, e->target, e->strict_math, e->kernel.at, type);
+    if (type == IR_F64)
         emit_directive(e, e->dialect->enable_fp64);
-    }
     int lanes = ir_lanes(type);
     if (lanes == 1)
         return e->dialect->scalars[type];

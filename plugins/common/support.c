@@ -1,6 +1,7 @@
 #include "plugins/common/support.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,11 +22,22 @@ void pl_set_pci_address(tornado_pl_device_info *info, uint32_t domain, uint32_t 
              device & 0xff, function & 7);
 }
 
-void pl_return_info(tornado_pl_device_info *info, const tornado_pl_device_info *full)
+void pl_return_struct(void *to, const void *full, size_t bytes)
 {
-    uint32_t size = info->size;
-    memcpy(info, full, size < sizeof *full ? size : sizeof *full);
-    info->size = size;
+    uint32_t size = *(uint32_t *)to;
+    memcpy(to, full, size < bytes ? size : bytes);
+    *(uint32_t *)to = size;
+}
+
+tornado_pl_status pl_check_32_bit_grid(const tornado_pl_launch *launch, tornado_pl_error *error)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (launch->groups[axis] > UINT32_MAX / (launch->local_size[axis] ?: 1))
+            return pl_fail(error, TORNADO_PL_FAILED,
+                           "%" PRIu64 " work-groups along axis %d have 2^32 work-items or more, which the "
+                           "device can't count",
+                           launch->groups[axis], axis);
+    return TORNADO_PL_OK;
 }
 
 bool pl_scratch_reserve(pl_scratch *scratch, size_t bytes)

@@ -46,8 +46,13 @@ void pl_set_pci_address(tornado_pl_device_info *info, uint32_t domain, uint32_t 
     ((pointer)->size >= offsetof(__typeof__(*(pointer)), field) + sizeof(pointer)->field ? (pointer)->field  \
                                                                                          : 0)
 
-/* Gives the caller as much of `full` as its version of the struct has room for. */
-void pl_return_info(tornado_pl_device_info *info, const tornado_pl_device_info *full);
+/* Gives the caller as much of `full` as its version of the struct, which opens with its size, has room for.
+ */
+void pl_return_struct(void *to, const void *full, size_t bytes);
+#define pl_return_info(to, full) pl_return_struct(to, full, sizeof(tornado_pl_device_info))
+
+/* For a GPU that counts the work-items along each axis in 32 bits, and may wrap around in silence. */
+tornado_pl_status pl_check_32_bit_grid(const tornado_pl_launch *launch, tornado_pl_error *error);
 
 /* The first member of a device, program, kernel, queue or event, in code that may share a plugin with another
  * driver's. It tells whose slots take the object. */

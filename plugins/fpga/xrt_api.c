@@ -54,6 +54,18 @@ static bool has_kernel_driver(void)
     return access("/sys/module/xocl", F_OK) == 0 || access("/sys/module/zocl", F_OK) == 0;
 }
 
+/* Newer releases use the system's name for the folder of libraries. */
+static void locate_shim(const char *root, const char *shim, char path[PATH_MAX])
+{
+    static const char *const folders[] = {"lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"};
+    for (size_t i = 0; *root && i < PL_COUNT(folders); i++) {
+        snprintf(path, PATH_MAX, "%s/%s/%s", root, folders[i], shim);
+        if (access(path, F_OK) == 0)
+            return;
+    }
+    snprintf(path, PATH_MAX, "%s%s%s", root, *root ? "/lib/" : "", shim);
+}
+
 static tornado_pl_status open_shim(xrt_api *xrt, const mode *chosen, tornado_pl_error *error)
 {
     const char *root = pl_environment("XILINX_XRT");
@@ -63,7 +75,7 @@ static tornado_pl_status open_shim(xrt_api *xrt, const mode *chosen, tornado_pl_
     if (!*chosen->name && !has_kernel_driver())
         return pl_fail(error, TORNADO_PL_UNAVAILABLE, "XRT's kernel driver, xocl or zocl, isn't loaded");
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s%s%s", root, *root ? "/lib/" : "", chosen->shim);
+    locate_shim(root, chosen->shim, path);
     xrt->shim = pl_library_open(path, NULL, 0, NULL, error);
     if (xrt->shim)
         return TORNADO_PL_OK;

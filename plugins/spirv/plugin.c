@@ -149,6 +149,19 @@ static tornado_pl_status kernel_get(tornado_pl_program *program, const char *nam
     return table_of(program)->kernel_get(program, name, kernel, error);
 }
 
+static tornado_pl_status kernel_info(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                     tornado_pl_kernel_info *info, tornado_pl_error *error)
+{
+    return table_of(program)->kernel_info(program, kernel, info, error);
+}
+
+static tornado_pl_status kernel_parameter(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                          uint32_t index, tornado_pl_parameter *parameter,
+                                          tornado_pl_error *error)
+{
+    return table_of(program)->kernel_parameter(program, kernel, index, parameter, error);
+}
+
 static tornado_pl_status queue_create(tornado_pl_device *device, tornado_pl_queue **queue,
                                       tornado_pl_error *error)
 {
@@ -249,6 +262,8 @@ const tornado_plugin *tornado_plugin_entry(void)
         .event_destroy = event_destroy,
         .copy = queue_copy,
         .fill = queue_fill,
+        .kernel_info = kernel_info,
+        .kernel_parameter = kernel_parameter,
         .call_native = call_native,
     };
     return &plugin;

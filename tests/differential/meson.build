@@ -5,6 +5,7 @@ differential_suites = {
   'applications': {'env': {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable'}},
   'arithmetic': {'omits': ['oclgrind']},
   'dependences': {},
+  'device_limits': {},
   'directives': {'more': ['one_thread.c']},
   'fusion': {'omits': ['opencl-own', 'level-zero']},
   'host_loops': {},

@@ -30,6 +30,7 @@ jit_target full_target(jit_dialect dialect)
                         .gpu_schedules = dialect != JIT_HOST_C,
                         .has_fp64 = true,
                         .has_atomics_64 = true,
+                        .has_exact_fp32 = true,
                         .subgroup_size = dialect == JIT_CUDA_C ? 32 : 0};
 }
 

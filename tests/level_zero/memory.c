@@ -65,6 +65,17 @@ static ze_result_t alloc_host(ze_context_handle_t context, const ze_host_mem_all
     return allocate(HOST_MEMORY, context, bytes, alignment, out);
 }
 
+static ze_result_t make_resident(ze_context_handle_t context, ze_device_handle_t device, void *address,
+                                 size_t bytes)
+{
+    MAY_FAIL(zeContextMakeMemoryResident);
+    live(CONTEXT, context);
+    check_device(device);
+    const allocation *a = allocation_at(address);
+    RULE(a && a->start == address && bytes <= a->bytes, "%p starts no allocation of that size", address);
+    return ZE_RESULT_SUCCESS;
+}
+
 static ze_result_t memory_free(ze_context_handle_t context, void *address)
 {
     allocation *a = allocation_at(address);
@@ -80,6 +91,7 @@ ze_result_t zeGetContextProcAddrTable(ze_api_version_t version, ze_context_ddita
 {
     pDdiTable->pfnCreate = context_create;
     pDdiTable->pfnDestroy = context_destroy;
+    pDdiTable->pfnMakeMemoryResident = make_resident;
     return ZE_RESULT_SUCCESS;
 }
 

@@ -234,6 +234,7 @@ TEST(reports_each_failure_and_leaks_nothing)
         "zeEventPoolCreate",
         "zeEventCreate",
         "zeMemAllocDevice",
+        "zeContextMakeMemoryResident",
         "zeModuleCreate",
         "zeKernelCreate",
         "zeKernelGetProperties",

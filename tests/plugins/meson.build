@@ -10,6 +10,7 @@ mock_plugin = shared_module('mock', 'mock.c', name_prefix: '', include_directori
 
 suites += {
   'plugins-abi': {'sources': files('abi.c')},
+  'plugins-nvidia': {'sources': files('nvidia.c'), 'dependencies': rig_dep, 'depends': plugins},
   'plugins-nvrtc': {'sources': files('nvrtc.c'), 'dependencies': [rig_dep, ptx_compiler_dep]},
 }
 
@@ -79,6 +80,17 @@ if spirv_runs.keys().length() > 0
         'spirv.c',
       ),
       'dependencies': [rig_dep, devices_dep],
+    },
+  }
+endif
+
+if 'opencl' in plugin_by_name and cc.has_header('CL/cl_layer.h')
+  opencl_layer = shared_module('opencl_layer', 'opencl_layer.c', name_prefix: '', name_suffix: 'layer')
+  suites += {
+    'plugins-opencl': {
+      'sources': tornado_gen.process('opencl.c'),
+      'dependencies': rig_dep,
+      'depends': [opencl_layer, plugins],
     },
   }
 endif

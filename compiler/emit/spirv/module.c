@@ -139,11 +139,9 @@ SpvId spirv_type(spirv_writer *w, ir_type type)
     if (type == IR_VOID || type == IR_BOOL)
         return spirv_declare_type(w, type == IR_VOID ? SpvOpTypeVoid : SpvOpTypeBool, NO_WORDS);
     int bits = 8 * ir_bytes(type);
-    if (type == IR_F64) {
-        if (!w->target->has_fp64)
-            spirv_unsupported(w, "double precision");
+    emit_check_type(w->module, w->target, w->strict_math, w->kernel.at, type);
+    if (type == IR_F64)
         spirv_require(w, SpvCapabilityFloat64);
-    }
     if (type == IR_F32 || type == IR_F64)
         return spirv_declare_type(w, SpvOpTypeFloat, WORDS(bits));
     if (bits != 32)

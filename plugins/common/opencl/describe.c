@@ -1,10 +1,9 @@
-/* What a kernel from the user's file takes. */
+/* What a kernel takes. */
 #include <string.h>
 
 #include "plugins/common/opencl/opencl.h"
 
-tornado_pl_status opencl_describe_kernel(const tornado_pl_device *device, cl_kernel kernel,
-                                         tornado_pl_kernel_info *info, tornado_pl_error *error)
+void opencl_describe_kernel(const tornado_pl_device *device, cl_kernel kernel, tornado_pl_kernel_info *info)
 {
     const opencl_api *api = device->api;
     size_t items = 0, required[3] = {0};
@@ -15,8 +14,8 @@ tornado_pl_status opencl_describe_kernel(const tornado_pl_device *device, cl_ker
     info->max_group_items = device->understates_groups ? 0 : items;
     for (int axis = 0; axis < 3; axis++)
         info->local_size[axis] = required[axis];
-    return OPENCL_CALL(api, error, clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof info->parameter_count,
-                       &info->parameter_count, NULL);
+    api->clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof info->parameter_count, &info->parameter_count,
+                         NULL);
 }
 
 /* Any other type is a vector, a struct or a typedef. */

@@ -78,17 +78,47 @@ static opencl_il_loader *spirv_loader(const tornado_pl_backend *backend, cl_devi
                                                          "clCreateProgramWithILKHR");
 }
 
-static bool is_usable(const tornado_pl_backend *backend, cl_device_id id)
+static bool has_extension(const char *extensions, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = extensions; (at = strstr(at, name)); at += length)
+        if ((at == extensions || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+static bool has_64_bit_integers(const opencl_api *api, cl_device_id id)
+{
+    char profile[32];
+    copy_text(api, id, CL_DEVICE_PROFILE, profile, sizeof profile);
+    if (strcmp(profile, "EMBEDDED_PROFILE") != 0)
+        return true;
+    char *extensions = query_text(api, id, CL_DEVICE_EXTENSIONS);
+    bool has_them = extensions && has_extension(extensions, "cles_khr_int64");
+    free(extensions);
+    return has_them;
+}
+
+/* What keeps us from using the device, or NULL. The embedded profile makes some of these optional. */
+static const char *lack_of(const tornado_pl_backend *backend, cl_device_id id)
 {
     const opencl_api *api = &backend->api;
-    return is_at_least(api, id, "OpenCL 1.2") && QUERY(api, id, cl_bool, CL_DEVICE_AVAILABLE) &&
-           QUERY(api, id, cl_bool, CL_DEVICE_COMPILER_AVAILABLE) &&
-           (backend->language != TORNADO_PL_SPIRV || spirv_loader(backend, id));
+    const cl_device_fp_config ieee = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+    if (!is_at_least(api, id, "OpenCL 1.2") || !QUERY(api, id, cl_bool, CL_DEVICE_AVAILABLE) ||
+        !QUERY(api, id, cl_bool, CL_DEVICE_COMPILER_AVAILABLE))
+        return "with OpenCL 1.2 or later and a compiler";
+    if (backend->language == TORNADO_PL_SPIRV && !spirv_loader(backend, id))
+        return "that takes SPIR-V";
+    if (!QUERY(api, id, cl_bool, CL_DEVICE_ENDIAN_LITTLE) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
+        return "with the host's byte order";
+    if ((QUERY(api, id, cl_device_fp_config, CL_DEVICE_SINGLE_FP_CONFIG) & ieee) != ieee)
+        return "whose floats round to nearest, and have infinity and NaN";
+    return has_64_bit_integers(api, id) ? NULL : "with 64-bit integers";
 }
 
 static tornado_pl_status find_devices(tornado_pl_backend *backend, tornado_pl_error *error)
 {
-#define SYMBOL(name) {#name, offsetof(opencl_api, name)},
+#define SYMBOL(name) PL_SYMBOL(opencl_api, name)
     static const pl_symbol symbols[] = {OPENCL_FUNCTIONS(SYMBOL)};
     opencl_api *api = &backend->api;
     char cause[256];
@@ -103,21 +133,22 @@ static tornado_pl_status find_devices(tornado_pl_backend *backend, tornado_pl_er
         return pl_fail(error, TORNADO_PL_UNAVAILABLE,
                        "no OpenCL driver is registered in /etc/OpenCL/vendors or OCL_ICD_VENDORS");
 
+    const char *lack = "at all";
     for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS; p++) {
         cl_device_id ids[MAX_DEVICES];
         cl_uint count = 0;
         /* One platform with no device, or a broken one, must not hide the others. */
         if (api->clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS)
             continue;
-        for (cl_uint d = 0; d < count && d < MAX_DEVICES && backend->device_count < MAX_DEVICES; d++)
-            if (is_usable(backend, ids[d]))
+        for (cl_uint d = 0; d < count && d < MAX_DEVICES && backend->device_count < MAX_DEVICES; d++) {
+            lack = lack_of(backend, ids[d]);
+            if (!lack)
                 backend->devices[backend->device_count++] = ids[d];
+        }
     }
     if (!backend->device_count)
         return pl_fail(error, TORNADO_PL_UNAVAILABLE, "no OpenCL platform (of %u) has a device %s",
-                       platform_count,
-                       backend->language == TORNADO_PL_SPIRV ? "that takes SPIR-V"
-                                                             : "with OpenCL 1.2 or later and a compiler");
+                       platform_count, lack);
     return TORNADO_PL_OK;
 }
 
@@ -154,15 +185,6 @@ void opencl_close(tornado_pl_backend *backend)
     if (backend->library)
         dlclose(backend->library);
     free(backend);
-}
-
-static bool has_extension(const char *extensions, const char *name)
-{
-    size_t length = strlen(name);
-    for (const char *at = extensions; (at = strstr(at, name)); at += length)
-        if ((at == extensions || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-            return true;
-    return false;
 }
 
 static tornado_pl_device_kind kind_of(cl_device_type type)
@@ -214,11 +236,11 @@ static void describe_grid(const opencl_api *api, cl_device_id id, const char *ex
     info->max_group_items = QUERY(api, id, size_t, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     for (int axis = 0; axis < 3; axis++) {
         info->max_local_size[axis] = sizes[axis];
-        /* OpenCL has no query for this. NVIDIA's limits are CUDA's; other GPUs count items in 32 bits. */
+        /* OpenCL has no query for this. NVIDIA's limits are CUDA's. */
         if (has_extension(extensions, "cl_nv_device_attribute_query"))
             info->max_groups[axis] = axis == 0 ? INT32_MAX : UINT16_MAX;
         else
-            info->max_groups[axis] = info->kind == TORNADO_PL_CPU ? INT32_MAX : UINT32_MAX / sizes[axis];
+            info->max_groups[axis] = INT32_MAX;
     }
 }
 
@@ -265,6 +287,8 @@ tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index
         return pl_out_of_memory(error);
     cl_context_properties properties[] = {
         CL_CONTEXT_PLATFORM, (cl_context_properties)QUERY(api, id, cl_platform_id, CL_DEVICE_PLATFORM), 0};
+    bool is_cpu = QUERY(api, id, cl_device_type, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    bool is_nvidias = QUERY(api, id, cl_uint, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
     cl_int result;
     *device = (tornado_pl_device){
         .base = {&opencl_table},
@@ -275,20 +299,30 @@ tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index
         .max_buffer_bytes = QUERY(api, id, cl_ulong, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .takes_any_binary =
             !(QUERY(api, id, cl_device_type, CL_DEVICE_TYPE) & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)),
-        .understates_groups = QUERY(api, id, cl_uint, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID,
+        .understates_groups = is_nvidias,
+        .counts_in_32_bits =
+            (!is_cpu && !is_nvidias) || QUERY(api, id, cl_uint, CL_DEVICE_ADDRESS_BITS) == 32,
         .builds_one_at_a_time = QUERY(api, id, cl_uint, CL_DEVICE_VENDOR_ID) == OCLGRIND_VENDOR_ID,
         .rounds_correctly = QUERY(api, id, cl_device_fp_config, CL_DEVICE_SINGLE_FP_CONFIG) &
                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
     };
-    if (result == CL_SUCCESS)
+    tornado_pl_status status = opencl_check(result, "clCreateContext", error);
+    if (status == TORNADO_PL_OK && !is_cpu) {
+        device->first_use = api->clCreateCommandQueue(device->context, id, 0, &result);
+        status = opencl_check(result, "clCreateCommandQueue", error);
+    }
+    if (status == TORNADO_PL_OK)
         *out = device;
     else
-        free(device);
-    return opencl_check(result, "clCreateContext", error);
+        opencl_device_close(device);
+    return status;
 }
 
 void opencl_device_close(tornado_pl_device *device)
 {
-    device->api->clReleaseContext(device->context);
+    if (device->first_use)
+        device->api->clReleaseCommandQueue(device->first_use);
+    if (device->context)
+        device->api->clReleaseContext(device->context);
     free(device);
 }

@@ -4,8 +4,8 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
-#include <pthread.h>
 
+#include "plugins/common/kernel_list.h"
 #include "plugins/common/opencl/table.h"
 
 /* The loader is opened at run time, so that a program that never asks for OpenCL doesn't load it. */
@@ -40,6 +40,7 @@
     X(clEnqueueFillBuffer)                                                                                   \
     X(clEnqueueNDRangeKernel)                                                                                \
     X(clEnqueueMarkerWithWaitList)                                                                           \
+    X(clGetEventInfo)                                                                                        \
     X(clWaitForEvents)                                                                                       \
     X(clGetEventProfilingInfo)                                                                               \
     X(clReleaseEvent)
@@ -56,49 +57,80 @@ struct tornado_pl_device {
     cl_device_id id;
     cl_context context;
     opencl_il_loader *load_spirv; /* NULL if the back end was opened for OpenCL C */
+    cl_command_queue first_use;   /* of new buffers; NULL on a CPU */
     uint64_t max_buffer_bytes;
     bool takes_any_binary; /* from the user. Drivers for CPUs and GPUs may crash on one that isn't theirs. */
     bool understates_groups;
+    bool counts_in_32_bits; /* the work-items along an axis */
     bool builds_one_at_a_time;
     bool rounds_correctly; /* can, if asked to, in fp32 division and square root */
 };
 
-struct tornado_pl_kernel {
+struct tornado_pl_buffer {
+    cl_mem memory;
+    uint64_t bytes;
+};
+
+enum {
+    MAX_PENDING_COMMANDS = 1024
+};
+
+struct tornado_pl_queue {
     pl_handle base;
-    tornado_pl_kernel *next;
-    cl_kernel handle;
-    pthread_mutex_t lock; /* arguments are state of the kernel, from being set until the launch is queued */
-    char name[];
+    const tornado_pl_device *device;
+    cl_command_queue handle;
+    pl_scratch sub_buffers;
+    /* clFinish may succeed after a command has failed, and then only the command's event tells. */
+    cl_event pending[MAX_PENDING_COMMANDS];
+    cl_uint pending_count;
 };
 
 tornado_pl_status opencl_check(cl_int result, const char *call, tornado_pl_error *error);
 #define OPENCL_CALL(api, error, function, ...) opencl_check((api)->function(__VA_ARGS__), #function, error)
 
-/* For kernel_info and kernel_parameter. */
-tornado_pl_status opencl_describe_kernel(const tornado_pl_device *device, cl_kernel kernel,
-                                         tornado_pl_kernel_info *info, tornado_pl_error *error);
+/* Releases the event of a command that has ended, and returns its failure or CL_SUCCESS. */
+cl_int opencl_outcome(const opencl_api *api, cl_event event);
+
+/* Calls one of the clEnqueue functions. */
+#define OPENCL_ENQUEUE(queue, function, ...)                                                                 \
+    (queue)->device->api->function((queue)->handle, __VA_ARGS__, 0, NULL,                                    \
+                                   &(queue)->pending[(queue)->pending_count])
+/* Follows it, with its result. It may wait for the queue. */
+tornado_pl_status opencl_queued(tornado_pl_queue *queue, cl_int result, const char *call,
+                                tornado_pl_error *error);
+
+/* describe.c */
+void opencl_describe_kernel(const tornado_pl_device *device, cl_kernel kernel, tornado_pl_kernel_info *info);
 void opencl_describe_parameter(const opencl_api *api, cl_kernel kernel, cl_uint index,
                                tornado_pl_parameter *parameter);
 
-/* The slots in devices.c. */
-tornado_pl_status opencl_open(tornado_pl_backend **out, uint32_t *device_count, tornado_pl_error *error);
-void opencl_close(tornado_pl_backend *backend);
-tornado_pl_status opencl_device_info(tornado_pl_backend *backend, uint32_t index, tornado_pl_device_info *out,
-                                     tornado_pl_error *error);
-tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index, tornado_pl_device **out,
-                                     tornado_pl_error *error);
-void opencl_device_close(tornado_pl_device *device);
+/* The slots, by file: devices.c, programs.c, memory.c, queues.c and launches.c. */
+PL_SLOT(opencl, open);
+PL_SLOT(opencl, close);
+PL_SLOT(opencl, device_info);
+PL_SLOT(opencl, device_open);
+PL_SLOT(opencl, device_close);
 
-/* Those in programs.c. */
-tornado_pl_status opencl_program_create(tornado_pl_device *device, const tornado_pl_source *source,
-                                        tornado_pl_program **out, tornado_pl_error *error);
-void opencl_program_destroy(tornado_pl_program *program);
-tornado_pl_status opencl_kernel_get(tornado_pl_program *program, const char *name, tornado_pl_kernel **kernel,
-                                    tornado_pl_error *error);
-tornado_pl_status opencl_kernel_info(tornado_pl_program *program, tornado_pl_kernel *kernel,
-                                     tornado_pl_kernel_info *info, tornado_pl_error *error);
-tornado_pl_status opencl_kernel_parameter(tornado_pl_program *program, tornado_pl_kernel *kernel,
-                                          uint32_t index, tornado_pl_parameter *parameter,
-                                          tornado_pl_error *error);
+PL_SLOT(opencl, program_create);
+PL_SLOT(opencl, program_destroy);
+PL_SLOT(opencl, kernel_get);
+PL_SLOT(opencl, kernel_parameter);
+
+PL_SLOT(opencl, buffer_alloc);
+PL_SLOT(opencl, buffer_free);
+PL_SLOT(opencl, write);
+PL_SLOT(opencl, read);
+PL_SLOT(opencl, copy);
+PL_SLOT(opencl, fill);
+
+PL_SLOT(opencl, queue_create);
+PL_SLOT(opencl, queue_destroy);
+PL_SLOT(opencl, queue_finish);
+PL_SLOT(opencl, event_record);
+PL_SLOT(opencl, event_elapsed);
+PL_SLOT(opencl, event_destroy);
+
+PL_SLOT(opencl, launch);
+PL_SLOT(opencl, call_native);
 
 #endif

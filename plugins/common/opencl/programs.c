@@ -1,7 +1,6 @@
 /* Programs, their build logs, and kernels. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "plugins/common/opencl/opencl.h"
 #include "plugins/common/words.h"
@@ -10,8 +9,7 @@ struct tornado_pl_program {
     pl_handle base;
     tornado_pl_device *device;
     cl_program handle;
-    pthread_mutex_t lock;
-    tornado_pl_kernel *kernels;
+    pl_kernel_list kernels;
 };
 
 static tornado_pl_status load(tornado_pl_program *program, const tornado_pl_source *source,
@@ -63,9 +61,7 @@ static tornado_pl_status build(tornado_pl_program *program, const tornado_pl_sou
                                tornado_pl_error *error)
 {
     const char *flags = source->flags;
-    tornado_pl_status status = pl_flags_check(flags, error);
-    if (status != TORNADO_PL_OK)
-        return status;
+    PL_TRY(pl_flags_check(flags, error));
 
     const tornado_pl_device *device = program->device;
     char *options;
@@ -84,16 +80,11 @@ static tornado_pl_status build(tornado_pl_program *program, const tornado_pl_sou
 void opencl_program_destroy(tornado_pl_program *program)
 {
     const opencl_api *api = program->device->api;
-    while (program->kernels) {
-        tornado_pl_kernel *kernel = program->kernels;
-        program->kernels = kernel->next;
+    for (const tornado_pl_kernel *kernel = program->kernels.first; kernel; kernel = kernel->next)
         api->clReleaseKernel(kernel->handle);
-        pthread_mutex_destroy(&kernel->lock);
-        free(kernel);
-    }
+    pl_kernel_list_free(&program->kernels);
     if (program->handle)
         api->clReleaseProgram(program->handle);
-    pthread_mutex_destroy(&program->lock);
     free(program);
 }
 
@@ -103,8 +94,7 @@ tornado_pl_status opencl_program_create(tornado_pl_device *device, const tornado
     tornado_pl_program *program = malloc(sizeof *program);
     if (!program)
         return pl_out_of_memory(error);
-    *program =
-        (tornado_pl_program){.base = device->base, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *program = (tornado_pl_program){.base = device->base, .device = device, .kernels = PL_KERNEL_LIST_INIT};
     /* Oclgrind's programs share one LLVM context, which it doesn't guard. */
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     if (device->builds_one_at_a_time)
@@ -121,46 +111,22 @@ tornado_pl_status opencl_program_create(tornado_pl_device *device, const tornado
     return status;
 }
 
-static tornado_pl_status find_or_add_kernel(tornado_pl_program *program, const char *name,
-                                            tornado_pl_kernel **out, tornado_pl_error *error)
+static tornado_pl_status make_kernel(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                     tornado_pl_error *error)
 {
-    for (*out = program->kernels; *out; *out = (*out)->next)
-        if (strcmp((*out)->name, name) == 0)
-            return TORNADO_PL_OK;
-
-    size_t name_bytes = strlen(name) + 1;
-    tornado_pl_kernel *kernel = malloc(sizeof *kernel + name_bytes);
-    if (!kernel)
-        return pl_out_of_memory(error);
     cl_int result;
-    kernel->handle = program->device->api->clCreateKernel(program->handle, name, &result);
-    if (result != CL_SUCCESS) {
-        free(kernel);
-        if (result == CL_INVALID_KERNEL_NAME)
-            return pl_fail(error, TORNADO_PL_FAILED, "the program has no kernel \"%s\"", name);
-        return opencl_check(result, "clCreateKernel", error);
-    }
-    kernel->base = program->base;
-    pthread_mutex_init(&kernel->lock, NULL);
-    memcpy(kernel->name, name, name_bytes);
-    kernel->next = program->kernels;
-    *out = program->kernels = kernel;
+    kernel->handle = program->device->api->clCreateKernel(program->handle, kernel->name, &result);
+    if (result == CL_INVALID_KERNEL_NAME)
+        return pl_fail(error, TORNADO_PL_FAILED, "the program has no kernel \"%s\"", kernel->name);
+    PL_TRY(opencl_check(result, "clCreateKernel", error));
+    opencl_describe_kernel(program->device, kernel->handle, &kernel->info);
     return TORNADO_PL_OK;
 }
 
 tornado_pl_status opencl_kernel_get(tornado_pl_program *program, const char *name, tornado_pl_kernel **kernel,
                                     tornado_pl_error *error)
 {
-    pthread_mutex_lock(&program->lock);
-    tornado_pl_status status = find_or_add_kernel(program, name, kernel, error);
-    pthread_mutex_unlock(&program->lock);
-    return status;
-}
-
-tornado_pl_status opencl_kernel_info(tornado_pl_program *program, tornado_pl_kernel *kernel,
-                                     tornado_pl_kernel_info *info, tornado_pl_error *error)
-{
-    return opencl_describe_kernel(program->device, kernel->handle, info, error);
+    return pl_kernel_list_get(&program->kernels, program, make_kernel, name, kernel, error);
 }
 
 tornado_pl_status opencl_kernel_parameter(tornado_pl_program *program, tornado_pl_kernel *kernel,

@@ -88,8 +88,7 @@ static tornado_pl_status describe_grid(const level_zero_api *api, level_zero_fou
     info->local_memory_bytes = compute.maxSharedLocalMemory;
     for (int axis = 0; axis < 3; axis++) {
         info->max_local_size[axis] = sizes[axis];
-        /* As with OpenCL, a GPU may count the items along an axis in 32 bits. */
-        info->max_groups[axis] = MIN(counts[axis], UINT32_MAX / MAX(sizes[axis], 1));
+        info->max_groups[axis] = counts[axis];
     }
     return TORNADO_PL_OK;
 }
@@ -173,7 +172,7 @@ static void add_devices(tornado_pl_backend *backend, ze_driver_handle_t driver, 
 
 static tornado_pl_status find_devices(tornado_pl_backend *backend, tornado_pl_error *error)
 {
-#define SYMBOL(name) {#name, offsetof(level_zero_api, name)},
+#define SYMBOL(name) PL_SYMBOL(level_zero_api, name)
     static const pl_symbol symbols[] = {LEVEL_ZERO_FUNCTIONS(SYMBOL)};
     level_zero_api *api = &backend->api;
     char text[256] = "its drivers list none";
@@ -239,10 +238,7 @@ tornado_pl_status level_zero_device_open(tornado_pl_backend *backend, uint32_t i
     ze_context_desc_t context = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
     tornado_pl_status status =
         ZE_CALL(device->api, error, zeContextCreate, device->found->driver, &context, &device->context);
-    if (status == TORNADO_PL_OK)
-        *out = device;
-    else
-        free(device);
+    *out = pl_keep_if_ok(device, status);
     return status;
 }
 

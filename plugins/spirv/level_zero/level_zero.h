@@ -5,6 +5,7 @@
 #include <level_zero/ze_api.h>
 #include <pthread.h>
 
+#include "plugins/common/kernel_list.h"
 #include "plugins/spirv/level_zero/table.h"
 
 /* The loader is opened at run time, so that the OpenCL devices work without it. All are of API 1.0. */
@@ -21,6 +22,7 @@
     X(zeDeviceGetCommandQueueGroupProperties)                                                                \
     X(zeContextCreate)                                                                                       \
     X(zeContextDestroy)                                                                                      \
+    X(zeContextMakeMemoryResident)                                                                           \
     X(zeMemAllocDevice)                                                                                      \
     X(zeMemAllocHost)                                                                                        \
     X(zeMemFree)                                                                                             \
@@ -77,15 +79,6 @@ struct tornado_pl_device {
     tornado_pl_event *spare_events;
 };
 
-struct tornado_pl_kernel {
-    pl_handle base;
-    tornado_pl_kernel *next;
-    ze_kernel_handle_t handle;
-    uint32_t argument_count;
-    pthread_mutex_t lock; /* arguments and group size are state of the kernel until the launch is appended */
-    char name[];
-};
-
 struct tornado_pl_queue {
     pl_handle base;
     tornado_pl_device *device;
@@ -112,31 +105,30 @@ tornado_pl_status level_zero_order(tornado_pl_queue *queue, tornado_pl_error *er
 void level_zero_free_events(tornado_pl_device *device);
 
 /* The slots, by file: devices.c, programs.c, queues.c and events.c. */
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
-#define LEVEL_ZERO_SLOT(slot) __typeof__(*level_zero_table.slot) level_zero_##slot
-LEVEL_ZERO_SLOT(close);
-LEVEL_ZERO_SLOT(device_info);
-LEVEL_ZERO_SLOT(device_open);
-LEVEL_ZERO_SLOT(device_close);
+PL_SLOT(level_zero, close);
+PL_SLOT(level_zero, device_info);
+PL_SLOT(level_zero, device_open);
+PL_SLOT(level_zero, device_close);
 
-LEVEL_ZERO_SLOT(program_create);
-LEVEL_ZERO_SLOT(program_destroy);
-LEVEL_ZERO_SLOT(kernel_get);
+PL_SLOT(level_zero, program_create);
+PL_SLOT(level_zero, program_destroy);
+PL_SLOT(level_zero, kernel_get);
+PL_SLOT(level_zero, kernel_parameter);
 
-LEVEL_ZERO_SLOT(buffer_alloc);
-LEVEL_ZERO_SLOT(buffer_free);
-LEVEL_ZERO_SLOT(queue_create);
-LEVEL_ZERO_SLOT(queue_destroy);
-LEVEL_ZERO_SLOT(queue_finish);
-LEVEL_ZERO_SLOT(write);
-LEVEL_ZERO_SLOT(read);
-LEVEL_ZERO_SLOT(launch);
-LEVEL_ZERO_SLOT(copy);
-LEVEL_ZERO_SLOT(fill);
-LEVEL_ZERO_SLOT(call_native);
+PL_SLOT(level_zero, buffer_alloc);
+PL_SLOT(level_zero, buffer_free);
+PL_SLOT(level_zero, queue_create);
+PL_SLOT(level_zero, queue_destroy);
+PL_SLOT(level_zero, queue_finish);
+PL_SLOT(level_zero, write);
+PL_SLOT(level_zero, read);
+PL_SLOT(level_zero, launch);
+PL_SLOT(level_zero, copy);
+PL_SLOT(level_zero, fill);
+PL_SLOT(level_zero, call_native);
 
-LEVEL_ZERO_SLOT(event_record);
-LEVEL_ZERO_SLOT(event_elapsed);
-LEVEL_ZERO_SLOT(event_destroy);
+PL_SLOT(level_zero, event_record);
+PL_SLOT(level_zero, event_elapsed);
+PL_SLOT(level_zero, event_destroy);
 
 #endif

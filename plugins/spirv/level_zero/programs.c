@@ -1,7 +1,6 @@
 /* Modules, their build logs, and kernels. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "plugins/common/elf.h"
 #include "plugins/common/words.h"
@@ -11,8 +10,7 @@ struct tornado_pl_program {
     pl_handle base;
     const level_zero_api *api;
     ze_module_handle_t module;
-    pthread_mutex_t lock;
-    tornado_pl_kernel *kernels;
+    pl_kernel_list kernels;
 };
 
 /* The caller frees it. NULL if memory ran out. */
@@ -80,73 +78,57 @@ tornado_pl_status level_zero_program_create(tornado_pl_device *device, const tor
     tornado_pl_program *program = malloc(sizeof *program);
     if (!program)
         return pl_out_of_memory(error);
-    *program =
-        (tornado_pl_program){.base = device->base, .api = device->api, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *program = (tornado_pl_program){.base = device->base, .api = device->api, .kernels = PL_KERNEL_LIST_INIT};
     tornado_pl_status status = build(device, source, &program->module, error);
-    if (status == TORNADO_PL_OK)
-        *out = program;
-    else
-        free(program);
+    *out = pl_keep_if_ok(program, status);
     return status;
 }
 
 void level_zero_program_destroy(tornado_pl_program *program)
 {
-    while (program->kernels) {
-        tornado_pl_kernel *kernel = program->kernels;
-        program->kernels = kernel->next;
+    for (const tornado_pl_kernel *kernel = program->kernels.first; kernel; kernel = kernel->next)
         program->api->zeKernelDestroy(kernel->handle);
-        pthread_mutex_destroy(&kernel->lock);
-        free(kernel);
-    }
+    pl_kernel_list_free(&program->kernels);
     program->api->zeModuleDestroy(program->module);
-    pthread_mutex_destroy(&program->lock);
     free(program);
 }
 
-static tornado_pl_status create_kernel(const tornado_pl_program *program, tornado_pl_kernel *kernel,
-                                       tornado_pl_error *error)
+static tornado_pl_status make_kernel(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                     tornado_pl_error *error)
 {
     const level_zero_api *api = program->api;
     ze_kernel_desc_t description = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = kernel->name};
-    ze_result_t result = api->zeKernelCreate(program->module, &description, &kernel->handle);
+    ze_kernel_handle_t handle;
+    ze_result_t result = api->zeKernelCreate(program->module, &description, &handle);
     if (result == ZE_RESULT_ERROR_INVALID_KERNEL_NAME)
         return pl_fail(error, TORNADO_PL_FAILED, "the program has no kernel \"%s\"", kernel->name);
     PL_TRY(level_zero_check(result, "zeKernelCreate", error));
 
-    ze_kernel_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
-    tornado_pl_status status = ZE_CALL(api, error, zeKernelGetProperties, kernel->handle, &properties);
-    kernel->argument_count = properties.numKernelArgs;
-    if (status != TORNADO_PL_OK)
-        api->zeKernelDestroy(kernel->handle);
-    return status;
-}
-
-static tornado_pl_status add_kernel(tornado_pl_program *program, const char *name, tornado_pl_kernel **out,
-                                    tornado_pl_error *error)
-{
-    size_t name_bytes = strlen(name) + 1;
-    tornado_pl_kernel *kernel = malloc(sizeof *kernel + name_bytes);
-    if (!kernel)
-        return pl_out_of_memory(error);
-    *kernel = (tornado_pl_kernel){
-        .base = program->base, .next = program->kernels, .lock = PTHREAD_MUTEX_INITIALIZER};
-    memcpy(kernel->name, name, name_bytes);
-    tornado_pl_status status = create_kernel(program, kernel, error);
-    if (status == TORNADO_PL_OK)
-        *out = program->kernels = kernel;
-    else
-        free(kernel);
-    return status;
+    ze_kernel_properties_t about = {.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+    tornado_pl_status status = ZE_CALL(api, error, zeKernelGetProperties, handle, &about);
+    if (status != TORNADO_PL_OK) {
+        api->zeKernelDestroy(handle);
+        return status;
+    }
+    kernel->handle = handle;
+    kernel->info = (tornado_pl_kernel_info){
+        .parameter_count = about.numKernelArgs,
+        .local_size = {about.requiredGroupSizeX, about.requiredGroupSizeY, about.requiredGroupSizeZ},
+    };
+    return TORNADO_PL_OK;
 }
 
 tornado_pl_status level_zero_kernel_get(tornado_pl_program *program, const char *name,
-                                        tornado_pl_kernel **out, tornado_pl_error *error)
+                                        tornado_pl_kernel **kernel, tornado_pl_error *error)
 {
-    pthread_mutex_lock(&program->lock);
-    for (*out = program->kernels; *out && strcmp((*out)->name, name) != 0;)
-        *out = (*out)->next;
-    tornado_pl_status status = *out ? TORNADO_PL_OK : add_kernel(program, name, out, error);
-    pthread_mutex_unlock(&program->lock);
-    return status;
+    return pl_kernel_list_get(&program->kernels, program, make_kernel, name, kernel, error);
+}
+
+/* The API tells only how many there are. */
+tornado_pl_status level_zero_kernel_parameter(tornado_pl_program *program, tornado_pl_kernel *kernel,
+                                              uint32_t index, tornado_pl_parameter *parameter,
+                                              tornado_pl_error *error)
+{
+    (void)program, (void)kernel, (void)index, (void)parameter, (void)error;
+    return TORNADO_PL_OK;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "plugins/common/arguments.h"
 #include "plugins/spirv/level_zero/level_zero.h"
 
 enum {
@@ -28,8 +29,14 @@ tornado_pl_status level_zero_buffer_alloc(tornado_pl_device *device, uint64_t by
     void *memory;
     PL_TRY(ZE_CALL(device->api, error, zeMemAllocDevice, device->context, &description, bytes,
                    BUFFER_ALIGNMENT, device->found->handle, &memory));
-    *buffer = memory;
-    return TORNADO_PL_OK;
+    /* Otherwise a driver may find only at first use that there is no room, when the core can make none. */
+    tornado_pl_status status = ZE_CALL(device->api, error, zeContextMakeMemoryResident, device->context,
+                                       device->found->handle, memory, bytes);
+    if (status == TORNADO_PL_OK)
+        *buffer = memory;
+    else
+        level_zero_buffer_free(device, memory);
+    return status;
 }
 
 void level_zero_buffer_free(tornado_pl_device *device, tornado_pl_buffer *buffer)
@@ -150,18 +157,13 @@ tornado_pl_status level_zero_fill(tornado_pl_queue *queue, tornado_pl_buffer *to
 }
 
 /* Otherwise a missing argument would keep its last value, and a count would be cut to 32 bits. */
-static tornado_pl_status check_launch(const tornado_pl_device_info *info, const tornado_pl_kernel *kernel,
-                                      const tornado_pl_launch *launch, tornado_pl_error *error)
+static tornado_pl_status check_launch(const tornado_pl_kernel *kernel, const tornado_pl_launch *launch,
+                                      tornado_pl_error *error)
 {
-    if (launch->argument_count != kernel->argument_count)
+    if (launch->argument_count != kernel->info.parameter_count)
         return pl_fail(error, TORNADO_PL_FAILED, "the kernel \"%s\" takes %u arguments, not %u", kernel->name,
-                       kernel->argument_count, launch->argument_count);
-    for (int axis = 0; axis < 3; axis++)
-        if (launch->groups[axis] > info->max_groups[axis])
-            return pl_fail(error, TORNADO_PL_FAILED,
-                           "%" PRIu64 " work-groups along axis %d are over the device's limit of %" PRIu64,
-                           launch->groups[axis], axis, info->max_groups[axis]);
-    return TORNADO_PL_OK;
+                       kernel->info.parameter_count, launch->argument_count);
+    return pl_check_32_bit_grid(launch, error);
 }
 
 static tornado_pl_status set_argument(const level_zero_api *api, ze_kernel_handle_t kernel, uint32_t index,
@@ -189,7 +191,7 @@ static tornado_pl_status launch_locked(tornado_pl_queue *queue, ze_kernel_handle
 tornado_pl_status level_zero_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
                                     const tornado_pl_launch *launch, tornado_pl_error *error)
 {
-    PL_TRY(check_launch(&queue->device->found->info, kernel, launch, error));
+    PL_TRY(check_launch(kernel, launch, error));
     pthread_mutex_lock(&kernel->lock);
     tornado_pl_status status = launch_locked(queue, kernel->handle, launch, error);
     pthread_mutex_unlock(&kernel->lock);
@@ -200,14 +202,10 @@ tornado_pl_status level_zero_call_native(tornado_pl_queue *queue, const tornado_
                                          uint32_t count, tornado_pl_native_function *function, void *data,
                                          tornado_pl_error *error)
 {
-    if (!pl_scratch_reserve(&queue->native_arguments, count * sizeof(void *)))
+    if (!pl_arguments_for_native(&queue->native_arguments, arguments, count, address_in))
         return pl_out_of_memory(error);
-    void **values = queue->native_arguments.memory;
-    for (uint32_t i = 0; i < count; i++)
-        values[i] = arguments[i].value ? (void *)arguments[i].value
-                                       : address_in(arguments[i].buffer, arguments[i].offset);
     PL_TRY(level_zero_order(queue, error));
     queue->holds_host_memory = true; /* for all that we know */
-    function(data, queue->list, queue->device->context, values);
+    function(data, queue->list, queue->device->context, queue->native_arguments.memory);
     return TORNADO_PL_OK;
 }

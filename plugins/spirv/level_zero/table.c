@@ -23,5 +23,7 @@ const tornado_plugin level_zero_table = {
     .event_destroy = level_zero_event_destroy,
     .copy = level_zero_copy,
     .fill = level_zero_fill,
+    .kernel_info = pl_kernel_info,
+    .kernel_parameter = level_zero_kernel_parameter,
     .call_native = level_zero_call_native,
 };
