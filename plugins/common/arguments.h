@@ -9,6 +9,12 @@
 /* Of a place in a buffer. NULL if there is no buffer. */
 typedef void *pl_address_of(tornado_pl_buffer *buffer, uint64_t offset);
 
+/* The one for a plugin whose buffers are the device's addresses themselves. */
+static inline void *pl_address_in(tornado_pl_buffer *buffer, uint64_t offset)
+{
+    return buffer ? (char *)buffer + offset : NULL;
+}
+
 /* As a tornado_pl_native_function takes them: a pointer to each scalar, and the address of each place. */
 static inline bool pl_arguments_for_native(pl_scratch *scratch, const tornado_pl_argument *arguments,
                                            size_t count, pl_address_of *address_of)

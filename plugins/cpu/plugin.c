@@ -179,8 +179,12 @@ static tornado_pl_status kernel_get(tornado_pl_program *program, const char *nam
                                     tornado_pl_error *error)
 {
     *kernel = dlsym(program->library, name);
-    return *kernel ? TORNADO_PL_OK
-                   : pl_fail(error, TORNADO_PL_FAILED, "the program has no kernel \"%s\"", name);
+    /* That also searches the libraries that the program needs, such as C's. */
+    void *own, *holder;
+    if (*kernel && dlinfo(program->library, RTLD_DI_LINKMAP, (void *)&own) == 0 &&
+        dladdr1(*kernel, &(Dl_info){0}, &holder, RTLD_DL_LINKMAP) && holder == own)
+        return TORNADO_PL_OK;
+    return pl_fail(error, TORNADO_PL_FAILED, "the program has no kernel \"%s\"", name);
 }
 
 /* Queues */

@@ -20,15 +20,19 @@ typedef struct build {
     tornado_pl_error *error;
 } build;
 
+static void add_option(pl_words *command, const char *option, const char *value)
+{
+    pl_words_add(command, option);
+    pl_words_add(command, value);
+}
+
 /* What the commands have in common, and all in them that the product depends on. */
 static pl_words common_command(const build *b)
 {
     pl_words command = {0};
     pl_words_add(&command, b->settings.compiler);
-    pl_words_add(&command, "--target");
-    pl_words_add(&command, xclbin_target_name(b->target));
-    pl_words_add(&command, "--platform");
-    pl_words_add(&command, b->settings.platform);
+    add_option(&command, "--target", xclbin_target_name(b->target));
+    add_option(&command, "--platform", b->settings.platform);
     pl_words_split(&command, b->settings.flags);
     pl_words_split(&command, b->source->flags);
     return command;
@@ -74,12 +78,6 @@ static void read_log_line(void *context, const char *line)
 }
 
 /* The steps */
-
-static void add_option(pl_words *command, const char *option, const char *value)
-{
-    pl_words_add(command, option);
-    pl_words_add(command, value);
-}
 
 /* Frees the command. */
 static tornado_pl_status run(build *b, pl_words *command, const pl_path *product)

@@ -238,10 +238,41 @@ static void add_toolkit_headers(const ptx_compiler *compiler, pl_words *options)
     pl_words_add(options, option);
 }
 
+static bool is_option(const char *word, const char *name)
+{
+    const char *start = word + strspn(word, "-");
+    return start > word && strcspn(start, "=") == strlen(name) && strncmp(start, name, strlen(name)) == 0;
+}
+
+/* Older releases refuse an option that comes twice. All keep denormals, and divide exactly, unless told not
+ * to. */
+static void add_flags(const tornado_pl_source *source, pl_words *options)
+{
+    pl_words flags = {0};
+    pl_words_split(&flags, source->flags);
+    bool has_standard = false;
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *word = flags.items[i];
+        has_standard |= is_option(word, "std");
+        if (!source->strict_math || !is_option(word, "fmad"))
+            pl_words_add(options, word);
+        else if (!strchr(word, '='))
+            i++;
+    }
+    options->out_of_memory |= flags.out_of_memory;
+    pl_words_free(&flags);
+    if (source->strict_math)
+        pl_words_add(options, "--fmad=false");
+    /* It is the default only since CUDA 12. */
+    if (!has_standard)
+        pl_words_add(options, "--std=c++17");
+}
+
 tornado_pl_status ptx_compile(ptx_compiler *compiler, const tornado_pl_source *source, int architecture,
                               ptx_image *image, tornado_pl_error *error)
 {
     *image = (ptx_image){0};
+    PL_TRY(pl_flags_check(source->flags, error));
     PL_TRY(load(compiler, error));
     int nearest = nearest_architecture(compiler, architecture);
     if (!nearest)
@@ -252,14 +283,11 @@ tornado_pl_status ptx_compile(ptx_compiler *compiler, const tornado_pl_source *s
 
     pl_words options = {0};
     pl_words_add(&options, target);
-    pl_words_split(&options, "--ftz=false --prec-div=true --prec-sqrt=true --disable-warnings");
+    pl_words_add(&options, "--disable-warnings");
     /* Leaves out the texture and runtime headers, which take most of the time for a small kernel. */
     if (compiler->major * 100 + compiler->minor >= 1204 && !PL_FIELD(source, path))
         pl_words_add(&options, "--minimal");
-    pl_words_split(&options, source->flags);
-    /* The last one counts, so the user's flags can't undo this. */
-    if (source->strict_math)
-        pl_words_add(&options, "--fmad=false");
+    add_flags(source, &options);
     if (PL_FIELD(source, path))
         add_toolkit_headers(compiler, &options);
 

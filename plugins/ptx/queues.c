@@ -50,11 +50,6 @@ tornado_pl_status ptx_queue_follow(tornado_pl_queue *queue, tornado_pl_queue *le
 
 /* Launches */
 
-static void *address_of(tornado_pl_buffer *buffer, uint64_t offset)
-{
-    return buffer ? (char *)buffer + offset : NULL;
-}
-
 tornado_pl_status ptx_describe_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
                                       const tornado_pl_launch *launch, cuda_launch *described,
                                       tornado_pl_error *error)
@@ -64,7 +59,7 @@ tornado_pl_status ptx_describe_launch(tornado_pl_queue *queue, tornado_pl_kernel
     if ((groups[0] | groups[1] | groups[2]) > INT_MAX)
         return pl_fail(error, TORNADO_PL_FAILED, "a launch has more than %d groups along one axis", INT_MAX);
 
-    if (!pl_arguments_for_launch(&queue->arguments, launch, address_of))
+    if (!pl_arguments_for_launch(&queue->arguments, launch, pl_address_in))
         return pl_out_of_memory(error);
     *described = (cuda_launch){
         .function = (cuda_function)kernel,
@@ -90,7 +85,7 @@ tornado_pl_status ptx_call_native(tornado_pl_queue *queue, const tornado_pl_argu
                                   uint32_t count, tornado_pl_native_function *function, void *data,
                                   tornado_pl_error *error)
 {
-    if (!pl_arguments_for_native(&queue->arguments, arguments, count, address_of))
+    if (!pl_arguments_for_native(&queue->arguments, arguments, count, pl_address_in))
         return pl_out_of_memory(error);
     void **values = queue->arguments.memory;
     const tornado_pl_device *device = queue->device;

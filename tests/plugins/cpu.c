@@ -76,6 +76,16 @@ TEST(leaves_no_file_or_descriptor_behind)
     ck_assert_int_eq(count_entries("/proc/self/fd"), descriptors);
 }
 
+TEST(takes_no_function_of_a_library_for_a_kernel)
+{
+    test_rig rig = open_cpu();
+    tornado_pl_program *program = rig_compile(&rig, "int rand(void);" KERNEL("*(int *)a[0] = rand();"));
+    tornado_pl_kernel *kernel;
+    ck_assert_int_eq(rig.plugin->kernel_get(program, "rand", &kernel, rig_error()), TORNADO_PL_FAILED);
+    rig.plugin->program_destroy(program);
+    rig_close(&rig);
+}
+
 TEST(needs_no_usable_tmpdir)
 {
     setenv("TMPDIR", "/no/such/folder", 1);

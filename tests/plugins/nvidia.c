@@ -1,6 +1,7 @@
 /* What only NVIDIA's real drivers can show. Each test has a process of its own, and is a skip with no GPU. */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "plugins/ptx/cuda_api.h"
 #include "tests/plugins/rig.h"
@@ -101,6 +102,8 @@ TEST_LOOP(runs_out_of_memory_when_allocating_and_goes_on, COUNT_OF(back_ends))
     enum {
         PARTS = 8
     };
+    if (!getenv("TORNADO_TEST_FILL_GPU"))
+        SKIP("it would starve the GPU's other users; set TORNADO_TEST_FILL_GPU");
     test_rig rig = RIG_OF(back_ends[_i]);
     tornado_pl_buffer *buffers[PARTS + 1];
     tornado_pl_status status = TORNADO_PL_OK;

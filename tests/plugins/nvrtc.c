@@ -28,7 +28,7 @@ static ptx_image compile(int architecture, bool strict_math)
     tornado_pl_source source =
         source_of("extern \"C\" __global__ void k(float *a) { a[0] = sqrtf(a[1] * a[2] + a[3]) / a[4]; }");
     source.strict_math = strict_math;
-    source.flags = strict_math ? "--fmad=true" : NULL;
+    source.flags = strict_math ? "--fmad=true -fmad true" : "-std=c++14 --ftz=false";
     ptx_image image;
     ck_assert_msg(ptx_compile(compiler, &source, architecture, &image, rig_error()) == TORNADO_PL_OK, "%s",
                   rig_error()->message);

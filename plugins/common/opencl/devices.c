@@ -196,7 +196,9 @@ static tornado_pl_device_kind kind_of(cl_device_type type)
 
 static uint32_t features_of(const opencl_api *api, cl_device_id id, const char *extensions)
 {
-    const cl_device_fp_config exact = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    bool is_cpu = QUERY(api, id, cl_device_type, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    /* A CPU's instructions round correctly, though Intel's runtime and Oclgrind don't say so. */
+    cl_device_fp_config exact = CL_FP_DENORM | (is_cpu ? 0 : CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
     uint32_t features = 0;
     if (has_extension(extensions, "cl_khr_fp64"))
         features |= TORNADO_PL_FP64;
@@ -206,8 +208,7 @@ static uint32_t features_of(const opencl_api *api, cl_device_id id, const char *
         features |= TORNADO_PL_EXACT_FP32;
     /* Intel's runtime for CPUs, 2026.2 at least, reorders sums of floats, misses dependences, and crashes.
      * The extension, which steers that vectoriser, is its own. */
-    if (has_extension(extensions, "cl_intel_vec_len_hint") &&
-        QUERY(api, id, cl_device_type, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU)
+    if (has_extension(extensions, "cl_intel_vec_len_hint") && is_cpu)
         features |= TORNADO_PL_FAULTY_VECTORISER;
     return features;
 }

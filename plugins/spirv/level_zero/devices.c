@@ -48,7 +48,8 @@ static tornado_pl_status describe_device(const level_zero_api *api, level_zero_f
 
     tornado_pl_device_info *info = &device->info;
     info->kind = kind_of(about.type);
-    info->max_buffer_bytes = about.maxMemAllocSize - 1; /* a size must be less than it */
+    /* A size must be less than it, and the core allocates whole words. */
+    info->max_buffer_bytes = about.maxMemAllocSize - sizeof(uint32_t);
     /* A sub-slice is what runs a work-group, as a multiprocessor does. */
     info->compute_units = MAX(about.numSlices * about.numSubslicesPerSlice, 1);
     snprintf(info->name, sizeof info->name, "%.*s", (int)sizeof info->name - 1, about.name);

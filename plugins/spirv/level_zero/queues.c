@@ -12,11 +12,6 @@ enum {
 
 /* Buffers */
 
-static void *address_in(tornado_pl_buffer *buffer, uint64_t offset)
-{
-    return buffer ? (char *)buffer + offset : NULL;
-}
-
 tornado_pl_status level_zero_buffer_alloc(tornado_pl_device *device, uint64_t bytes, uint32_t bank,
                                           tornado_pl_buffer **buffer, tornado_pl_error *error)
 {
@@ -130,21 +125,21 @@ tornado_pl_status level_zero_write(tornado_pl_queue *queue, tornado_pl_buffer *t
                                    const void *from, uint64_t bytes, tornado_pl_error *error)
 {
     queue->holds_host_memory = true;
-    return append_copy(queue, address_in(to, offset), from, bytes, error);
+    return append_copy(queue, pl_address_in(to, offset), from, bytes, error);
 }
 
 tornado_pl_status level_zero_read(tornado_pl_queue *queue, void *to, tornado_pl_buffer *from, uint64_t offset,
                                   uint64_t bytes, tornado_pl_error *error)
 {
     queue->holds_host_memory = true;
-    return append_copy(queue, to, address_in(from, offset), bytes, error);
+    return append_copy(queue, to, pl_address_in(from, offset), bytes, error);
 }
 
 tornado_pl_status level_zero_copy(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t to_offset,
                                   tornado_pl_buffer *from, uint64_t from_offset, uint64_t bytes,
                                   tornado_pl_error *error)
 {
-    return append_copy(queue, address_in(to, to_offset), address_in(from, from_offset), bytes, error);
+    return append_copy(queue, pl_address_in(to, to_offset), pl_address_in(from, from_offset), bytes, error);
 }
 
 tornado_pl_status level_zero_fill(tornado_pl_queue *queue, tornado_pl_buffer *to, uint64_t offset,
@@ -152,7 +147,7 @@ tornado_pl_status level_zero_fill(tornado_pl_queue *queue, tornado_pl_buffer *to
 {
     if (!bytes)
         return TORNADO_PL_OK;
-    return ZE_APPEND(queue, error, zeCommandListAppendMemoryFill, address_in(to, offset),
+    return ZE_APPEND(queue, error, zeCommandListAppendMemoryFill, pl_address_in(to, offset),
                      &queue->device->patterns[byte], 1, bytes);
 }
 
@@ -171,7 +166,7 @@ static tornado_pl_status set_argument(const level_zero_api *api, ze_kernel_handl
 {
     if (argument->value)
         return ZE_CALL(api, error, zeKernelSetArgumentValue, kernel, index, argument->bytes, argument->value);
-    void *address = address_in(argument->buffer, argument->offset);
+    void *address = pl_address_in(argument->buffer, argument->offset);
     return ZE_CALL(api, error, zeKernelSetArgumentValue, kernel, index, sizeof address,
                    address ? &address : NULL);
 }
@@ -202,7 +197,7 @@ tornado_pl_status level_zero_call_native(tornado_pl_queue *queue, const tornado_
                                          uint32_t count, tornado_pl_native_function *function, void *data,
                                          tornado_pl_error *error)
 {
-    if (!pl_arguments_for_native(&queue->native_arguments, arguments, count, address_in))
+    if (!pl_arguments_for_native(&queue->native_arguments, arguments, count, pl_address_in))
         return pl_out_of_memory(error);
     PL_TRY(level_zero_order(queue, error));
     queue->holds_host_memory = true; /* for all that we know */
