@@ -97,6 +97,16 @@ static inline step *end_of_selected(const tornado_plan *plan)
     return plan->selected.begin < plan->selected.end ? plan->selected.end[-1].steps_end : NULL;
 }
 
+/* Whether a selected step, as it is bound, has no compiled kernels. Timing it or warming it up wouldn't pay.
+ */
+static inline bool plan_is_interpreted(const tornado_plan *plan)
+{
+    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
+        if (step_is_interpreted(s))
+            return true;
+    return false;
+}
+
 /* With a `shared` workspace, or else one of its own. Errors in the snapshots are kept in the plan. */
 tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, workspace *shared,
                        const char *where);

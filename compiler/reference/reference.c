@@ -1,7 +1,9 @@
 /* Makes a sequential run, and tells how the device's compares with it. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "compiler/driver/task.h"
+#include "compiler/ir/text.h"
 #include "compiler/reference/machine.h"
 
 typedef struct job {
@@ -73,8 +75,10 @@ jit_status jit_reference_run(jit_reference *reference, const jit_call *call, con
 
 static const char *value_text(ir_module *module, ir_type type, ir_value value)
 {
-    if (ir_is_float(type))
-        return ir_format(module, "%.*g", type == IR_F64 ? 17 : type == IR_F32 ? 9 : 5, value.f);
+    if (ir_is_float(type)) {
+        bool has_no_point = !isfinite(value.f) || (fabs(value.f) < 1e7 && value.f == trunc(value.f));
+        return has_no_point ? ir_format(module, "%.0f", value.f) : ir_float_text(module, type, value.f);
+    }
     return ir_is_signed(type) ? ir_format(module, "%" PRId64, value.i)
                               : ir_format(module, "%" PRIu64, value.u);
 }

@@ -148,7 +148,10 @@ tornado_status trial_run(tornado_plan *plan, const candidate *c, trial *t)
 
     tornado_status status = TORNADO_OK;
     workspace_abandon(w);
-    if (t->status == TORNADO_OK) {
+    bool is_last_resort = t->status == TORNADO_OK && plan_is_interpreted(plan);
+    if (is_last_resort) {
+        t->ns = INT64_MAX;
+    } else if (t->status == TORNADO_OK) {
         rounds r = {0};
         w->undo = &r.undo;
         /* A plain function has nothing to warm up. */
@@ -158,7 +161,7 @@ tornado_status trial_run(tornado_plan *plan, const candidate *c, trial *t)
         undo_destroy(&r.undo);
         checkpoint_drop_new_replicas(&saved);
     }
-    t->may_recover = t->status != TORNADO_OK && !is_refused && !c->direct;
+    t->may_recover = is_last_resort || (t->status != TORNADO_OK && !is_refused && !c->direct);
     t->ready_ns = t->warm ? 0 : ready_ns;
     if (t->ns != UINT64_MAX)
         t->ns += t->ready_ns;

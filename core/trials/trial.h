@@ -15,7 +15,7 @@ typedef struct trial {
     bool warm;             /* times repeated executions, instead of the first */
     uint64_t to_beat_ns;   /* it may give up once it is far behind this */
     tornado_status status; /* of the candidate */
-    bool may_recover;      /* it failed, for a reason that may pass */
+    bool may_recover;      /* it failed or had no compiler, for a reason that may pass */
     uint64_t ns;           /* UINT64_MAX if it failed, or if the plain functions couldn't be called */
     uint64_t ready_ns;     /* the part of `ns` that opening and compiling took */
 } trial;

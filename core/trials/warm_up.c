@@ -8,7 +8,7 @@
 static tornado_status rehearse(tornado_plan *plan, checkpoint *c, int64_t rounds, int64_t milliseconds)
 {
     TRY(checkpoint_bind(c, plan));
-    if (rounds == 0 && milliseconds == 0)
+    if ((rounds == 0 && milliseconds == 0) || plan_is_interpreted(plan))
         return TORNADO_OK;
 
     tornado_status status = checkpoint_save_content(c, plan);

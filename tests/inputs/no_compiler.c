@@ -2,6 +2,7 @@
  * `no-compiler` of the differential suites covers more kinds of task. Only children open a device here. */
 #include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -75,6 +76,31 @@ TEST(with_a_compiler_that_cannot_link)
 {
     setenv("TORNADO_CC", "cc -lno-such-library", true);
     assert_runs_slowly("no-such-library");
+}
+
+static void print_choices(const void *unused)
+{
+    (void)unused;
+    int *x = ints(N, 0), *places = ints(N, 1), *y = ints(N, 0);
+    tornado_plan *plans[] = {TASK_PLAN(bump, x, N), TASK_PLAN(gather, y, x, places, N)};
+    for (int i = 0; i < COUNT_OF(plans); i++) {
+        leave_out_back_ends(plans[i], "cpu");
+        tornado_plan_with_device(plans[i], tornado_device_find("cpu"));
+        assert_ok(tornado_plan_with_warm_up_iterations(plans[i], INT64_MAX));
+        tornado_plan_with_dynamic_reconfiguration(plans[i], TORNADO_POLICY_PERFORMANCE,
+                                                  TORNADO_TRIALS_SERIAL);
+        assert_ok(tornado_plan_execute(plans[i]));
+        printf("%s ", tornado_plan_get_choice(plans[i]));
+        tornado_plan_free(plans[i]);
+    }
+    assert_all(x, N, 1);
+    assert_all(y, N, 1);
+}
+
+TEST(the_interpreter_is_not_warmed_up_and_is_the_last_resort)
+{
+    setenv("TORNADO_CC", "no-such-compiler", true);
+    assert_contains(run_child(print_choices, NULL, 0), "cpu:0 cpu:0 ");
 }
 
 /* An empty file hides the library, from a process that starts with it on its path. */

@@ -12,6 +12,7 @@ static tornado_status (*const actions[])(tornado_plan *plan) = {
     tornado_plan_wait,
     tornado_plan_with_all_graphs,
     tornado_plan_with_autotune,
+    tornado_plan_with_check,
     tornado_plan_with_concurrent_devices,
     tornado_plan_with_default_scheduler,
     tornado_plan_with_fusion,
@@ -23,6 +24,7 @@ static tornado_status (*const actions[])(tornado_plan *plan) = {
     tornado_plan_with_thread_info,
     tornado_plan_without_autotune,
     tornado_plan_without_batch,
+    tornado_plan_without_check,
     tornado_plan_without_concurrent_devices,
     tornado_plan_without_fusion,
     tornado_plan_without_guards,
@@ -60,6 +62,7 @@ TEST(null_plans)
     REFUSED(tornado_plan_with_profiler(NULL, TORNADO_PROFILER_SILENT));
     REFUSED(tornado_plan_with_profiler_dump(NULL, NULL));
     REFUSED(tornado_plan_with_profiler_trace(NULL, NULL));
+    REFUSED(tornado_plan_write_graphviz(NULL, "/dev/null"));
     GIVES_NOTHING(tornado_plan_get_choice(NULL));
     GIVES_NOTHING(tornado_plan_get_current_device_memory_usage(NULL));
     GIVES_NOTHING(tornado_plan_get_device(NULL, 0));
@@ -104,6 +107,7 @@ static void use_all_options(tornado_plan *plan)
     SURVIVES(
         tornado_plan_with_dynamic_reconfiguration(plan, TORNADO_POLICY_LATENCY, TORNADO_TRIALS_PARALLEL));
     SURVIVES(tornado_plan_execute(plan));
+    SURVIVES(tornado_plan_write_graphviz(plan, "/dev/null"));
     SURVIVES(tornado_plan_get_device(plan, 0));
     SURVIVES(tornado_plan_get_share(plan, "g.t", device));
     SURVIVES(tornado_plan_transfer_range_to_device(plan, data, 0, 1));
@@ -154,6 +158,10 @@ TEST(files_and_flags)
     EACH_OF (path, paths) {
         SPOILS_PLAN(tornado_plan_with_profiler_dump(plan, *path));
         SPOILS_PLAN(tornado_plan_with_profiler_trace(plan, *path));
+        tornado_plan *plan = sound_plan(0);
+        REFUSED(tornado_plan_write_graphviz(plan, *path));
+        REFUSED(tornado_plan_write_graphviz(plan, NULL));
+        assert_sound(plan);
     }
     const char *backend = tornado_device_get_info(tornado_device_default())->backend;
     const char *flags[] = {"'", "-\xff%n", "-ffast-math", MEGABYTE};
