@@ -66,13 +66,13 @@ static closeness close_to(const question *q, ir_expr *a, int64_t lowest, int64_t
 
     ir_expr *rest = poly_expr(remainder), *two_rows = ir_times(stride, 2);
     closeness result = {set_nothing(s), set_le(s, stride, ir_like(a, 0))};
-    result.far = isl_set_union(result.far, set_le(s, ir_add(low, two_rows), rest));
-    result.far = isl_set_union(result.far, set_le(s, rest, ir_sub(high, two_rows)));
+    result.far = set_or(s, result.far, set_le(s, ir_add(low, two_rows), rest));
+    result.far = set_or(s, result.far, set_le(s, rest, ir_sub(high, two_rows)));
     for (int row = -1; row <= 1; row++) {
         closeness at_row = close_to(q, poly_expr(rows), row, row);
         isl_set *touches = set_between(s, low, ir_add(rest, ir_times(stride, row)), high);
-        result.near = isl_set_union(result.near, isl_set_intersect(at_row.near, isl_set_copy(touches)));
-        result.far = isl_set_union(result.far, isl_set_intersect(at_row.far, touches));
+        result.near = set_or(s, result.near, set_and(s, at_row.near, set_copy(s, touches)));
+        result.far = set_or(s, result.far, set_and(s, at_row.far, touches));
     }
     return result;
 }
@@ -80,8 +80,8 @@ static closeness close_to(const question *q, ir_expr *a, int64_t lowest, int64_t
 static isl_set *different_iterations(const question *q)
 {
     ir_expr *first = ir_cast(IR_I64, q->loop->counter), *second = ir_substitute(first, &q->primes);
-    return isl_set_union(set_le(q->solver, ir_plus(first, 1), second),
-                         set_le(q->solver, ir_plus(second, 1), first));
+    return set_or(q->solver, set_le(q->solver, ir_plus(first, 1), second),
+                  set_le(q->solver, ir_plus(second, 1), first));
 }
 
 static verdict meet(const question *q, isl_set *pairs, ir_expr *difference, const int bytes[2], bool pins)
@@ -91,10 +91,10 @@ static verdict meet(const question *q, isl_set *pairs, ir_expr *difference, cons
     verdict result = APART;
     for (int i = 0; i < 2; i++) {
         if (result != APART) {
-            isl_set_free(sets[i]);
+            set_drop(q->solver, sets[i]);
             continue;
         }
-        isl_set *set = isl_set_intersect(sets[i], isl_set_copy(pairs));
+        isl_set *set = set_and(q->solver, sets[i], set_copy(q->solver, pairs));
         answer found = set_is_occupied(q->solver, pins ? set_pin(q->solver, set) : set);
         result = found == NO ? APART : found == YES && i == 0 ? CONFLICT : UNDECIDED;
     }
@@ -138,14 +138,14 @@ static verdict compare_accesses(const question *q, const model_access *a, const 
     }
     ir_map unknowns = {0};
     isl_set *second = set_rename(q->solver, scope_set(b->scope, b->offset, &unknowns), &q->primes);
-    isl_set *pairs = isl_set_intersect(scope_set(a->scope, a->offset, &unknowns), second);
-    pairs = isl_set_intersect(pairs, isl_set_copy(q->pairs));
+    isl_set *pairs = set_and(q->solver, scope_set(a->scope, a->offset, &unknowns), second);
+    pairs = set_and(q->solver, pairs, set_copy(q->solver, q->pairs));
     const int bytes[2] = {ir_bytes(ir_access_type(a->stmt)), ir_bytes(ir_access_type(b->stmt))};
 
     verdict result = meet(q, pairs, difference, bytes, false);
     if (result == UNDECIDED) /* Free sizes can hide what their values show. */
         result = meet(q, pairs, pin_factors(w, difference), bytes, true);
-    isl_set_free(pairs);
+    set_drop(q->solver, pairs);
     return result == CONFLICT && depends_on_data(q, difference, &unknowns) ? UNDECIDED : result;
 }
 

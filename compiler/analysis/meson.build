@@ -4,6 +4,7 @@ jit_sources += files(
   'bins.c',
   'bounds.c',
   'dependence.c',
+  'holdings.c',
   'isl_to_ir.c',
   'model.c',
   'order.c',

@@ -53,7 +53,7 @@ static bool is_safe_divisor(scope *s, ir_expr *divisor)
     ir_expr *traps = ir_and(ir_le(lowest, divisor), ir_le(divisor, zero));
     if (is_known(s->world->known, traps))
         return !holds(s->world->known, traps);
-    return set_is_occupied(s->world->solver, isl_set_copy(scope_where(s, traps)->domain)) == NO;
+    return set_is_occupied(s->world->solver, set_copy(s->world->solver, scope_where(s, traps)->domain)) == NO;
 }
 
 static void check_divisions(walk *w, ir_stmt *stmt, ir_expr *a, scope *s)

@@ -24,11 +24,11 @@ static isl_set *points_where(solver *s, ir_expr *when)
     if (when->op == IR_CONST)
         return (when->value.u ? set_everything : set_nothing)(s);
     if (when->op == IR_AND || when->op == IR_OR)
-        return (when->op == IR_AND ? isl_set_intersect : isl_set_union)(points_where(s, when->operands[0]),
-                                                                        points_where(s, when->operands[1]));
+        return (when->op == IR_AND ? set_and : set_or)(s, points_where(s, when->operands[0]),
+                                                       points_where(s, when->operands[1]));
     ir_expr *a = ir_cast(IR_I64, when->operands[0]), *b = ir_cast(IR_I64, when->operands[1]);
     if (when->op == IR_NE)
-        return isl_set_union(set_le(s, ir_plus(a, 1), b), set_le(s, ir_plus(b, 1), a));
+        return set_or(s, set_le(s, ir_plus(a, 1), b), set_le(s, ir_plus(b, 1), a));
     return when->op == IR_EQ ? set_eq(s, a, b) : set_le(s, ir_plus(a, when->op == IR_LT), b);
 }
 

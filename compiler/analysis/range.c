@@ -8,7 +8,7 @@ static ir_expr *occupancy(scope *s)
 {
     world *w = s->world;
     if (!s->occupied)
-        s->occupied = set_occupancy(w->solver, isl_set_copy(s->domain));
+        s->occupied = set_occupancy(w->solver, set_copy(w->solver, s->domain));
     if (!s->occupied) {
         s->occupied = ir_bool(w->module, true);
         s->is_exact = false;
@@ -105,7 +105,7 @@ bool scope_is_within(scope *s, ir_expr *a, ir_expr *lowest, ir_expr *highest, ra
     /* With the strides' values it is one affine expression, whose range is exact. That is no help if a
      * leaf is unknown, and it would tie the proof to these sizes. */
     ir_map unknowns = {0};
-    isl_set_free(scope_set(s, a, &unknowns));
+    set_drop(s->world->solver, scope_set(s, a, &unknowns));
     if (found->is_tight || unknowns.entries.count)
         return false;
     *found = scope_range(s, pin_factors(s->world, a));

@@ -140,15 +140,15 @@ static isl_set *comparison_set(scope *s, ir_expr *condition, ir_map *unknowns)
     ir_expr *a = operand(s, condition->operands[0], &set, unknowns);
     ir_expr *b = a ? operand(s, condition->operands[1], &set, unknowns) : NULL;
     if (!b)
-        return isl_set_intersect(set, unknown(s, condition, unknowns));
+        return set_and(isl, set, unknown(s, condition, unknowns));
     if (condition->op == IR_EQ)
-        return isl_set_intersect(set, set_eq(isl, a, b));
+        return set_and(isl, set, set_eq(isl, a, b));
     if (condition->op == IR_LE)
-        return isl_set_intersect(set, set_le(isl, a, b));
-    isl_set *unequal = isl_set_subtract(set_everything(isl), set_le(isl, b, a));
+        return set_and(isl, set, set_le(isl, a, b));
+    isl_set *unequal = set_not(isl, set_le(isl, b, a));
     if (condition->op == IR_NE)
-        unequal = isl_set_union(unequal, isl_set_subtract(set_everything(isl), set_le(isl, a, b)));
-    return isl_set_intersect(set, unequal);
+        unequal = set_or(isl, unequal, set_not(isl, set_le(isl, a, b)));
+    return set_and(isl, set, unequal);
 }
 
 /* i < min(a, b) is two constraints, where a leaf for the minimum would split the set in two. */
@@ -187,7 +187,7 @@ static isl_set *condition_set(scope *s, ir_expr *condition, ir_map *unknowns)
     isl_set *sides[2];
     for (int i = 0; i < 2; i++)
         sides[i] = condition_set(s, is_negated ? ir_not(inner->operands[i]) : inner->operands[i], unknowns);
-    return ((inner->op == IR_AND) != is_negated ? isl_set_intersect : isl_set_union)(sides[0], sides[1]);
+    return ((inner->op == IR_AND) != is_negated ? set_and : set_or)(s->world->solver, sides[0], sides[1]);
 }
 
 static isl_set *choice_set(scope *s, ir_expr *leaf, ir_expr *condition, ir_expr *const *values,
@@ -197,10 +197,10 @@ static isl_set *choice_set(scope *s, ir_expr *leaf, ir_expr *condition, ir_expr 
     for (int i = 0; i < 2; i++) {
         cases[i] = condition_set(s, i ? ir_not(condition) : condition, unknowns);
         ir_expr *value = operand(s, values[i], &cases[i], unknowns);
-        cases[i] = isl_set_intersect(cases[i], value ? set_eq(s->world->solver, leaf, value)
-                                                     : unknown(s, leaf, unknowns));
+        cases[i] = set_and(s->world->solver, cases[i],
+                           value ? set_eq(s->world->solver, leaf, value) : unknown(s, leaf, unknowns));
     }
-    return isl_set_union(cases[0], cases[1]);
+    return set_or(s->world->solver, cases[0], cases[1]);
 }
 
 /* `leaf` is a quotient or a remainder of the first operand of `a`. */
@@ -211,9 +211,9 @@ static isl_set *division_set(scope *s, ir_expr *leaf, ir_expr *a, int64_t diviso
     ir_expr *dividend = operand(s, a->operands[0], &set, unknowns);
     if (!dividend) {
         dividend = ir_var(a->module, IR_I64, "dividend");
-        set = isl_set_intersect(set, unknown(s, leaf, unknowns));
+        set = set_and(isl, set, unknown(s, leaf, unknowns));
         if (a->type == IR_U64)
-            set = isl_set_intersect(set, set_le(isl, ir_like(leaf, 0), dividend));
+            set = set_and(isl, set, set_le(isl, ir_like(leaf, 0), dividend));
     }
     bool is_quotient = a->op == IR_DIV || a->op == IR_SHR;
     ir_expr *quotient = is_quotient ? leaf : ir_var(a->module, IR_I64, "quotient"), *zero = ir_like(leaf, 0);
@@ -221,12 +221,12 @@ static isl_set *division_set(scope *s, ir_expr *leaf, ir_expr *a, int64_t diviso
     isl_set *rule = set_between(isl, zero, remainder, ir_like(leaf, divisor - 1));
     if ((a->op == IR_DIV || a->op == IR_REM) && ir_is_signed(a->type)) {
         isl_set *negative = set_between(isl, ir_like(leaf, 1 - divisor), remainder, zero);
-        rule = isl_set_union(isl_set_intersect(rule, set_le(isl, zero, dividend)),
-                             isl_set_intersect(negative, set_le(isl, dividend, ir_like(leaf, -1))));
+        rule = set_or(isl, set_and(isl, rule, set_le(isl, zero, dividend)),
+                      set_and(isl, negative, set_le(isl, dividend, ir_like(leaf, -1))));
     }
     if (!is_quotient)
-        rule = set_forget(isl, isl_set_intersect(rule, set_eq(isl, leaf, remainder)), quotient);
-    set = isl_set_intersect(set, rule);
+        rule = set_forget(isl, set_and(isl, rule, set_eq(isl, leaf, remainder)), quotient);
+    set = set_and(isl, set, rule);
     return dividend->op == IR_VAR && !ir_uses(a, dividend) ? set_forget(isl, set, dividend) : set;
 }
 
@@ -273,11 +273,11 @@ static isl_set *leaf_set(scope *s, ir_expr *leaf, ir_map *unknowns)
 
     isl_set *set = unknown(s, leaf, unknowns);
     if (by && a->op == IR_AND)
-        return isl_set_intersect(set, set_between(isl, ir_like(leaf, 0), leaf, ir_like(leaf, by)));
+        return set_and(isl, set, set_between(isl, ir_like(leaf, 0), leaf, ir_like(leaf, by)));
     if (ir_bytes(a->type) == 8)
         return set;
     ir_expr *lowest = ir_like(leaf, ir_lowest(a->type).i), *highest = ir_like(leaf, ir_highest(a->type).i);
-    return isl_set_intersect(set, set_between(isl, lowest, leaf, highest));
+    return set_and(isl, set, set_between(isl, lowest, leaf, highest));
 }
 
 typedef struct definition {
@@ -286,11 +286,11 @@ typedef struct definition {
 } definition;
 
 /* Intersects, unless `more` has failed or would make too many pieces. */
-static isl_set *narrow(isl_set *set, isl_set *more, ir_expr *source, ir_map *unknowns)
+static isl_set *narrow(solver *isl, isl_set *set, isl_set *more, ir_expr *source, ir_map *unknowns)
 {
     if (more && isl_set_n_basic_set(set) * isl_set_n_basic_set(more) <= MAX_PIECES)
-        return isl_set_intersect(set, more);
-    isl_set_free(more);
+        return set_and(isl, set, more);
+    set_drop(isl, more);
     ir_insert(source->module, unknowns, source);
     return set;
 }
@@ -317,7 +317,7 @@ static isl_set *with_definitions(scope *s, isl_set *set, ir_expr *a, ir_map *unk
             /* The leaf itself is unknown if any part of it is. */
             if (found->unknowns.entries.count)
                 ir_insert(w->module, unknowns, leaf);
-            set = narrow(set, isl_set_copy(found->set), leaf, unknowns);
+            set = narrow(w->solver, set, set_copy(w->solver, found->set), leaf, unknowns);
         }
         if (unknown_factors > 1)
             ir_insert(w->module, unknowns, poly_monomial(w->module, t));
@@ -327,7 +327,7 @@ static isl_set *with_definitions(scope *s, isl_set *set, ir_expr *a, ir_map *unk
 
 isl_set *scope_set(scope *s, ir_expr *a, ir_map *unknowns)
 {
-    return with_definitions(s, isl_set_copy(s->domain), a, unknowns ? unknowns : &(ir_map){0});
+    return with_definitions(s, set_copy(s->world->solver, s->domain), a, unknowns ? unknowns : &(ir_map){0});
 }
 
 /* Scopes */
@@ -346,13 +346,15 @@ scope *scope_of_task(world *w)
 
 scope *scope_inexact(scope *outer)
 {
-    return outer->is_exact ? new_scope(outer->world, isl_set_copy(outer->domain), false) : outer;
+    return outer->is_exact ? new_scope(outer->world, set_copy(outer->world->solver, outer->domain), false)
+                           : outer;
 }
 
 static scope *narrowed(scope *outer, ir_expr *condition, ir_map *unknowns)
 {
-    isl_set *set = isl_set_coalesce(condition_set(outer, condition, unknowns));
-    isl_set *domain = narrow(isl_set_copy(outer->domain), set, condition, unknowns);
+    solver *isl = outer->world->solver;
+    isl_set *set = set_coalesce(isl, condition_set(outer, condition, unknowns));
+    isl_set *domain = narrow(isl, set_copy(isl, outer->domain), set, condition, unknowns);
     return new_scope(outer->world, domain, outer->is_exact && !unknowns->entries.count);
 }
 

@@ -1,7 +1,5 @@
 #include "compiler/analysis/solver.h"
 
-#include <isl/aff.h>
-#include <isl/constraint.h>
 #include <isl/id.h>
 #include <isl/ilp.h>
 #include <isl/options.h>
@@ -27,7 +25,7 @@ struct solver {
     ir_module *module;
     precondition *known;
     isl_ctx *isl;
-    IR_VECTOR(isl_set *) kept;
+    holdings held;
     int failed_formulas;
     void (*work)(solver *s, void *context);
     void *context;
@@ -63,6 +61,7 @@ void solver_run(ir_module *module, precondition *known, void (*work)(solver *s, 
     solver s = {.module = module,
                 .known = known,
                 .isl = isl_ctx_alloc(),
+                .held.module = module,
                 .work = work,
                 .context = context,
                 .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -82,8 +81,7 @@ void solver_run(ir_module *module, precondition *known, void (*work)(solver *s, 
     pthread_cond_signal(&s.finished);
     pthread_mutex_unlock(&s.lock);
     pthread_join(watchdog, NULL);
-    IR_EACH (set, s.kept)
-        isl_set_free(set);
+    holdings_drop_all(&s.held);
     isl_ctx_free(s.isl);
     if (failure)
         ir_fail(module, failure, "%s", ir_failure_message(module));
@@ -91,19 +89,62 @@ void solver_run(ir_module *module, precondition *known, void (*work)(solver *s, 
 
 isl_set *solver_keep(solver *s, isl_set *set)
 {
-    IR_PUSH(s->module, &s->kept, set);
     isl_ctx_reset_operations(s->isl);
     return set;
 }
 
+/* What isl gave in place of a failed allocation would count as too hard, and slow the variant for good. */
+static isl_set *own(solver *s, isl_set *set)
+{
+    if (!set && isl_ctx_last_error(s->isl) == isl_error_alloc)
+        ir_fail(s->module, IR_OUT_OF_MEMORY, "out of memory while analysing");
+    return HOLD(&s->held, set);
+}
+
+static isl_set *take(solver *s, isl_set *set)
+{
+    return holdings_take(&s->held, set);
+}
+
+isl_set *set_copy(solver *s, isl_set *set)
+{
+    return own(s, isl_set_copy(set));
+}
+
+void set_drop(solver *s, isl_set *set)
+{
+    holdings_drop(&s->held, set);
+}
+
+isl_set *set_and(solver *s, isl_set *a, isl_set *b)
+{
+    return own(s, isl_set_intersect(take(s, a), take(s, b)));
+}
+
+isl_set *set_or(solver *s, isl_set *a, isl_set *b)
+{
+    return own(s, isl_set_union(take(s, a), take(s, b)));
+}
+
+isl_set *set_not(solver *s, isl_set *set)
+{
+    isl_set *everything = set_everything(s);
+    return own(s, isl_set_subtract(take(s, everything), take(s, set)));
+}
+
+isl_set *set_coalesce(solver *s, isl_set *set)
+{
+    return own(s, isl_set_coalesce(take(s, set)));
+}
+
 isl_set *set_everything(solver *s)
 {
-    return isl_set_universe(isl_space_params_alloc(s->isl, 0));
+    return own(s, isl_set_universe(isl_space_params_alloc(s->isl, 0)));
 }
 
 isl_set *set_nothing(solver *s)
 {
-    return isl_set_empty(isl_space_params_alloc(s->isl, 0));
+    return own(s, isl_set_empty(isl_space_params_alloc(s->isl, 0)));
 }
 
 static isl_id *id_of(solver *s, ir_expr *leaf)
@@ -149,7 +190,7 @@ static isl_set *compared(solver *s, ir_expr *a, ir_expr *b, bool is_equality)
                        : isl_aff_add_constant_val(sum, value);
     }
     isl_constraint *constraint = is_equality ? isl_equality_from_aff(sum) : isl_inequality_from_aff(sum);
-    return isl_set_from_basic_set(isl_basic_set_from_constraint(constraint));
+    return own(s, isl_set_from_basic_set(isl_basic_set_from_constraint(constraint)));
 }
 
 isl_set *set_le(solver *s, ir_expr *a, ir_expr *b)
@@ -164,20 +205,22 @@ isl_set *set_eq(solver *s, ir_expr *a, ir_expr *b)
 
 isl_set *set_between(solver *s, ir_expr *lowest, ir_expr *a, ir_expr *highest)
 {
-    return isl_set_intersect(set_le(s, lowest, a), set_le(s, a, highest));
+    return set_and(s, set_le(s, lowest, a), set_le(s, a, highest));
 }
 
 isl_set *set_forget(solver *s, isl_set *set, ir_expr *leaf)
 {
-    return isl_set_project_out_param_id(set, id_of(s, leaf));
+    return own(s, isl_set_project_out_param_id(take(s, set), id_of(s, leaf)));
 }
 
 isl_set *set_rename(solver *s, isl_set *set, const ir_map *replacements)
 {
     for (int i = 0; set && i < isl_set_dim(set, isl_dim_param); i++) {
         ir_expr *leaf = leaf_at(set, i);
-        if (leaf && ir_uses_any(leaf, replacements))
-            set = isl_set_set_dim_id(set, isl_dim_param, i, id_of(s, ir_substitute(leaf, replacements)));
+        if (!leaf || !ir_uses_any(leaf, replacements))
+            continue;
+        ir_expr *renamed = ir_substitute(leaf, replacements);
+        set = own(s, isl_set_set_dim_id(take(s, set), isl_dim_param, i, id_of(s, renamed)));
     }
     return set;
 }
@@ -188,9 +231,9 @@ isl_set *set_pin(solver *s, isl_set *set)
         ir_expr *leaf = leaf_at(set, i);
         if (!leaf || !is_known(s->known, leaf))
             continue;
-        set =
-            isl_set_fix_val(set, isl_dim_param, i, isl_val_int_from_si(s->isl, pin(s->known, leaf)->value.i));
-        set = isl_set_project_out(set, isl_dim_param, i, 1);
+        isl_val *value = isl_val_int_from_si(s->isl, pin(s->known, leaf)->value.i);
+        set = isl_set_fix_val(take(s, set), isl_dim_param, i, value);
+        set = own(s, isl_set_project_out(set, isl_dim_param, i, 1));
     }
     return set;
 }
@@ -200,14 +243,15 @@ isl_set *set_pin(solver *s, isl_set *set)
 static isl_set *with_unknowns_as_dimensions(solver *s, isl_set *set, ir_expr *first)
 {
     isl_ctx_reset_operations(s->isl);
-    set = isl_set_from_params(set);
+    set = own(s, isl_set_from_params(take(s, set)));
     for (int i = isl_set_dim(set, isl_dim_param) - 1; set && i >= 0; i--) {
         ir_expr *leaf = leaf_at(set, i);
         if (!leaf)
-            return isl_set_free(set);
+            return isl_set_free(take(s, set));
         int end = isl_set_dim(set, isl_dim_set);
         if (!is_known(s->known, leaf))
-            set = isl_set_move_dims(set, isl_dim_set, leaf == first ? 0 : end, isl_dim_param, i, 1);
+            set = own(s, isl_set_move_dims(take(s, set), isl_dim_set, leaf == first ? 0 : end, isl_dim_param,
+                                           i, 1));
     }
     return set;
 }
@@ -238,14 +282,14 @@ static ir_expr *occupancy(solver *s, isl_set *set)
     ir_expr *result = NULL;
     if (is_empty == isl_bool_false && isl_set_dim(set, isl_dim_param) > 0) {
         if (begin_formula(s)) {
-            set = isl_set_coalesce(isl_set_params(set));
-            result = isl_set_to_ir(s->module, isl_set_copy(set));
+            set = own(s, isl_set_coalesce(isl_set_params(take(s, set))));
+            result = isl_set_to_ir(&s->held, isl_set_copy(set));
         }
         end_formula(s, result);
     } else if (is_empty != isl_bool_error) {
         result = ir_bool(s->module, is_empty == isl_bool_false);
     }
-    isl_set_free(set);
+    set_drop(s, set);
     isl_ctx_reset_operations(s->isl);
     return result && is_known(s->known, result) ? ir_cast(IR_BOOL, result) : NULL;
 }
@@ -253,8 +297,8 @@ static ir_expr *occupancy(solver *s, isl_set *set)
 ir_expr *set_occupancy(solver *s, isl_set *set)
 {
     /* What is too hard for all arguments may be easy for these. */
-    ir_expr *occupied = occupancy(s, isl_set_copy(set)) ?: occupancy(s, set_pin(s, isl_set_copy(set)));
-    isl_set_free(set);
+    ir_expr *occupied = occupancy(s, set_copy(s, set)) ?: occupancy(s, set_pin(s, set_copy(s, set)));
+    set_drop(s, set);
     return occupied;
 }
 
@@ -271,7 +315,7 @@ static ir_expr *extreme(solver *s, isl_set *set, bool greatest)
     if (isl_set_dim(set, isl_dim_param) == 0)
         return isl_val_to_ir(s->module, greatest ? isl_set_dim_max_val(set, 0) : isl_set_dim_min_val(set, 0));
     return isl_pw_aff_to_ir(
-        s->module, isl_pw_aff_coalesce(greatest ? isl_set_dim_max(set, 0) : isl_set_dim_min(set, 0)));
+        &s->held, isl_pw_aff_coalesce(greatest ? isl_set_dim_max(set, 0) : isl_set_dim_min(set, 0)));
 }
 
 /* Of the set's first dimension. */
@@ -285,7 +329,7 @@ static void find_extremes(solver *s, isl_set *set, ir_expr **lowest, ir_expr **h
 bool set_extremes(solver *s, isl_set *set, ir_expr *a, ir_expr **lowest, ir_expr **highest)
 {
     ir_expr *value = ir_var(s->module, IR_I64, "value");
-    set = with_unknowns_as_dimensions(s, isl_set_intersect(set, set_eq(s, value, a)), value);
+    set = with_unknowns_as_dimensions(s, set_and(s, set, set_eq(s, value, a)), value);
     bool wants_numbers = isl_set_dim(set, isl_dim_param) == 0;
     *lowest = *highest = NULL;
     if (set && !wants_numbers) {
@@ -297,7 +341,7 @@ bool set_extremes(solver *s, isl_set *set, ir_expr *a, ir_expr **lowest, ir_expr
         set = set_pin(s, set);
         find_extremes(s, set, lowest, highest);
     }
-    isl_set_free(set);
+    set_drop(s, set);
     isl_ctx_reset_operations(s->isl);
     return *highest != NULL;
 }

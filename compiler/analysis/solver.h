@@ -18,21 +18,28 @@ typedef enum answer {
     UNKNOWN
 } answer;
 
-/* Calls `work` with a solver, which is released even if the work fails. */
+/* Calls `work` with a solver. It is released, with all sets that are left, even if the work fails. */
 void solver_run(ir_module *module, precondition *known, void (*work)(solver *s, void *context),
                 void *context);
-/* Holds the set until then, and returns it. */
+/* For a set that serves several questions: the work on it counts for none of them. Returns it. */
 isl_set *solver_keep(solver *s, isl_set *set);
 
 /* These return a new set. A product of leaves counts as one more leaf. */
+isl_set *set_copy(solver *s, isl_set *set);
 isl_set *set_everything(solver *s);
 isl_set *set_nothing(solver *s);
 isl_set *set_le(solver *s, ir_expr *a, ir_expr *b);
 isl_set *set_eq(solver *s, ir_expr *a, ir_expr *b);
 isl_set *set_between(solver *s, ir_expr *lowest, ir_expr *a, ir_expr *highest);
 
-/* The rest consume their set. */
+/* The rest consume their sets. No function of isl's own may. */
 
+void set_drop(solver *s, isl_set *set);
+isl_set *set_and(solver *s, isl_set *a, isl_set *b);
+isl_set *set_or(solver *s, isl_set *a, isl_set *b);
+isl_set *set_not(solver *s, isl_set *set);
+/* The same points, in fewer pieces. */
+isl_set *set_coalesce(solver *s, isl_set *set);
 isl_set *set_forget(solver *s, isl_set *set, ir_expr *leaf);
 /* Applies the replacements, of variables by new ones, to each leaf. */
 isl_set *set_rename(solver *s, isl_set *set, const ir_map *replacements);
