@@ -148,7 +148,10 @@ compiled compile(ir_module *module, const request *r)
     compiled c = {0};
     attempt a = {.compiled = &c, .request = r, .module = module, .may_assume = true};
     /* Even a refusal may rest on a false assumption. */
-    if (ir_try(module, analyse_task, &a) || !a.is_right) {
+    ir_failure failure = ir_try(module, analyse_task, &a);
+    if (failure == IR_OUT_OF_MEMORY)
+        ir_fail(module, failure, "%s", ir_failure_message(module));
+    if (failure || !a.is_right) {
         a.may_assume = false;
         analyse_task(&a);
     }
