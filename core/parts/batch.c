@@ -17,7 +17,8 @@ enum {
 typedef struct batcher {
     step *step;
     step_context *context;
-    uint64_t room; /* for the buffer */
+    uint64_t room;   /* for the buffer */
+    bool was_denied; /* more than that, by the driver, whose message is the current one */
     const jit_binding *whole;
     jit_call *call;
     const jit_binding *binding; /* of `call` */
@@ -94,6 +95,8 @@ static bool fits(const batcher *b)
 static tornado_status refuse(const batcher *b)
 {
     bool is_batch_size = exceeds_batch_size(b);
+    if (b->was_denied && !is_batch_size)
+        return TORNADO_ERROR_OUT_OF_MEMORY;
     if (is_batch_size)
         fail(TORNADO_ERROR_UNSUPPORTED, "the batch size is %" PRIu64, b->context->batch_bytes);
     else
@@ -252,10 +255,11 @@ tornado_status batch_prepare(step *s, const jit_binding *whole, step_context *co
     return take_all(&b, compile_batch);
 }
 
-/* Others may hold some of the device's memory, so a failure halves the room. */
-static tornado_status make_room(batcher *b)
+/* Others may hold some of the device's memory, so if there is too little, this halves the room. */
+static tornado_status make_room(batcher *b, bool *has_room)
 {
     lane *l = b->step->lane;
+    *has_room = true;
     if (b->needed <= b->buffer.bytes && b->spare_needed <= b->spare.bytes)
         return TORNADO_OK;
     TRY(workspace_wait(l->workspace));
@@ -265,19 +269,21 @@ static tornado_status make_room(batcher *b)
     tornado_status status = lane_take(l, b->needed, &b->buffer);
     if (status == TORNADO_OK && b->spare_needed)
         status = lane_take(l, b->spare_needed, &b->spare);
-    if (status == TORNADO_ERROR_OUT_OF_MEMORY)
-        b->room = (b->needed + b->spare_needed) / 2;
-    return status;
+    if (status != TORNADO_ERROR_OUT_OF_MEMORY)
+        return status;
+    b->room = (b->needed + b->spare_needed) / 2;
+    b->was_denied = true;
+    *has_room = false;
+    return TORNADO_OK;
 }
 
 static tornado_status choose_part_and_buffer(batcher *b)
 {
-    tornado_status status;
-    do {
+    for (bool has_room = false; !has_room;) {
         TRY(choose_part(b));
-        status = make_room(b);
-    } while (status == TORNADO_ERROR_OUT_OF_MEMORY);
-    return status;
+        TRY(make_room(b, &has_room));
+    }
+    return TORNADO_OK;
 }
 
 static bool is_written(const jit_binding *whole, const resident *r)
@@ -388,9 +394,11 @@ static tornado_status run_batches(batcher *b)
 {
     step *s = b->step;
     TRY(lay_out(b, s->call, b->whole));
-    tornado_status status = fits(b) ? make_room(b) : TORNADO_ERROR_OUT_OF_MEMORY;
-    if (status != TORNADO_ERROR_OUT_OF_MEMORY)
-        return status ?: run_bound(b);
+    bool has_room = false;
+    if (fits(b))
+        TRY(make_room(b, &has_room));
+    if (has_room)
+        return run_bound(b);
     if (!s->batched)
         TRY(choose_cut(b));
     TRY(take_all(b, run_batch));
