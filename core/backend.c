@@ -63,18 +63,22 @@ static tornado_status settle(void *argument)
 {
     backend *entry = argument;
     entry->settled = true;
+    entry->reason[0] = '\0';
     has_driver |= !survives_fork(entry);
 
     char cause[sizeof entry->reason] = "";
     tornado_pl_error error = {cause, sizeof cause};
     tornado_pl_backend *handle = NULL;
     uint32_t count = 0;
-    if (entry->plugin.open(&handle, &count, &error) != TORNADO_PL_OK) {
+    tornado_pl_status status = entry->plugin.open(&handle, &count, &error);
+    entry->lacked_memory = status == TORNADO_PL_OUT_OF_MEMORY;
+    if (status != TORNADO_PL_OK) {
         backend_refuse(entry, "%s", cause[0] ? cause : "its driver failed to open");
         return TORNADO_OK;
     }
     snprintf(cause, sizeof cause, "%s", count ? "out of memory" : "its driver has no device");
     entry->devices = count ? calloc(count, sizeof *entry->devices) : NULL;
+    entry->lacked_memory = count && !entry->devices;
     if (entry->devices)
         list_devices(entry, handle, count, &error);
     if (entry->device_count) {
@@ -176,6 +180,8 @@ static backend *find_named(const char *name)
 static const backend *open_named(const char *name)
 {
     backend *match = find_named(name);
+    if (match && match->lacked_memory)
+        match->settled = false;
     if (match && has_devices(match))
         return match;
     if (match)

@@ -8,6 +8,7 @@ typedef struct backend {
     struct backend *next;
     tornado_plugin plugin; /* all zeros if the file is no usable plugin */
     bool settled;          /* its driver has been tried, or never will be; then nothing here changes */
+    bool lacked_memory;    /* to open, so asking for it by name unsettles it */
     tornado_device *devices;
     uint32_t device_count;
     uint32_t gpu_count;
