@@ -268,6 +268,7 @@ void task_release(task *t)
 tornado_status jit_check(jit_status status, const jit_error *error, tornado_status callback_status)
 {
     static const tornado_status statuses[] = {
+        [JIT_OUT_OF_MEMORY] = TORNADO_ERROR_OUT_OF_MEMORY,
         [JIT_UNSUPPORTED] = TORNADO_ERROR_UNSUPPORTED,
         [JIT_BAD_ARGUMENT] = TORNADO_ERROR_ARGUMENT,
         [JIT_BOUNDS] = TORNADO_ERROR_BOUNDS,
@@ -276,8 +277,6 @@ tornado_status jit_check(jit_status status, const jit_error *error, tornado_stat
     switch (status) {
     case JIT_OK:
         return TORNADO_OK;
-    case JIT_OUT_OF_MEMORY:
-        return fail_out_of_memory();
     case JIT_CALLBACK_FAILED:
         return callback_status != TORNADO_OK ? callback_status
                                              : fail(TORNADO_ERROR_UNSUPPORTED, "the compiler gave up");

@@ -23,7 +23,8 @@ static name_set started; /* the paths of the traces and pictures that the proces
 
 static tornado_status fail_to_write(const char *path)
 {
-    return fail(TORNADO_ERROR_ARGUMENT, "can't write \"%s\": %s", path, strerror(errno));
+    return fail(errno == ENOMEM ? TORNADO_ERROR_OUT_OF_MEMORY : TORNADO_ERROR_ARGUMENT,
+                "can't write \"%s\": %s", path, strerror(errno));
 }
 
 typedef bool file_writer(int file, const char *text);
