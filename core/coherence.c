@@ -51,7 +51,7 @@ static tornado_status find_source(resident *r, workspace *w, uint64_t marks, uin
         fail(TORNADO_ERROR_NO_DATA, "%s",
              r->forgone ? "it was scratch, and fused tasks never stored it; to keep it, name it in "
                           "tornado_transfer_to_host"
-                        : "its content was only on a device, where a failed execution spoilt it");
+                        : "its content was only on a device, where a failure destroyed it");
         return TORNADO_ERROR_NO_DATA;
     }
     *l = w->lanes[__builtin_ctzll(marks)];

@@ -110,6 +110,22 @@ const tornado_device_info *tornado_device_get_info(const tornado_device *device)
     return device ? &device->public_info : NULL;
 }
 
+/* Failing */
+
+void device_note(tornado_device *device, tornado_pl_status status)
+{
+    if (status == TORNADO_PL_DEVICE_LOST)
+        device->losses++;
+}
+
+tornado_status device_check(tornado_device *device, tornado_pl_status status)
+{
+    device_note(device, status);
+    if (status == TORNADO_PL_DEVICE_LOST)
+        return fail(TORNADO_ERROR_DEVICE_LOST, "%s is lost: %s", device->id, plugin_error_text());
+    return plugin_check(status, device->id);
+}
+
 /* Opening */
 
 tornado_status device_check_fork(const tornado_device *device)
@@ -131,9 +147,8 @@ static tornado_status open_locked(void *argument)
         return fail(TORNADO_ERROR_ARGUMENT,
                     "TORNADO_TIME_TILING is \"%.*s\", but can only be off, on or always", (int)tiling.length,
                     tiling.start);
-    TRY(plugin_check(
-        device->plugin.device_open(device->backend, device->plugin_index, &device->handle, plugin_error()),
-        device->id));
+    TRY(device_check(device, device->plugin.device_open(device->backend, device->plugin_index,
+                                                        &device->handle, plugin_error())));
     ending_follow(device);
     device->is_open = true;
     return TORNADO_OK;

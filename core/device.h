@@ -8,7 +8,7 @@
 
 #include "compiler/target.h"
 
-/* Lives as long as the process. Only opening changes it once it has been found. */
+/* Lives as long as the process. Once it has been found, only opening and losing it change it. */
 struct tornado_device {
     /* Full size, whatever the plugin's version: a slot that it lacks is NULL. The event slots are all there
      * or all NULL, and buffer_import is NULL without TORNADO_PL_HOST_MEMORY. */
@@ -24,7 +24,8 @@ struct tornado_device {
     pthread_mutex_t open_lock;
     uint32_t plugin_index;
     bool is_open;
-    bool is_orphaned; /* by a fork; see process/orphan.h */
+    bool is_orphaned;        /* by a fork; see process/orphan.h */
+    _Atomic unsigned losses; /* how often its driver has said that it is lost */
 };
 
 /* Sets `handle` on the first call that succeeds. Any thread may call it. A failure sets tornado_error. */
@@ -37,6 +38,11 @@ static inline bool device_survives_fork(const tornado_device *device)
 
 /* Fails if the device is orphaned. */
 tornado_status device_check_fork(const tornado_device *device);
+
+/* As plugin_check, and counts a loss. */
+tornado_status device_check(tornado_device *device, tornado_pl_status status);
+/* In its place, where an earlier failure's message must stand. */
+void device_note(tornado_device *device, tornado_pl_status status);
 
 /* For discovery: fills in a zeroed device from its `plugin`, `info`, and place in its back end. */
 void device_describe(tornado_device *device, uint32_t position);

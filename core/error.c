@@ -43,6 +43,11 @@ tornado_pl_error *plugin_error(void)
     return &plugin_buffer;
 }
 
+const char *plugin_error_text(void)
+{
+    return plugin_message;
+}
+
 static tornado_status translate(tornado_pl_status status)
 {
     switch (status) {

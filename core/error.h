@@ -30,8 +30,11 @@ static inline tornado_status fail_out_of_memory(void)
     return TORNADO_ERROR_OUT_OF_MEMORY;
 }
 
-/* For a plugin's slot to describe its failure in. Pass what the slot returns to plugin_check. */
+/* For a plugin's slot to describe its failure in. Pass what the slot returns to plugin_check, or if it
+ * concerns a device, to device_check. */
 tornado_pl_error *plugin_error(void);
+/* What the latest slot to get it wrote there. */
+const char *plugin_error_text(void);
 
 /* Translates a slot's status. On failure, records "`who`: what the slot wrote to plugin_error()". */
 tornado_status plugin_check(tornado_pl_status status, const char *who);

@@ -5,6 +5,7 @@
 #include "core/check.h"
 #include "core/coherence.h"
 #include "core/crew.h"
+#include "core/damage.h"
 #include "core/error.h"
 #include "core/fusion/fused_step.h"
 #include "core/fusion/fusion.h"
@@ -17,31 +18,6 @@
 #include "core/traffic.h"
 #include "core/trials/autotune.h"
 #include "core/trials/choice.h"
-
-enum {
-    MAX_ARRAYS_NAMED = 8
-};
-
-/* A selected step that has the array as an argument, and the parameter's name. */
-static const step *find_user(const tornado_plan *plan, const resident *r, const char **name)
-{
-    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++) {
-        *name = arguments_name_of(&s->arguments, r->array);
-        if (*name)
-            return s;
-    }
-    return NULL;
-}
-
-tornado_status plan_blame_array(const tornado_plan *plan, const resident *r, tornado_status status)
-{
-    if (status == TORNADO_OK)
-        return status;
-    const char *name;
-    const step *s = find_user(plan, r, &name);
-    return s ? step_blame(s, step_blame_array(s, r, status))
-             : fail_within(status, "the array at %p", (void *)r->array->start);
-}
 
 static void note_mode(const plan_transfer *t)
 {
@@ -301,27 +277,6 @@ static tornado_status run(tornado_plan *plan, plan_prelude *prelude)
     return workspace_wait(all->workspace);
 }
 
-/* Adds the arrays that the failed execution changed on the host to its message. */
-static void report_damage(const tornado_plan *plan, tornado_status status)
-{
-    int named = 0;
-    for (size_t i = 0; i < plan->residents.count; i++) {
-        const resident *r = plan->residents.items[i];
-        if (!r->now.host_written)
-            continue;
-        if (named == MAX_ARRAYS_NAMED) {
-            fail(status, "%s, and more", tornado_error());
-            return;
-        }
-        const char *name, *lead = named++ ? "," : "; left partly written on the host:";
-        const step *s = find_user(plan, r, &name);
-        if (s)
-            fail(status, "%s%s '%s' of %s", tornado_error(), lead, name, s->node->name);
-        else
-            fail(status, "%s%s the array at %p", tornado_error(), lead, (void *)r->array->start);
-    }
-}
-
 static void roll_back(tornado_plan *plan)
 {
     workspace_abandon(plan->residents.workspace);
@@ -351,23 +306,36 @@ static void sweep(tornado_plan *plan)
     residents_sweep(&plan->residents, lanes_in_use);
 }
 
+/* Drivers also run out of memory as they load programs, or first use a buffer. A library task may have done
+ * anything. */
+static bool may_start_again(const tornado_plan *plan)
+{
+    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
+        if (s->foreign && plan->context.running)
+            return false;
+    return !plan_is_damaged(plan);
+}
+
 tornado_status plan_execute(tornado_plan *plan)
 {
     residents *all = &plan->residents;
     plan->result = (tornado_result){.plan = plan, .graphs = plan->selected};
     all->workspace->metrics = plan->result.metrics;
 
+    residents_notice_losses(all);
     plan->is_checking = plan->checks;
-    tornado_status status = plan->result.status = run(plan, NULL);
+    tornado_status status = plan_rehearse(plan, NULL);
+    if (status == TORNADO_ERROR_OUT_OF_MEMORY && pool_drain(NULL) && may_start_again(plan))
+        status = plan_rehearse(plan, NULL);
     plan->is_checking = false;
-    replay_end(&all->workspace->replayer);
+    plan->result.status = status;
     if (status == TORNADO_OK) {
         for (size_t i = 0; i < all->count; i++)
             coherence_commit(all->items[i]);
         links_commit(plan);
     } else {
-        roll_back(plan);
-        report_damage(plan, status);
+        plan_report_writes(plan, status);
+        plan_report_losses(plan, status);
     }
     if (plan->context.rebound)
         sweep(plan);
@@ -385,7 +353,7 @@ static tornado_status execute_and_record(tornado_plan *plan)
     if (refusal != TORNADO_OK) {
         plan->result = (tornado_result){.plan = plan, .status = refusal};
         history_record(plan);
-        return refusal;
+        return plan_report_losses(plan, refusal);
     }
     report_begin(plan, FOR_EXECUTION);
     tornado_status status = plan_execute(plan);

@@ -24,7 +24,7 @@ typedef struct timer {
 
 /* Calls a slot of the lane's plugin, on its queue. */
 #define ON_QUEUE(l, slot, ...)                                                                               \
-    plugin_check((l)->device->plugin.slot((l)->queue, __VA_ARGS__, plugin_error()), (l)->device->id)
+    device_check((l)->device, (l)->device->plugin.slot((l)->queue, __VA_ARGS__, plugin_error()))
 
 tornado_status workspace_lane(workspace *w, tornado_device *device, lane **found)
 {
@@ -37,15 +37,19 @@ tornado_status workspace_lane(workspace *w, tornado_device *device, lane **found
         return fail(TORNADO_ERROR_UNSUPPORTED, "a plan can use at most %d devices", MAX_LANES);
     TRY(device_open(device));
     tornado_pl_queue *queue;
-    TRY(plugin_check(device->plugin.queue_create(device->handle, &queue, plugin_error()), device->id));
+    TRY(device_check(device, device->plugin.queue_create(device->handle, &queue, plugin_error())));
     lane *l = malloc(sizeof *l);
     if (!l) {
         device->plugin.queue_destroy(queue);
         return fail_out_of_memory();
     }
     static atomic_uint lanes_made;
-    *l = (lane){
-        .workspace = w, .index = w->lane_count, .serial = lanes_made++, .device = device, .queue = queue};
+    *l = (lane){.workspace = w,
+                .index = w->lane_count,
+                .serial = lanes_made++,
+                .losses = device->losses,
+                .device = device,
+                .queue = queue};
     *found = w->lanes[w->lane_count++] = l;
     return TORNADO_OK;
 }
@@ -68,15 +72,30 @@ static tornado_pl_status read_timer(workspace *w, const timer *t)
     return status;
 }
 
-static tornado_pl_status finish_queue(workspace *w)
+static tornado_status first_failure(tornado_status earlier, tornado_device *device, tornado_pl_status next)
 {
-    const tornado_plugin *plugin = &w->busy->device->plugin;
-    tornado_pl_status status = w->replayer.held.count ? replay_flush(&w->replayer, w->busy) : TORNADO_PL_OK;
+    if (earlier == TORNADO_OK)
+        return device_check(device, next);
+    device_note(device, next);
+    return earlier;
+}
+
+/* After a `status` that is a failure, that and its message stand. */
+static tornado_status finish_queue(workspace *w, tornado_status status)
+{
+    if (!w->busy)
+        return status;
+    tornado_device *device = w->busy->device;
+    const tornado_plugin *plugin = &device->plugin;
+    if (w->replayer.held.count)
+        status = first_failure(status, device, replay_flush(&w->replayer, w->busy));
     tornado_pl_status finished = plugin->queue_finish(w->busy->queue, plugin_error());
-    status = finished != TORNADO_PL_OK ? finished : status;
-    for (size_t i = 0; i < w->timer_count && status == TORNADO_PL_OK; i++)
-        if (w->timers[i].end)
-            status = read_timer(w, &w->timers[i]);
+    status = first_failure(status, device, finished);
+    for (size_t i = 0; i < w->timer_count && finished == TORNADO_PL_OK; i++)
+        if (w->timers[i].end) {
+            finished = read_timer(w, &w->timers[i]);
+            status = first_failure(status, device, finished);
+        }
     for (size_t i = 0; i < w->timer_count; i++) {
         const timer *t = &w->timers[i];
         plugin->event_destroy(t->start);
@@ -91,29 +110,24 @@ static tornado_pl_status finish_queue(workspace *w)
 }
 
 /* All queues must end, even if one fails. */
-static tornado_pl_status finish(workspace *w)
+static tornado_status finish(workspace *w, tornado_status status)
 {
     if (!w->sides)
-        return finish_queue(w);
-    workspace *all[] = {&w->sides[SIDE_OUT], w, &w->sides[SIDE_IN]};
-    tornado_pl_status status = TORNADO_PL_OK;
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
-        status = (all[i]->busy ? finish_queue(all[i]) : TORNADO_PL_OK) ?: status;
-    return status;
+        return finish_queue(w, status);
+    status = finish_queue(&w->sides[SIDE_OUT], status);
+    status = finish_queue(w, status);
+    return finish_queue(&w->sides[SIDE_IN], status);
 }
 
 tornado_status workspace_wait(workspace *w)
 {
-    if (!w->busy)
-        return TORNADO_OK;
-    const char *id = w->busy->device->id;
-    return plugin_check(finish(w), id);
+    return w->busy ? finish(w, TORNADO_OK) : TORNADO_OK;
 }
 
 void workspace_abandon(workspace *w)
 {
     if (w->busy)
-        finish(w);
+        finish(w, TORNADO_ERROR_DEVICE);
 }
 
 void workspace_destroy(workspace *w)
@@ -175,7 +189,7 @@ static tornado_status enter(lane *l)
     if (!w->busy && l->device->plugin.host_pin)
         pinning_enter();
     w->busy = l;
-    return w->replayer.held.count ? plugin_check(replay_flush(&w->replayer, l), l->device->id) : TORNADO_OK;
+    return w->replayer.held.count ? device_check(l->device, replay_flush(&w->replayer, l)) : TORNADO_OK;
 }
 
 static tornado_status start_timer(lane *l, size_t activity_index)

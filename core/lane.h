@@ -32,6 +32,7 @@ typedef struct lane {
     int index;        /* in the workspace */
     unsigned serial;  /* in the process */
     uint64_t idle_ns; /* when its last timed command ended */
+    unsigned losses;  /* the device's, when its replicas were last known to be there */
     tornado_device *device;
     tornado_pl_queue *queue;
     buffer placeholder;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/coherence.h"
+#include "core/damage.h"
 #include "core/error.h"
 
 static bool runs_before(const tornado_plan *plan, const plan_graph *earlier, const plan_graph *selected)

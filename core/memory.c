@@ -1,5 +1,6 @@
 /* The device memory that a plan holds: counting it, and giving it up. */
 #include "core/coherence.h"
+#include "core/damage.h"
 #include "core/error.h"
 #include "core/host_store.h"
 #include "core/plan.h"
@@ -44,9 +45,10 @@ tornado_status plan_leave_devices(tornado_plan *plan)
 static tornado_status free_device_memory(tornado_plan *plan)
 {
     residents_notice_frees(&plan->residents);
+    residents_notice_losses(&plan->residents);
     /* The sweep after the next execution then frees the stored copies that have gone back. */
     plan->context.rebound = true;
-    return plan_leave_devices(plan);
+    return plan_report_losses(plan, plan_leave_devices(plan));
 }
 
 tornado_status plan_reset_devices(tornado_plan *plan)

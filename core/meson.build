@@ -11,6 +11,7 @@ core_sources = files(
   'check.c',
   'coherence.c',
   'crew.c',
+  'damage.c',
   'device.c',
   'device_select.c',
   'disk_store.c',

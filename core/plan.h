@@ -122,8 +122,6 @@ tornado_status plan_raise_error(const tornado_plan *plan);
 tornado_status plan_check_graph(const tornado_plan *plan, int index);
 /* Fails for NULL, and then quotes the failure that gave it. */
 tornado_status plan_check_device(const tornado_device *device);
-/* On failure, puts the array's name, as a selected task knows it, before the current message. */
-tornado_status plan_blame_array(const tornado_plan *plan, const resident *r, tornado_status status);
 
 /* For a new plan: puts tasks on the devices that the environment has for them. */
 tornado_status plan_pin_task_devices(tornado_plan *plan);

@@ -72,7 +72,7 @@ tornado_status pool_take(tornado_device *device, uint64_t bytes, bool exact, buf
         status = device->plugin.buffer_alloc(device->handle, bytes, 0, &handle, plugin_error());
     }
     if (status != TORNADO_PL_OK)
-        return fail_within(plugin_check(status, device->id), "allocating %" PRIu64 " bytes", bytes);
+        return fail_within(device_check(device, status), "allocating %" PRIu64 " bytes", bytes);
     *taken = (buffer){handle, bytes};
     return TORNADO_OK;
 }
@@ -101,11 +101,14 @@ void pool_give(tornado_device *device, buffer idle, const void *owner)
     lock_drop(&lock);
 }
 
-void pool_drain(const void *owner)
+bool pool_drain(const void *owner)
 {
     lock_take(&lock);
+    size_t before = entry_count;
     for (size_t i = entry_count; i-- > 0;)
         if (!owner || entries[i].owner == owner)
             destroy(remove_locked(i));
+    bool has_freed = entry_count < before;
     lock_drop(&lock);
+    return has_freed;
 }

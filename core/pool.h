@@ -15,7 +15,7 @@ typedef struct buffer {
 tornado_status pool_take(tornado_device *device, uint64_t bytes, bool exact, buffer *taken);
 /* No queued command may use the buffer. Without an `owner`, it goes straight back to the driver. */
 void pool_give(tornado_device *device, buffer idle, const void *owner);
-/* Frees what `owner` gave; or everything, for NULL. */
-void pool_drain(const void *owner);
+/* Frees what `owner` gave; or everything, for NULL. Returns whether there was any. */
+bool pool_drain(const void *owner);
 
 #endif

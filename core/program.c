@@ -72,7 +72,7 @@ static tornado_status build(void *argument)
             plugin->kernel_get(handle, p->code->kernel_names[i], &p->kernels[i], plugin_error());
         if (status != TORNADO_PL_OK) {
             plugin->program_destroy(handle);
-            return plugin_check(status, p->device->id);
+            return device_check(p->device, status);
         }
     }
     p->handle = handle;

@@ -60,8 +60,7 @@ tornado_status program_store_create(tornado_device *device, const tornado_pl_sou
     *compiled = !has_key || !restore(device, source, key, program);
     if (!*compiled)
         return TORNADO_OK;
-    TRY(plugin_check(device->plugin.program_create(device->handle, source, program, plugin_error()),
-                     device->id));
+    TRY(device_check(device, device->plugin.program_create(device->handle, source, program, plugin_error())));
     if (has_key)
         device->plugin.program_save(*program, &(tornado_pl_sink){keep, &key}, IGNORED_ERROR);
     return TORNADO_OK;

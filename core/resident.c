@@ -95,6 +95,17 @@ void resident_drop_copy(resident *r, lane *l)
     }
 }
 
+void residents_notice_losses(residents *all)
+{
+    for (int k = 0; k < all->workspace->lane_count; k++) {
+        lane *l = all->workspace->lanes[k];
+        unsigned losses = l->device->losses;
+        for (size_t i = 0; losses != l->losses && i < all->count; i++)
+            resident_drop_copy(all->items[i], l);
+        l->losses = losses;
+    }
+}
+
 /* Whether some byte's content is on this lane alone. */
 static bool depends_on(const resident *r, const lane *l)
 {
@@ -182,11 +193,10 @@ tornado_status resident_host_place(resident *r, lane *l, place *start)
     TRY(RESERVE(r->replicas, r->replica_count, l->index + 1));
     replica *own = &r->replicas[l->index];
     if (!own->imported) {
-        const tornado_device *device = l->device;
+        tornado_device *device = l->device;
         tornado_pl_buffer *imported;
-        TRY(plugin_check(device->plugin.buffer_import(device->handle, r->array->start, r->array->bytes,
-                                                      &imported, plugin_error()),
-                         device->id));
+        TRY(device_check(device, device->plugin.buffer_import(device->handle, r->array->start,
+                                                              r->array->bytes, &imported, plugin_error())));
         own->imported = imported;
     }
     *start = (place){own->imported, 0};

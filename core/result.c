@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/coherence.h"
+#include "core/damage.h"
 #include "core/error.h"
 #include "core/plan.h"
 
@@ -36,7 +37,8 @@ static tornado_status check_content(const tornado_result *result)
 static tornado_status deliver_part(tornado_plan *plan, resident *r, jit_range range)
 {
     TRY(plan_turn_to_output(plan->history.latest, r));
-    return coherence_deliver(r, plan->residents.workspace, range);
+    residents_notice_losses(&plan->residents);
+    return plan_report_losses(plan, coherence_deliver(r, plan->residents.workspace, range));
 }
 
 static tornado_status deliver(tornado_result *result, const void *const *pointers, size_t count)
@@ -109,6 +111,7 @@ tornado_status tornado_result_transfer_range_(tornado_result *result, const void
 static tornado_status refresh(tornado_plan *plan, resident *r, jit_range range)
 {
     workspace *w = plan->residents.workspace;
+    residents_notice_losses(&plan->residents);
     if (!plan->history.latest)
         return coherence_refresh(r, w, range);
     report_begin(plan, FOR_REQUEST);
@@ -116,7 +119,7 @@ static tornado_status refresh(tornado_plan *plan, resident *r, jit_range range)
     if (status == TORNADO_OK)
         status = coherence_refresh(r, w, range);
     report_end(plan->history.latest, FOR_REQUEST);
-    return status;
+    return plan_report_losses(plan, status);
 }
 
 tornado_status tornado_plan_transfer_range_(tornado_plan *plan, const void *pointer, size_t element_bytes,

@@ -85,9 +85,8 @@ static tornado_status check_arguments(const step *s, const program *p, const tor
         if (file->format == TORNADO_PL_SPIRV)
             spirv_kernel_parameter(&file->code, call->callee->name, i, &wanted);
         else
-            TRY(plugin_check(
-                p->device->plugin.kernel_parameter(p->handle, call->kernel, i, &wanted, plugin_error()),
-                p->device->id));
+            TRY(device_check(p->device, p->device->plugin.kernel_parameter(p->handle, call->kernel, i,
+                                                                           &wanted, plugin_error())));
         TRY(check_argument(s, i, &wanted));
     }
     return TORNADO_OK;
@@ -106,7 +105,7 @@ static tornado_status inspect(const step *s, const program *p, tornado_pl_kernel
             spirv_kernel_info(p->code, call->callee->name, info) ? TORNADO_PL_OK : TORNADO_PL_UNAVAILABLE;
     if (status == TORNADO_PL_UNAVAILABLE)
         return TORNADO_OK;
-    TRY(plugin_check(status, p->device->id));
+    TRY(device_check(p->device, status));
     return check_arguments(s, p, info);
 }
 
@@ -168,7 +167,7 @@ static tornado_status take_kernel(step *s, const program *p)
     foreign_call *call = s->foreign;
     tornado_pl_status status =
         p->device->plugin.kernel_get(p->handle, call->callee->name, &call->kernel, plugin_error());
-    tornado_status failure = plugin_check(status, p->device->id);
+    tornado_status failure = device_check(p->device, status);
     /* The name is the user's. */
     if (failure != TORNADO_OK)
         return status == TORNADO_PL_FAILED ? TORNADO_ERROR_ARGUMENT : failure;

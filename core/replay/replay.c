@@ -156,7 +156,7 @@ static void give_up(replayer *r, const lane *l)
 {
     r->refused |= UINT64_C(1) << l->index;
     if (r->explain)
-        fprintf(stderr, "tornado: %s: launches go one by one: %s\n", l->device->id, plugin_error()->message);
+        fprintf(stderr, "tornado: %s: launches go one by one: %s\n", l->device->id, plugin_error_text());
 }
 
 /* A recording of the held launches, or NULL. */

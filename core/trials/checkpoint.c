@@ -44,6 +44,7 @@ static void restore_marks(const checkpoint *c)
 tornado_status checkpoint_bind(checkpoint *c, tornado_plan *plan)
 {
     *c = (checkpoint){.all = &plan->residents};
+    residents_notice_losses(c->all);
     TRY(save_marks(c));
     tornado_status status = plan_bind(plan);
     if (status != TORNADO_OK)

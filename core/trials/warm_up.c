@@ -1,6 +1,7 @@
 /* Pre-compilation and warm-up. Both go through the motions of an execution, with the host's arrays out of
  * reach, and then put back each array's marks and whatever was overwritten of its replicas. So each round
  * sees what the next real execution will, and can only fail as that would. */
+#include "core/damage.h"
 #include "core/error.h"
 #include "core/process/libraries.h"
 #include "core/trials/checkpoint.h"
@@ -35,7 +36,7 @@ tornado_status plan_warm_up(tornado_plan *plan, int64_t rounds, int64_t millisec
     w->rehearsing = false;
     w->metrics = metrics;
     checkpoint_destroy(&c);
-    return status;
+    return plan_report_losses(plan, status);
 }
 
 static tornado_status warm_up(tornado_plan *plan, int64_t rounds, int64_t milliseconds, const char *where)

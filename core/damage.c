@@ -1,0 +1,86 @@
+#include "core/damage.h"
+
+#include "core/error.h"
+
+enum {
+    MAX_ARRAYS_NAMED = 8
+};
+
+/* A step from `begin` to `end` that has the array as an argument, and the parameter's name. */
+static const step *find_user(const step *begin, const step *end, const resident *r, const char **name)
+{
+    for (const step *s = begin; s != end; s++) {
+        *name = arguments_name_of(&s->arguments, r->array);
+        if (*name)
+            return s;
+    }
+    return NULL;
+}
+
+tornado_status plan_blame_array(const tornado_plan *plan, const resident *r, tornado_status status)
+{
+    if (status == TORNADO_OK)
+        return status;
+    const char *name;
+    const step *s = find_user(first_selected(plan), end_of_selected(plan), r, &name);
+    return s ? step_blame(s, step_blame_array(s, r, status))
+             : fail_within(status, "the array at %p", (void *)r->array->start);
+}
+
+static bool is_partly_written(const resident *r)
+{
+    return r->now.host_written;
+}
+
+/* Nothing needs scratch from an earlier execution. */
+static bool is_lost(const resident *r)
+{
+    for (size_t i = 0; i < r->spans.count && !r->scratch && !r->forgone && !r->gone; i++)
+        if ((r->spans.items[i].marks & (MARK_NEWER | MARKS_VALID)) == MARK_NEWER)
+            return true;
+    return false;
+}
+
+bool plan_is_damaged(const tornado_plan *plan)
+{
+    for (size_t i = 0; i < plan->residents.count; i++)
+        if (is_partly_written(plan->residents.items[i]) || is_lost(plan->residents.items[i]))
+            return true;
+    return false;
+}
+
+static void list_arrays(const tornado_plan *plan, bool (*belongs)(const resident *), const char *heading,
+                        tornado_status status)
+{
+    int named = 0;
+    for (size_t i = 0; i < plan->residents.count; i++) {
+        const resident *r = plan->residents.items[i];
+        if (!belongs(r))
+            continue;
+        if (named == MAX_ARRAYS_NAMED) {
+            fail(status, "%s, and more", tornado_error());
+            return;
+        }
+        const char *name, *lead = named++ ? "," : heading;
+        const step *s = find_user(first_selected(plan), end_of_selected(plan), r, &name)
+                            ?: find_user(plan->steps, plan->steps + plan->step_count, r, &name);
+        if (s)
+            fail(status, "%s%s '%s' of %s", tornado_error(), lead, name, s->node->name);
+        else
+            fail(status, "%s%s the array at %p", tornado_error(), lead, (void *)r->array->start);
+    }
+}
+
+void plan_report_writes(const tornado_plan *plan, tornado_status status)
+{
+    list_arrays(plan, is_partly_written, "; left partly written on the host:", status);
+}
+
+tornado_status plan_report_losses(tornado_plan *plan, tornado_status status)
+{
+    if (status == TORNADO_OK)
+        return status;
+    residents_notice_losses(&plan->residents);
+    list_arrays(plan, is_lost, "; lost, as the content was only on a device:", status);
+    return status;
+}
