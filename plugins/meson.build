@@ -9,6 +9,7 @@ plugin_common = static_library(
     'common/elf.c',
     'common/identity.c',
     'common/kernel_list.c',
+    'common/log.c',
     'common/object.c',
     'common/process.c',
     'common/support.c',

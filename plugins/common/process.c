@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "plugins/common/log.h"
 #include "plugins/common/trust.h"
 
 enum {
@@ -241,16 +242,13 @@ tornado_pl_status pl_watch_compiler(char *const *command, const pl_path *directo
     if (status == 0 && access(product->text, F_OK) == 0)
         return TORNADO_PL_OK;
 
-    char log[4096] = "";
-    FILE *file = fopen(log_path.text, "re");
-    if (file) {
-        fseeko(file, start, SEEK_SET);
-        log[fread(log, 1, sizeof log - 1, file)] = '\0';
-        fclose(file);
-    }
+    pl_bytes log = {0};
+    pl_file_read(log_path.text, &log, error);
     if (WIFSIGNALED(status))
-        return pl_fail(error, TORNADO_PL_COMPILE_FAILED, "%s was killed by signal %d\n%s", command[0],
-                       WTERMSIG(status), log);
-    return pl_fail(error, TORNADO_PL_COMPILE_FAILED, "%s %s\n%s", command[0],
-                   status ? "failed" : "made no output", log);
+        pl_describe(error, "%s was killed by signal %d", command[0], WTERMSIG(status));
+    else
+        pl_describe(error, "%s %s", command[0], status ? "failed" : "made no output");
+    pl_describe_log(error, log.count > (size_t)start ? log.start + start : NULL);
+    free(log.start);
+    return TORNADO_PL_COMPILE_FAILED;
 }

@@ -33,7 +33,7 @@ typedef struct pl_bytes {
 tornado_pl_status pl_file_read(const char *path, pl_bytes *content, tornado_pl_error *error);
 
 /* Waits for `command`, which should make the file `product`. TORNADO_PL_UNAVAILABLE if it can't be started,
- * and TORNADO_PL_COMPILE_FAILED, with all that it printed, if it fails. */
+ * and TORNADO_PL_COMPILE_FAILED, with what it printed, if it fails. */
 tornado_pl_status pl_run_compiler(char *const *command, const pl_path *directory, const pl_path *product,
                                   tornado_pl_error *error);
 

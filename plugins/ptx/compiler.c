@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "plugins/common/log.h"
 #include "plugins/common/words.h"
 #include "plugins/ptx/cuda_api.h"
 #include "plugins/ptx/locate.h"
@@ -217,7 +218,8 @@ static tornado_pl_status run(const nvrtc_api *api, const tornado_pl_source *sour
         char *log = fetch(program, api->nvrtcGetProgramLogSize, api->nvrtcGetProgramLog, &size);
         status = pl_fail(
             error, result == COMPILER_OUT_OF_MEMORY ? TORNADO_PL_OUT_OF_MEMORY : TORNADO_PL_COMPILE_FAILED,
-            "%s\n%s", api->nvrtcGetErrorString(result), log ? log : "");
+            "%s", api->nvrtcGetErrorString(result));
+        pl_describe_log(error, log);
         free(log);
     } else {
         image->bytes = image->is_ptx

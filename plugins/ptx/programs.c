@@ -1,4 +1,5 @@
 /* Modules and their kernels. */
+#include "plugins/common/log.h"
 #include "plugins/ptx/prebuilt.h"
 #include "plugins/ptx/ptx.h"
 
@@ -19,8 +20,9 @@ static tornado_pl_status load_module(tornado_pl_program *program, const void *im
                                                &program->module, image, PL_COUNT(options), options, values);
     if (status == TORNADO_PL_OK)
         return status;
-    return pl_fail(error, status == TORNADO_PL_FAILED ? TORNADO_PL_COMPILE_FAILED : status, "%s\n%s", cause,
-                   log);
+    pl_describe(error, "%s", cause);
+    pl_describe_log(error, log);
+    return status == TORNADO_PL_FAILED ? TORNADO_PL_COMPILE_FAILED : status;
 }
 
 tornado_pl_status ptx_program_create(tornado_pl_device *device, const tornado_pl_source *source,

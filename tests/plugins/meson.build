@@ -10,6 +10,7 @@ mock_plugin = shared_module('mock', 'mock.c', name_prefix: '', include_directori
 
 suites += {
   'plugins-abi': {'sources': files('abi.c')},
+  'plugins-log': {'sources': files('log.c'), 'dependencies': plugin_common_dep},
   'plugins-nvidia': {'sources': files('nvidia.c'), 'dependencies': rig_dep, 'depends': plugins},
   'plugins-nvrtc': {'sources': files('nvrtc.c'), 'dependencies': [rig_dep, ptx_compiler_dep]},
 }

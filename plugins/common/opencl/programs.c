@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "plugins/common/log.h"
 #include "plugins/common/opencl/opencl.h"
 #include "plugins/common/words.h"
 
@@ -52,7 +53,8 @@ static tornado_pl_status build_failure(tornado_pl_program *program, cl_int resul
     if (log)
         device->api->clGetProgramBuildInfo(program->handle, device->id, CL_PROGRAM_BUILD_LOG, size, log,
                                            NULL);
-    pl_describe(error, "%s\n%s", cause, log ? log : "");
+    pl_describe(error, "%s", cause);
+    pl_describe_log(error, log);
     free(log);
     return status == TORNADO_PL_FAILED ? TORNADO_PL_COMPILE_FAILED : status;
 }

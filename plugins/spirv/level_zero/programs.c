@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "plugins/common/elf.h"
+#include "plugins/common/log.h"
 #include "plugins/common/words.h"
 #include "plugins/spirv/level_zero/level_zero.h"
 
@@ -39,7 +40,8 @@ static tornado_pl_status build_failure(const level_zero_api *api, ze_result_t re
         api->zeModuleBuildLogGetString(log, &size, text);
     const char *meaning =
         result == ZE_RESULT_ERROR_INVALID_NATIVE_BINARY ? "it is no binary for this device: " : "";
-    pl_describe(error, "%s%s\n%s", meaning, cause, text ? text : "");
+    pl_describe(error, "%s%s", meaning, cause);
+    pl_describe_log(error, text);
     free(text);
     return status;
 }
