@@ -5,7 +5,8 @@
  * With REMOTE_COPY_BYTES in the environment, that is their efficient_copy_bytes, and they pin and have queues
  * that follow each other. A queue then runs no more of another's commands than it was told to wait for.
  *
- * They survive a fork, unless REMOTE_STAYS_WITH_PARENT is in the environment. */
+ * They survive a fork, unless REMOTE_STAYS_WITH_PARENT is in the environment.
+ * With REMOTE_SAVES, their programs are kept on disk. */
 #ifndef TORNADO_TESTS_CORE_REMOTE_H
 #define TORNADO_TESTS_CORE_REMOTE_H
 

@@ -152,9 +152,15 @@ static tornado_pl_status buffer_alloc(tornado_pl_device *device, uint64_t bytes,
         return TORNADO_PL_FAILED;
     if (remote.live_bytes[device->index] + bytes > REMOTE_MEMORY_BYTES || posix_memalign(&memory, 128, bytes))
         return refuse(error, TORNADO_PL_OUT_OF_MEMORY, "the device is full");
+    tornado_pl_buffer *imported;
+    tornado_pl_status status = cpu->buffer_import(device->cpu, memory, bytes, &imported, error);
+    if (status != TORNADO_PL_OK) {
+        free(memory);
+        return status;
+    }
     *buffer = allocate(sizeof **buffer);
-    **buffer =
-        (tornado_pl_buffer){.memory = memset(memory, 0xDB, remote.skips_garbage ? 0 : bytes), .bytes = bytes};
+    **buffer = (tornado_pl_buffer){
+        .memory = memset(memory, 0xDB, remote.skips_garbage ? 0 : bytes), .bytes = bytes, .cpu = imported};
     remote.live_bytes[device->index] += bytes;
     if (remote.live_bytes[device->index] > remote.peak_bytes[device->index])
         remote.peak_bytes[device->index] = remote.live_bytes[device->index];
@@ -162,7 +168,7 @@ static tornado_pl_status buffer_alloc(tornado_pl_device *device, uint64_t bytes,
     (*buffer)->serial = ++buffers_made;
     remote.live_buffers++;
     remote.allocations[device->index]++;
-    return cpu->buffer_import(device->cpu, memory, bytes, &(*buffer)->cpu, error);
+    return TORNADO_PL_OK;
 }
 
 long remote_buffer_serial(const tornado_pl_buffer *buffer)
@@ -209,6 +215,18 @@ static void program_destroy(tornado_pl_program *program)
     free(program);
 }
 
+static tornado_pl_status compiler_identity(tornado_pl_device *device, const tornado_pl_source *source,
+                                           const tornado_pl_sink *to, tornado_pl_error *error)
+{
+    return cpu->compiler_identity(device->cpu, source, to, error);
+}
+
+static tornado_pl_status program_save(tornado_pl_program *program, const tornado_pl_sink *to,
+                                      tornado_pl_error *error)
+{
+    return cpu->program_save(program->cpu, to, error);
+}
+
 static tornado_pl_status kernel_get(tornado_pl_program *program, const char *name, tornado_pl_kernel **kernel,
                                     tornado_pl_error *error)
 {
@@ -223,10 +241,14 @@ static tornado_pl_status queue_create(tornado_pl_device *device, tornado_pl_queu
 {
     if (must_fail(error))
         return TORNADO_PL_FAILED;
+    tornado_pl_queue *inner;
+    tornado_pl_status status = cpu->queue_create(device->cpu, &inner, error);
+    if (status != TORNADO_PL_OK)
+        return status;
     *queue = allocate(sizeof **queue);
-    **queue = (tornado_pl_queue){.device = device, .end = &(*queue)->first};
+    **queue = (tornado_pl_queue){.device = device, .cpu = inner, .end = &(*queue)->first};
     remote.live_queues++;
-    return cpu->queue_create(device->cpu, &(*queue)->cpu, error);
+    return TORNADO_PL_OK;
 }
 
 static void queue_destroy(tornado_pl_queue *queue)
@@ -447,6 +469,10 @@ const tornado_plugin *tornado_plugin_entry(void)
         plugin.traits = TORNADO_PL_SURVIVES_FORK;
     if (getenv("REMOTE_REPLAYS"))
         remote_add_recordings(&plugin);
+    if (getenv("REMOTE_SAVES")) {
+        plugin.compiler_identity = compiler_identity;
+        plugin.program_save = program_save;
+    }
     if (efficient_copy_bytes()) {
         plugin.copy = remote_copy;
         plugin.host_pin = host_pin;
