@@ -123,7 +123,7 @@ static int run_sweep(const scenario *s, const sweep *how)
             continue;
         fault f = fault_numbered(how->kind, shared->number);
         printf("FAILED %s, %s: wait status %#x at fault %ld (position %ld, length %d, status %d)\n", s->name,
-               how->name, status, shared->number, f.position, f.length, f.status);
+               how->name, status, shared->number / thinning, f.position, f.length, f.status);
         reports++;
     }
     printf("%s, %s: %ld faults, of which %ld gave an error\n", s->name, how->name, shared->injected,
