@@ -31,6 +31,11 @@ static tornado_device *find_with(const char *quirk, bool *is_layered)
         found;                                                                                               \
     })
 
+static bool is_nvidias(const test_rig *rig)
+{
+    return strstr(rig->info->platform, "NVIDIA");
+}
+
 static const char *const unusable[][2] = {
     {"other byte order", "the host's byte order"},
     {"embedded", "64-bit integers"},
@@ -55,6 +60,8 @@ TEST(says_at_once_that_a_buffer_has_no_room)
 TEST(reports_a_command_that_fails_as_it_runs)
 {
     test_rig rig = rig_open(DEVICE_WITH(""));
+    if (is_nvidias(&rig))
+        SKIP("NVIDIA's clFinish tells of failures");
     tornado_pl_buffer *buffer = rig_buffer(&rig, "abc", 4);
     set_quirk("faults");
     MUST(&rig, write, rig.queue, buffer, 0, "x", 1);
@@ -73,7 +80,7 @@ TEST(reports_a_command_that_fails_as_it_runs)
 TEST(refuses_more_items_than_a_gpu_can_count)
 {
     test_rig rig = rig_open(DEVICE_WITH(""));
-    if (strstr(rig.info->platform, "NVIDIA"))
+    if (is_nvidias(&rig))
         SKIP("NVIDIA's GPUs count in 64 bits");
     tornado_pl_program *program = rig_compile(&rig, "__kernel void k(int a) {}");
     int one = 1;

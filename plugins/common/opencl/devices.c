@@ -126,6 +126,10 @@ static tornado_pl_status find_devices(tornado_pl_backend *backend, tornado_pl_er
                                        &(tornado_pl_error){cause, sizeof cause});
     if (!backend->library)
         return pl_fail(error, TORNADO_PL_UNAVAILABLE, "no OpenCL loader: %s", cause);
+    /* A preloaded implementation, as from Oclgrind's launcher, would get the other drivers' own calls. */
+    opencl_api preloaded;
+    if (!pl_library_fill(RTLD_DEFAULT, symbols, PL_COUNT(symbols), &preloaded))
+        *api = preloaded;
 
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
@@ -301,6 +305,7 @@ tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index
         .takes_any_binary =
             !(QUERY(api, id, cl_device_type, CL_DEVICE_TYPE) & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)),
         .understates_groups = is_nvidias,
+        .finish_tells_failures = is_nvidias,
         .counts_in_32_bits =
             (!is_cpu && !is_nvidias) || QUERY(api, id, cl_uint, CL_DEVICE_ADDRESS_BITS) == 32,
         .builds_one_at_a_time = QUERY(api, id, cl_uint, CL_DEVICE_VENDOR_ID) == OCLGRIND_VENDOR_ID,

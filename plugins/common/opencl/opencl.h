@@ -61,7 +61,8 @@ struct tornado_pl_device {
     uint64_t max_buffer_bytes;
     bool takes_any_binary; /* from the user. Drivers for CPUs and GPUs may crash on one that isn't theirs. */
     bool understates_groups;
-    bool counts_in_32_bits; /* the work-items along an axis */
+    bool finish_tells_failures; /* as NVIDIA's does, where events would triple the cost of a launch */
+    bool counts_in_32_bits;     /* the work-items along an axis */
     bool builds_one_at_a_time;
     bool rounds_correctly; /* can, if asked to, in fp32 division and square root */
 };
@@ -91,10 +92,14 @@ tornado_pl_status opencl_check(cl_int result, const char *call, tornado_pl_error
 /* Releases the event of a command that has ended, and returns its failure or CL_SUCCESS. */
 cl_int opencl_outcome(const opencl_api *api, cl_event event);
 
+static inline cl_event *opencl_next_event(tornado_pl_queue *queue)
+{
+    return queue->device->finish_tells_failures ? NULL : &queue->pending[queue->pending_count];
+}
+
 /* Calls one of the clEnqueue functions. */
 #define OPENCL_ENQUEUE(queue, function, ...)                                                                 \
-    (queue)->device->api->function((queue)->handle, __VA_ARGS__, 0, NULL,                                    \
-                                   &(queue)->pending[(queue)->pending_count])
+    (queue)->device->api->function((queue)->handle, __VA_ARGS__, 0, NULL, opencl_next_event(queue))
 /* Follows it, with its result. It may wait for the queue. */
 tornado_pl_status opencl_queued(tornado_pl_queue *queue, cl_int result, const char *call,
                                 tornado_pl_error *error);

@@ -55,7 +55,7 @@ tornado_pl_status opencl_queue_finish(tornado_pl_queue *queue, tornado_pl_error 
 tornado_pl_status opencl_queued(tornado_pl_queue *queue, cl_int result, const char *call,
                                 tornado_pl_error *error)
 {
-    queue->pending_count += result == CL_SUCCESS;
+    queue->pending_count += result == CL_SUCCESS && opencl_next_event(queue);
     /* A refusal may be due to an earlier command. */
     if (result != CL_SUCCESS || queue->pending_count == MAX_PENDING_COMMANDS)
         PL_TRY(opencl_queue_finish(queue, error));
