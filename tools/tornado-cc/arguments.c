@@ -124,16 +124,10 @@ static const char *value_of(const argument *flag)
     return flag->value ? flag->value : flag->word[1] == '-' ? strchr(flag->word, '=') + 1 : flag->word + 2;
 }
 
-/* Whether the latest argument is a half of "-Xclang -include -Xclang FILE", as CMake names precompiled
- * headers. */
-static bool is_clang_include(const command_line *line)
+/* CMake names a precompiled header to clang with "-Xclang -include -Xclang FILE". */
+static bool opens_clang_include(const argument *flag)
 {
-    int count = line->arguments.count;
-    for (int i = count - 1; i >= 0 && i >= count - 2 && !strcmp(line->arguments.items[i]->word, "-Xclang");
-         i--)
-        if (matches("-include?(-pch)", line->arguments.items[i]->value))
-            return true;
-    return false;
+    return flag && flag->value && !strcmp(flag->word, "-Xclang") && matches("-include?(-pch)", flag->value);
 }
 
 static words default_compiler(session *s)
@@ -165,6 +159,8 @@ command_line read_command_line(session *s, int count, char **values)
         }
         if (read_mode(s, &line, word))
             continue;
+        const argument *previous =
+            line.arguments.count ? line.arguments.items[line.arguments.count - 1] : NULL;
         argument *next = IR_NEW(s->module, argument);
         *next = (argument){.purpose = FOR_ALL, .word = word, .forced_language = forced_language};
         IR_PUSH(s->module, &line.arguments, next);
@@ -183,7 +179,7 @@ command_line read_command_line(session *s, int count, char **values)
             next->value = flags[row].takes_value ? all.items[++i] : NULL;
             break;
         }
-        if (is_clang_include(&line))
+        if (opens_clang_include(next) || opens_clang_include(previous))
             next->purpose = FOR_PREPROCESSOR;
         if (matches("-@(o*|-output?(=*))", word))
             line.output = value_of(next);

@@ -184,7 +184,6 @@ static int list(bool json)
         perror("tornado-devices: can't write the list");
         return 1;
     }
-    fflush(stdout);
     if (!tornado_device_default()) {
         fprintf(stderr, "tornado-devices: %s\n", tornado_error());
         return 1;
