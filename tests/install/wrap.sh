@@ -7,32 +7,31 @@ make_repository "$work/repository"
 enter_app "two words"
 mkdir subprojects
 snippet "In subprojects/tornado.wrap" | sed "s|^url = .*|url = file://$work/repository|" >subprojects/tornado.wrap
-snippet "meson.build, with Tornado as a subproject" >meson.build
-cat >>meson.build <<'END'
-executable('scaled', 'main.c', tornado_gen.process('matmul.c', 'multiply.c', extra_args: '-DSCALE=3'), dependencies: tornado_dep)
-wrapped = custom_target(
-  input: ['main.c', 'matmul.c', 'multiply.c'],
-  output: 'wrapped',
-  command: [find_program('tornado-cc'), '@INPUT@', '-o', '@OUTPUT@'],
-  depends: app,
-)
-END
-snippet "meson.build, with Tornado installed" | sed "/^project/d; s/'app'/'by_name'/" >>meson.build
-cat >>multiply.c <<'END'
+cat >>matmul.h <<'END'
 #if defined _GNU_SOURCE || defined TORNADO_VERSION || __has_include("core/plan.h")
-#error "Tornado's own flags have reached the task"
+#error "Tornado's own flags have reached the program"
 #endif
 END
-tail -n 3 multiply.c >>main.c
 
-"$MESON" setup build --optimization=0 -Ddebug=false --warnlevel=3 --werror --force-fallback-for=tornado
+snippet "meson.build, with Tornado installed" >meson.build
+"$MESON" setup build --optimization=0 -Ddebug=false -Dc_std=c11 --warnlevel=3 --werror --force-fallback-for=tornado
 targets=$(ninja -C build -t targets all)
 ! grep -E '^subprojects/tornado/(tests|examples|bench)/' <<<"$targets" || fail "the subproject builds more than it must"
 
 # Asking for a program is enough to get the plugins.
 ninja -C build app
 expect_scale 1 build/app
-ninja -C build scaled by_name wrapped
+
+snippet "meson.build, with Tornado as a subproject" >meson.build
+cat >>meson.build <<'END'
+executable('scaled', 'main.c', tornado_gen.process('matmul.c', 'multiply.c', extra_args: '-DSCALE=3'), dependencies: tornado_dep)
+custom_target(
+  input: ['main.c', 'matmul.c', 'multiply.c'],
+  output: 'wrapped',
+  command: [find_program('tornado-cc'), '@INPUT@', '-o', '@OUTPUT@'],
+)
+END
+ninja -C build app scaled wrapped
+expect_scale 1 build/app
 expect_scale 3 build/scaled
-expect_scale 1 build/by_name
 expect_scale 1 build/wrapped
