@@ -1,8 +1,11 @@
 /* A host program with an OpenMP pool, which Meson starts with OMP_PROC_BIND set. */
-#include <omp.h>
 #include <sched.h>
 
 #include "tests/threads/helpers.h"
+
+/* Only the compiler that builds this is sure to have an omp.h, and the linter is another. */
+int omp_get_num_places(void);
+int omp_get_num_procs(void);
 
 TEST(a_bound_main_thread_leaves_us_all_the_cores)
 {
