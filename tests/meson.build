@@ -10,6 +10,10 @@ if get_option('b_sanitize') != 'none'
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   }
 endif
+if get_option('b_sanitize') == 'thread'
+  # Trials would find the drivers, whose locks TSan can't see.
+  test_env += {'OCL_ICD_VENDORS': '/nonexistent', 'CUDA_VISIBLE_DEVICES': ''}
+endif
 add_test_setup('isolated', env: test_env, is_default: true)
 
 check = dependency('check', required: get_option('tests'))
