@@ -5,10 +5,9 @@ enum {
     TABLE_LENGTH = 10000 /* it fits in OpenCL's 64 KB of constants once, but not twice */
 };
 
-static const int table[TABLE_LENGTH] = {3, 1, 4, [TABLE_LENGTH - 1] = 5};
-
 TORNADO_TASK static void look_up_twice(int *a, int *b, const unsigned *keys, int n)
 {
+    static const int table[TABLE_LENGTH] = {3, 1, 4, [TABLE_LENGTH - 1] = 5};
     for (TORNADO_PARALLEL int i = 0; i < n; i++)
         a[i] = table[keys[i] % TABLE_LENGTH];
     for (TORNADO_PARALLEL int i = 0; i < n; i++)

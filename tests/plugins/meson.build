@@ -86,7 +86,13 @@ if spirv_runs.keys().length() > 0
 endif
 
 if 'opencl' in plugin_by_name and cc.has_header('CL/cl_layer.h')
-  opencl_layer = shared_module('opencl_layer', 'opencl_layer.c', name_prefix: '', name_suffix: 'layer')
+  opencl_layer = shared_module(
+    'opencl_layer',
+    'opencl_layer.c',
+    name_prefix: '',
+    name_suffix: 'layer',
+    include_directories: includes,
+  )
   suites += {
     'plugins-opencl': {
       'sources': tornado_gen.process('opencl.c'),
