@@ -50,10 +50,18 @@ static void *watch_deadline(void *argument)
     return NULL;
 }
 
+/* Or the question would count as too hard, and slow the variant for good. isl keeps only its last error. */
+static void check_memory(const solver *s)
+{
+    if (isl_ctx_last_error(s->isl) == isl_error_alloc)
+        ir_fail(s->module, IR_OUT_OF_MEMORY, "out of memory while analysing");
+}
+
 static void do_work(void *argument)
 {
     solver *s = argument;
     s->work(s, s->context);
+    check_memory(s);
 }
 
 void solver_run(ir_module *module, precondition *known, void (*work)(solver *s, void *context), void *context)
@@ -93,12 +101,11 @@ isl_set *solver_keep(solver *s, isl_set *set)
     return set;
 }
 
-/* What isl gave in place of a failed allocation would count as too hard, and slow the variant for good. */
 static isl_set *own(solver *s, isl_set *set)
 {
-    if (!set && isl_ctx_last_error(s->isl) == isl_error_alloc)
-        ir_fail(s->module, IR_OUT_OF_MEMORY, "out of memory while analysing");
-    return HOLD(&s->held, set);
+    HOLD(&s->held, set);
+    check_memory(s);
+    return set;
 }
 
 static isl_set *take(solver *s, isl_set *set)
@@ -260,6 +267,7 @@ static isl_set *with_unknowns_as_dimensions(solver *s, isl_set *set, ir_expr *fi
  */
 static bool begin_formula(solver *s)
 {
+    check_memory(s);
     isl_ctx_reset_error(s->isl);
     isl_ctx_reset_operations(s->isl);
     isl_ctx_set_max_operations(s->isl, OPERATIONS_PER_FORMULA);
