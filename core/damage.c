@@ -80,7 +80,10 @@ tornado_status plan_report_losses(tornado_plan *plan, tornado_status status)
 {
     if (status == TORNADO_OK)
         return status;
-    residents_notice_losses(&plan->residents);
+    const tornado_device *lost = residents_notice_losses(&plan->residents);
+    /* A driver may blame anything at first, and tell of the loss only when it is waited for. */
+    if (lost && status == TORNADO_ERROR_DEVICE)
+        status = fail_within(TORNADO_ERROR_DEVICE_LOST, "%s is lost", lost->id);
     list_arrays(plan, is_lost, "; lost, as the content was only on a device:", status);
     return status;
 }

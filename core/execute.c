@@ -328,15 +328,15 @@ tornado_status plan_execute(tornado_plan *plan)
     if (status == TORNADO_ERROR_OUT_OF_MEMORY && pool_drain(NULL) && may_start_again(plan))
         status = plan_rehearse(plan, NULL);
     plan->is_checking = false;
-    plan->result.status = status;
     if (status == TORNADO_OK) {
         for (size_t i = 0; i < all->count; i++)
             coherence_commit(all->items[i]);
         links_commit(plan);
     } else {
         plan_report_writes(plan, status);
-        plan_report_losses(plan, status);
+        status = plan_report_losses(plan, status);
     }
+    plan->result.status = status;
     if (plan->context.rebound)
         sweep(plan);
     /* After a failure, scratch may not have been looked for yet. */

@@ -95,15 +95,20 @@ void resident_drop_copy(resident *r, lane *l)
     }
 }
 
-void residents_notice_losses(residents *all)
+const tornado_device *residents_notice_losses(residents *all)
 {
+    const tornado_device *lost = NULL;
     for (int k = 0; k < all->workspace->lane_count; k++) {
         lane *l = all->workspace->lanes[k];
         unsigned losses = l->device->losses;
-        for (size_t i = 0; losses != l->losses && i < all->count; i++)
+        if (losses == l->losses)
+            continue;
+        for (size_t i = 0; i < all->count; i++)
             resident_drop_copy(all->items[i], l);
         l->losses = losses;
+        lost = l->device;
     }
+    return lost;
 }
 
 /* Whether some byte's content is on this lane alone. */

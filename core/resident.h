@@ -87,8 +87,9 @@ bool residents_notice_frees(residents *all);
 /* These five need idle lanes. */
 /* Lets the memory of freed arrays go. Nothing may be left to write to them, as a trial's undo log would. */
 void residents_end_leases(residents *all);
-/* Gives up the replicas on devices that have been lost, whichever plan found that out. */
-void residents_notice_losses(residents *all);
+/* Gives up the replicas on devices that have been lost, whichever plan found that out. Returns one
+ * that is news to this plan, or NULL. */
+const tornado_device *residents_notice_losses(residents *all);
 /* Drops what nothing uses or could ask for, and spare replicas on lanes outside the MARK_VALID mask. */
 void residents_sweep(residents *all, uint64_t lanes_in_use);
 /* Gives up all replicas, whatever they hold. */

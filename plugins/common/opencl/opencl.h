@@ -65,6 +65,7 @@ struct tornado_pl_device {
     bool counts_in_32_bits;     /* the work-items along an axis */
     bool builds_one_at_a_time;
     bool rounds_correctly; /* can, if asked to, in fp32 division and square root */
+    _Atomic bool is_lost; /* as some queue has found; NVIDIA's driver then tells the others of no resources */
 };
 
 struct tornado_pl_buffer {
@@ -78,7 +79,7 @@ enum {
 
 struct tornado_pl_queue {
     pl_handle base;
-    const tornado_pl_device *device;
+    tornado_pl_device *device;
     cl_command_queue handle;
     pl_scratch sub_buffers;
     /* clFinish may succeed after a command has failed, and then only the command's event tells. */

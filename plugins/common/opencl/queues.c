@@ -49,7 +49,11 @@ tornado_pl_status opencl_queue_finish(tornado_pl_queue *queue, tornado_pl_error 
     tornado_pl_status status =
         opencl_check(failure ?: result, failure ? "a command failed" : "clFinish", error);
     /* After a command has ended abnormally, nothing is promised of its context. */
-    return status == TORNADO_PL_FAILED ? TORNADO_PL_DEVICE_LOST : status;
+    if (status == TORNADO_PL_FAILED || status == TORNADO_PL_DEVICE_LOST) {
+        queue->device->is_lost = true;
+        return TORNADO_PL_DEVICE_LOST;
+    }
+    return status;
 }
 
 tornado_pl_status opencl_queued(tornado_pl_queue *queue, cl_int result, const char *call,
@@ -59,7 +63,8 @@ tornado_pl_status opencl_queued(tornado_pl_queue *queue, cl_int result, const ch
     /* A refusal may be due to an earlier command. */
     if (result != CL_SUCCESS || queue->pending_count == MAX_PENDING_COMMANDS)
         PL_TRY(opencl_queue_finish(queue, error));
-    return opencl_check(result, call, error);
+    tornado_pl_status status = opencl_check(result, call, error);
+    return status == TORNADO_PL_FAILED && queue->device->is_lost ? TORNADO_PL_DEVICE_LOST : status;
 }
 
 /* Events */
