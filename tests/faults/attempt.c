@@ -201,6 +201,9 @@ static void play_round(user *u)
     call_plain_functions(u);
     compare(u, OUTPUT);
     compare(u, TALLY);
+    REQUIRE(!u->plan || !tornado_result_metric(tornado_plan_result(u->plan), TORNADO_SEQUENTIAL_LOOPS) ||
+                u->scenario->is_irregular,
+            "a loop runs in order");
     long sum = 0;
     REQUIRE(!u->plan || (tornado_result_value(tornado_plan_result(u->plan), "g.total", &sum) == TORNADO_OK &&
                          sum == total(u->right.of[STATE], LENGTH)),

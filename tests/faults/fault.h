@@ -22,7 +22,6 @@ typedef enum fault_length {
     FAULT_ONCE,
     FAULT_EVERYWHERE,    /* from then on, wherever its kind can be */
     FAULT_AT_THAT_PLACE, /* from then on, in the same slot */
-    FAULT_LENGTH_COUNT
 } fault_length;
 
 typedef struct fault {

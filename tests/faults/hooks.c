@@ -3,6 +3,7 @@
  * to cope: a driver's never do, and nor do GMP's, which aborts. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <isl/ctx.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@
 #define FAILS(kind) (is_on && fails(kind, __func__, __builtin_return_address(0)))
 
 static bool is_on;
+static _Thread_local bool is_shielded;
 
 void hooks_turn_on(void)
 {
@@ -66,14 +68,6 @@ static const char *caller_of(void *return_address)
     return s.caller;
 }
 
-/* glibc aborts if it can't note a thread's destructor. */
-static bool is_vital(void *return_address)
-{
-    Dl_info code;
-    return dladdr(return_address, &code) && code.dli_sname &&
-           !strcmp(code.dli_sname, "__cxa_thread_atexit_impl");
-}
-
 static bool fails(fault_kind kind, const char *place, void *return_address)
 {
     const char *file = caller_of(return_address);
@@ -81,7 +75,7 @@ static bool fails(fault_kind kind, const char *place, void *return_address)
         kind = FAULT_ISL_ALLOCATION;
     else if (!strstr(file, "/libtornado.") && !strstr(file, "plugins/") && !strstr(file, "/libjansson."))
         return false;
-    if ((is_runtime(file_of(return_address)) && is_vital(return_address)) || !fault_strikes(kind, place))
+    if (is_shielded || !fault_strikes(kind, place))
         return false;
     errno = ENOMEM;
     return true;
@@ -130,3 +124,26 @@ HOOK int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, voi
     return FAILS(FAULT_THREAD) ? EAGAIN : NEXT(pthread_create)(thread, attributes, work, argument);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+#define SHIELDED(call)                                                                                       \
+    ({                                                                                                       \
+        is_shielded = true;                                                                                  \
+        __auto_type result = (call);                                                                         \
+        is_shielded = false;                                                                                 \
+        result;                                                                                              \
+    })
+
+/* isl crashes if one of these allocations fails, so they fail as one. */
+isl_ctx *isl_ctx_alloc(void)
+{
+    return fault_strikes(FAULT_ISL_ALLOCATION, __func__) ? NULL : SHIELDED(NEXT(isl_ctx_alloc)());
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): glibc's, which aborts without memory */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *in_library);
+
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *in_library)
+{
+    return SHIELDED(NEXT(__cxa_thread_atexit_impl)(destructor, argument, in_library));
+}
+/* NOLINTEND(bugprone-reserved-identifier) */

@@ -56,7 +56,7 @@ sweep = executable(
   'faults-sweep',
   files('attempt.c', 'hooks.c', 'scenarios.c', 'sweep.c'),
   tornado_gen.process('tasks.c'),
-  dependencies: faults_dep,
+  dependencies: [faults_dep, isl_dep.partial_dependency(compile_args: true, includes: true)],
 )
 # Trials would try every device that is present.
 no_drivers = {'OCL_ICD_VENDORS': '/nonexistent', 'CUDA_VISIBLE_DEVICES': ''}

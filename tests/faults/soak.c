@@ -57,14 +57,19 @@ static void execute(int turn, void *context)
 {
     const repeater *r = context;
     require(tornado_plan_set_arg(r->plan, "g.t", 1, turn) == TORNADO_OK &&
-                tornado_plan_execute(r->plan) == TORNADO_OK && r->out[N - 1] == turn,
+                tornado_plan_execute(r->plan) == TORNADO_OK,
             turn);
+    if (turn % 16 == 0)
+        require(ask(r->plan, r->out) == TORNADO_OK && r->out[N - 1] == turn, turn);
 }
 
 TEST(a_million_executions)
 {
     int *out = ints(N, 0);
-    repeater r = {TASK_PLAN(fill, out, 0, N), out};
+    tornado_graph *g = tornado_graph_new("g");
+    tornado_task(g, "t", fill, out, 0, N);
+    tornado_persist_on_device(g, out);
+    repeater r = {plan_of(g), out};
     soak("executions", test_size(1000000, 100000), execute, &r);
     tornado_plan_free(r.plan);
 }

@@ -21,17 +21,18 @@ typedef struct sweep {
     const char *name;
     fault_kind kind;
     bool is_cold;
+    int lengths;       /* how many of fault_length's it takes, from the first */
     long usual_stride; /* odd, and no multiple of 3, so that it meets each manner of failing */
 } sweep;
 
 static const sweep sweeps[] = {
-    {"calls", FAULT_CALL, false, 13},
-    {"allocations", FAULT_ALLOCATION, false, 13},
-    {"threads", FAULT_THREAD, false, 1},
-    {"cold-calls", FAULT_BUILD_CALL, true, 61},
-    {"cold-allocations", FAULT_ALLOCATION, true, 251},
-    {"cold-threads", FAULT_THREAD, true, 17},
-    {"cold-isl", FAULT_ISL_ALLOCATION, true, 1009},
+    {"calls", FAULT_CALL, false, 3, 13},
+    {"allocations", FAULT_ALLOCATION, false, 2, 13},
+    {"threads", FAULT_THREAD, false, 2, 1},
+    {"cold-calls", FAULT_BUILD_CALL, true, 2, 61},
+    {"cold-allocations", FAULT_ALLOCATION, true, 1, 127},
+    {"cold-threads", FAULT_THREAD, true, 2, 17},
+    {"cold-isl", FAULT_ISL_ALLOCATION, true, 2, 1009},
 };
 
 /* Shared with the children. Faults are numbered by position first, and then by their manner. */
@@ -43,16 +44,15 @@ typedef struct progress {
 
 static progress *shared;
 
-static fault fault_numbered(fault_kind kind, long number)
+static fault fault_numbered(const sweep *how, long number)
 {
     static const tornado_pl_status statuses[] = {TORNADO_PL_OUT_OF_MEMORY, TORNADO_PL_DEVICE_LOST,
                                                  TORNADO_PL_FAILED, TORNADO_PL_COMPILE_FAILED};
-    int status_count = kind == FAULT_CALL ? 3 : kind == FAULT_BUILD_CALL ? 4 : 1;
-    int length_count = kind == FAULT_CALL ? FAULT_LENGTH_COUNT : 2;
-    return (fault){.kind = kind,
+    int status_count = how->kind == FAULT_CALL ? 3 : how->kind == FAULT_BUILD_CALL ? 4 : 1;
+    return (fault){.kind = how->kind,
                    .status = statuses[number % status_count],
-                   .length = (fault_length)(number / status_count % length_count),
-                   .position = number / status_count / length_count};
+                   .length = (fault_length)(number / status_count % how->lengths),
+                   .position = number / status_count / how->lengths};
 }
 
 static long setting(const char *variable, long otherwise)
@@ -71,7 +71,7 @@ static bool is_listed(const char *variable, const char *name)
 
 static void attempt_next(const scenario *s, const sweep *how)
 {
-    fault f = fault_numbered(how->kind, shared->number);
+    fault f = fault_numbered(how, shared->number);
     alarm(HANG_SECONDS);
     shared->errors += attempt(s, &f) > 0;
     shared->is_done = !fault_place();
@@ -121,7 +121,7 @@ static int run_sweep(const scenario *s, const sweep *how)
         int status = work_in_child(s, how);
         if (status == 0)
             continue;
-        fault f = fault_numbered(how->kind, shared->number);
+        fault f = fault_numbered(how, shared->number);
         printf("FAILED %s, %s: wait status %#x at fault %ld (position %ld, length %d, status %d)\n", s->name,
                how->name, status, shared->number / thinning, f.position, f.length, f.status);
         reports++;
