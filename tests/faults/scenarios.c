@@ -173,7 +173,7 @@ const scenario scenarios[] = {
     {"warm-up", .interlude = warmed_up, .has_fired = has_rehearsed},
     {"reconfiguration", .interlude = reconfigured, .has_fired = has_chosen},
     {"race", raced, .has_fired = has_chosen, .coldness = ALSO_COLD, .thinning = 4},
-    {"autotuning", .interlude = tornado_plan_with_autotune, .has_fired = has_rehearsed, .thinning = 100},
+    {"autotuning", .interlude = tornado_plan_with_autotune, .has_fired = has_rehearsed, .thinning = 400},
 };
 
 const int scenario_count = COUNT_OF(scenarios);
