@@ -121,7 +121,8 @@ char *c_spell_names_in_utf8(ir_module *module, const char *text)
     char *copy = ir_alloc(module, strlen(text) + 1), *to = copy;
     for (int at = 0, length; text[at]; at += length) {
         unsigned code;
-        if ((length = read_character_name(text + at, &code))) {
+        length = read_character_name(text + at, &code);
+        if (length) {
             to = put_utf8(to, code);
             continue;
         }

@@ -92,7 +92,7 @@ static tornado_status add(tornado_graph *graph, const char *name, callee *c, tor
     const void *values[TORNADO_MAX_ARGUMENTS_ + 1];
     if (status == TORNADO_OK && !list)
         status = fail_null("list of arguments", NULL);
-    for (int i = 0; status == TORNADO_OK && list[i].kind != TORNADO_IS_PADDING_; i++)
+    for (int i = 0; status == TORNADO_OK && list && list[i].kind != TORNADO_IS_PADDING_; i++)
         status = declare_parameter(d, &list[i], &values[i]);
     if (status == TORNADO_OK)
         return graph_add_foreign_task(graph, name, d, values, where);

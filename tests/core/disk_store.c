@@ -62,6 +62,7 @@ static size_t count_files(const char *pattern)
 static const char *only_entry(void)
 {
     static glob_t found;
+    globfree(&found);
     ck_assert(glob("cache/*/*", 0, NULL, &found) == 0 && found.gl_pathc == 1);
     return found.gl_pathv[0];
 }

@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "plugins/fpga/settings.h"
 #include "tests/core/fixture.h"
 #include "tests/plugins/folder.h"
+#include "tests/plugins/rig.h"
 #include "tests/support/locales.h"
 
 TORNADO_TASK static void blend(float *x, double by, int n)
@@ -49,6 +51,18 @@ static void tell_of_a_plan(const void *device_name)
     tornado_plan_free(plan);
 }
 
+static void assert_reads_keys_in_lower_case(void)
+{
+    static const char text[] = "device_name = card\n";
+    pl_path folder = temporary_folder(), file = pl_path_in(&folder, "fpga.conf");
+    ck_assert_int_eq(pl_file_write(&file, text, strlen(text), rig_error()), TORNADO_PL_OK);
+    setenv("TORNADO_FPGA_CONF_FILE", file.text, true);
+    fpga_settings settings;
+    ck_assert_int_eq(fpga_settings_read(&settings, rig_error()), TORNADO_PL_OK);
+    ck_assert_str_eq(settings.platform, "card");
+    free(settings.text);
+}
+
 TEST_LOOP(changes_nothing, 2)
 {
     static const char *const devices[] = {"CPU", "OPENCL", "SPIRV"};
@@ -61,6 +75,7 @@ TEST_LOOP(changes_nothing, 2)
         ck_assert_str_eq(run_child(tell_of_a_plan, devices[i], 0), usual[i]);
         free(usual[i]);
     }
+    assert_reads_keys_in_lower_case();
     if (!is_set)
         SKIP("the locale can't be made");
     ck_assert_str_eq(localeconv()->decimal_point, ",");

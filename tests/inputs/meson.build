@@ -10,7 +10,11 @@ suites += {
     'dependencies': [fixture_dep, rig_dep],
     'depends': plugins,
   },
-  'inputs-locales': {'sources': tornado_gen.process('locales.c'), 'dependencies': [fixture_dep, rig_dep], 'depends': plugins},
+  'inputs-locales': {
+    'sources': [tornado_gen.process('locales.c'), files('../../plugins/fpga/settings.c')],
+    'dependencies': [fixture_dep, rig_dep],
+    'depends': plugins,
+  },
   'inputs-names': {
     'sources': tornado_gen.process('names.c', 'named_tasks.c'),
     'dependencies': differential_dep,

@@ -61,27 +61,25 @@ TEST(captures_out_of_order)
     REFUSED((tornado_record_capture(NULL), tornado_capture_status_()));
 }
 
+static void assert_is_no_task(tornado_record record)
+{
+    record.function = (tornado_function)plain;
+    SURVIVES(tornado_record_unregister(&record));
+    SURVIVES(tornado_record_register(&record));
+    REFUSED(tornado_run(plain, data));
+    SURVIVES(tornado_record_unregister(&record));
+}
+
 TEST(records)
 {
     static const unsigned char junk[] = "junk";
-    static const tornado_record records[] = {
-        {.function = (tornado_function)plain},
-        {.version = UINT_MAX, .name = "plain", .bytecode = junk, .function = (tornado_function)plain},
-        {.version = 1, .name = "plain", .function = (tornado_function)plain},
-        {.version = 1,
-         .name = "plain",
-         .function = (tornado_function)plain,
-         .bytecode = junk,
-         .bytecode_bytes = sizeof junk},
-    };
     SURVIVES(tornado_record_register(NULL));
     SURVIVES(tornado_record_unregister(NULL));
-    EACH_OF (record, records) {
-        SURVIVES(tornado_record_unregister(record));
-        SURVIVES(tornado_record_register(record));
-        REFUSED(tornado_run(plain, data));
-        SURVIVES(tornado_record_unregister(record));
-    }
+    assert_is_no_task((tornado_record){0});
+    assert_is_no_task((tornado_record){.version = UINT_MAX, .name = "plain", .bytecode = junk});
+    assert_is_no_task((tornado_record){.version = 1, .name = "plain"});
+    assert_is_no_task(
+        (tornado_record){.version = 1, .name = "plain", .bytecode = junk, .bytecode_bytes = sizeof junk});
 }
 
 TEST(transfers)
@@ -131,6 +129,7 @@ TEST(foreign_tasks)
 
 TEST(lists_of_foreign_arguments)
 {
+    /* NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange): that is the test */
     const tornado_argument_ arguments[] = {
         {NULL, sizeof(int), TORNADO_IS_SIGNED_},
         {NULL, sizeof(tornado_array_use_), TORNADO_IS_ARRAY_USE_},
@@ -141,6 +140,7 @@ TEST(lists_of_foreign_arguments)
         {&(tornado_array_use_){data, "data", (tornado_access_)-1}, sizeof(tornado_array_use_),
          TORNADO_IS_ARRAY_USE_},
     };
+    /* NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange) */
     EACH_OF (bad, arguments)
         SPOILS_GRAPH(tornado_library_task_(graph, "u", NULL, library, "library", NULL,
                                            (tornado_argument_[2]){*bad}, NULL));
