@@ -225,14 +225,14 @@ static bool page_differs(shadows *memory, const shadow *s, jit_range range, diff
     read_content(memory, s, read, memory->page, memory->is_lost);
     for (uint64_t at = range.begin; at < range.end; at++) {
         if (memory->page[at - read.begin] == s->data[at] || memory->is_lost[at - read.begin] ||
-            (s->tags && s->tags[at] & TAG_UNSURE))
+            (!s->is_doubtful && s->tags && s->tags[at] & TAG_UNSURE))
             continue;
         *found = element_around(memory, s, at);
         number own;
         read_element(memory, s, found->offset, found->type, &own);
         found->own = own.value;
         found->other = ir_value_read(found->type, &memory->page[found->offset - read.begin]);
-        if (!number_admits(found->type, own, found->other))
+        if (s->is_doubtful || !number_admits(found->type, own, found->other))
             return true;
     }
     return false;

@@ -74,7 +74,8 @@ typedef struct difference {
     ir_value own, other;
 } difference;
 
-/* Reads the content again, and finds the first element that no liberty excuses. It ignores `is_doubtful`. */
+/* Reads the content again, and finds the first element that no liberty excuses; in a doubtful shadow, the
+ * first that differs at all. */
 bool shadow_differs(shadows *memory, shadow *s, difference *found);
 
 #endif

@@ -186,6 +186,29 @@ TEST(work_items_meet_at_barriers_and_atomics_come_in_any_order)
     tornado_plan_free(plan);
 }
 
+TORNADO_TASK static void mark_large(int *marks, const float *x, int n)
+{
+    for (TORNADO_PARALLEL int i = 0; i < n; i++)
+        if (x[i] * x[i] - x[i + 1] * x[i + 1] > 0)
+            marks[i] = 1;
+}
+
+/* Fused, the difference is a product's rounding error, of either sign. */
+TEST(rounding_may_decide_which_elements_are_written)
+{
+    float *x = tornado_array_new(float, N + 1);
+    for (int i = 0; i <= N; i++)
+        x[i] = 1 + (i & -2) / 7.0F;
+    int *marks = ints(N, 0), count = 0;
+    tornado_plan *plan = CHECKED_PLAN(mark_large, marks, x, N);
+    const char *output = output_of(plan);
+    for (int i = 0; i < N; i++)
+        count += marks[i];
+    ck_assert_int_eq(occurrences(output, "g.t is not checked in full: rounding"), count > 0);
+    ck_assert_str_eq(output_of(plan), "");
+    tornado_plan_free(plan);
+}
+
 TEST(arguments_overlap_and_variables_change_once)
 {
     int *x = varied(N + 1), before = calls;

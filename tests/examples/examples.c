@@ -9,7 +9,7 @@
 #include "tests/support/suite.h"
 
 #define run_example(status, name, ...)                                                                       \
-    run_built((const char *[]){"../../examples/" name, __VA_ARGS__, NULL}, status)
+    run_built((const char *[]){("../../examples/" name), __VA_ARGS__, NULL}, status)
 
 enum {
     SIDE = 24
