@@ -76,7 +76,7 @@ static void watch(machine *m, const instruction *in, view at, int64_t offset, co
                                      m->reference->now, found))
         return;
     found->access = in->stmt;
-    found->index = offset / in->bytes;
+    found->offset = offset;
     found->call = m->reference->call_count - 1;
 }
 

@@ -16,7 +16,7 @@ typedef IR_VECTOR(loop_clock *) loop_clocks;
 typedef struct race {
     const loop_clock *loop; /* NULL until one is found */
     const ir_stmt *access;  /* in the later iteration */
-    int64_t index;
+    int64_t offset;
     ir_value before, after; /* of the element, around the write */
     int call;
 } race;

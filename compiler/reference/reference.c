@@ -1,6 +1,7 @@
 /* Makes a sequential run, and tells how the device's compares with it. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "compiler/driver/task.h"
 #include "compiler/ir/text.h"
@@ -88,15 +89,19 @@ static const char *place_text(ir_module *module, const ir_stmt *stmt)
     return stmt->at.file ? ir_format(module, "%s:%d: ", stmt->at.file, stmt->at.line) : "";
 }
 
-static const char *element_text(ir_module *module, const char *array, int64_t index)
+/* `offset` is from where the access's array points. The IR doesn't know the size of a struct. */
+static const char *element_text(ir_module *module, const ir_stmt *access, int64_t offset)
 {
-    return ir_format(module, "element %" PRId64 " of '%s'", index, array);
+    if (access->text && strstr(access->text, "]."))
+        return ir_format(module, "the member at byte %" PRId64 " of '%s'", offset, access->array->name);
+    return ir_format(module, "element %" PRId64 " of '%s'", offset / ir_bytes(ir_access_type(access)),
+                     access->array->name);
 }
 
 static const char *race_text(ir_module *module, const race *r)
 {
     ir_type type = ir_access_type(r->access);
-    const char *element = element_text(module, r->access->array->name, r->index);
+    const char *element = element_text(module, r->access, r->offset);
     const char *before = value_text(module, type, r->before), *after = value_text(module, type, r->after);
     const char *deed =
         r->access->kind == IR_STORE
@@ -122,8 +127,9 @@ static const char *subject_text(ir_module *module, const shadow *s, const differ
         return "the returned value";
     if (s->returned)
         return ir_format(module, "the member at byte %" PRIu64 " of the returned value", d->offset);
-    int64_t index = ((int64_t)d->offset - (d->writer ? d->writer->origin : 0)) / ir_bytes(d->type);
-    return element_text(module, d->writer ? d->writer->stmt->array->name : s->name, index);
+    if (!d->writer)
+        return ir_format(module, "byte %" PRIu64 " of the array of '%s'", d->offset, s->name);
+    return element_text(module, d->writer->stmt, (int64_t)d->offset - d->writer->origin);
 }
 
 static void conclude(job *j, jit_finding finding, int call, const char *text)
@@ -137,7 +143,7 @@ static void report_difference(job *j, const shadow *s, const difference *d)
 {
     ir_module *module = j->reference->module;
     int call = d->writer ? d->writer->call : 0;
-    /* Where the tasks are fused, the first to go wrong is to blame. */
+    /* Among fused tasks, a race spoils the results of the later ones too. */
     conclude(j, JIT_DIFFERS, j->reference->race.loop ? j->reference->race.call : call,
              ir_format(module, "%s%s is %s on %s, but %s in a sequential run%s%s",
                        d->is_written ? place_text(module, d->writer->stmt) : "", subject_text(module, s, d),

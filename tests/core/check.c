@@ -134,6 +134,20 @@ typedef struct padded {
     double sum;
 } padded;
 
+TORNADO_TASK static void scatter_members(padded *out, const int *to, int n)
+{
+    for (TORNADO_INDEPENDENT int i = 0; i < n; i++)
+        out[to[i]].sum = i;
+}
+
+TEST(a_member_goes_by_its_byte)
+{
+    tornado_plan *plan = CHECKED_PLAN(scatter_members, tornado_array_new(padded, 2), ints(2, 1), 2);
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_CHECK,
+                 "the member at byte 24 of 'out' from 0 to 1");
+    tornado_plan_free(plan);
+}
+
 TORNADO_TASK static padded take_liberties(float *out, int *counts, float *bins, const float *x, int n)
 {
     float sum = 0;
