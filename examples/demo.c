@@ -53,5 +53,9 @@ int main(int argc, char **argv)
             return EXIT_FAILURE;
         }
     printf("The results agree. Speed-up over the direct call: %.1fx\n", direct / later);
-    return EXIT_SUCCESS;
+
+    tornado_array_free(a);
+    tornado_array_free(b);
+    tornado_array_free(c);
+    tornado_array_free(expected);
 }

@@ -48,11 +48,11 @@ TEST_LOOP(an_example_is_right, COUNT_OF(sized))
     }
 }
 
-/* It tries every device by itself. */
 TEST(reconfiguration_chooses)
 {
-    if (test_devices()->items[0] == tornado_device_find("cpu"))
-        assert_contains(run_example(0, "trials", "1001"), "For a count of 1001, the choice is ");
+    if (test_devices()->items[0] != tornado_device_find("cpu"))
+        SKIP("it tries every device by itself, in the run on cpu");
+    assert_contains(run_example(0, "trials", "1001"), "For a count of 1001, the choice is ");
 }
 
 TEST(failures_are_told)
