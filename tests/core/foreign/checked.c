@@ -50,13 +50,13 @@ TEST(a_check_allows_a_float_its_rounding_and_no_more)
     tornado_plan *plan = checked_against(g, "add");
     assert_ok(tornado_plan_execute(plan));
     tornado_plan_set_arg(plan, "g.t", 2, 10);
-    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_CHECK, "'out' is 1.10000122 on ");
-    assert_contains(tornado_error(), "but 1.10000002 in");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_CHECK, "'out' is 1.1000012 on ");
+    assert_contains(tornado_error(), "but 1.1 in");
 
     tornado_plan_set_arg(plan, "g.t", 2, 1);
     tornado_plan_with_strict_math(plan);
     if (is_on("cpu"))
-        assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_CHECK, "'out' is 1.10000014 on ");
+        assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_CHECK, "'out' is 1.1000001 on ");
     tornado_plan_free(plan);
 }
 
