@@ -31,6 +31,7 @@ typedef struct cuda_launch {
 #define CUDA_CONSTANTS(X)                                                                                    \
     X(DRIVER_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE, 1)                                                     \
     X(DRIVER_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                     \
+    X(DRIVER_NOT_INITIALIZED, CUDA_ERROR_NOT_INITIALIZED, 3)                                                 \
     X(DRIVER_DEINITIALIZED, CUDA_ERROR_DEINITIALIZED, 4)                                                     \
     X(DRIVER_IS_A_STUB, CUDA_ERROR_STUB_LIBRARY, 34)                                                         \
     X(DRIVER_ECC_UNCORRECTABLE, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                           \

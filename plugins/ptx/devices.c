@@ -44,6 +44,9 @@ static tornado_pl_status start_driver(tornado_pl_backend *backend, tornado_pl_er
                        "%s is the toolkit's stub, which is only for linking: take its folder out of "
                        "LD_LIBRARY_PATH and the program's run path",
                        stub.dli_fname);
+    if (result == DRIVER_NOT_INITIALIZED)
+        return pl_fail(error, TORNADO_PL_UNAVAILABLE,
+                       "cuInit: the driver can't start, as happens after a fork if the parent has used CUDA");
     if (ptx_check(api, result, "cuInit", error) || CALL(api, error, cuDriverGetVersion, &backend->version))
         return TORNADO_PL_UNAVAILABLE;
     return TORNADO_PL_OK;

@@ -78,6 +78,16 @@ TEST_LOOP(the_current_context_stays, 3)
     ck_assert_int_eq(value, 77);
 }
 
+TEST(a_child_is_told_that_its_parent_used_cuda)
+{
+    CU(cuInit, 0);
+    pid_t child = child_new();
+    if (child == 0)
+        leave_child(!tornado_device_find("ptx") && strstr(tornado_error(), "fork") &&
+                    new_plan_works(tornado_device_find("cpu"), 1));
+    assert_exits(child, 0);
+}
+
 /* As cudaDeviceReset does. Afterwards the program may start the context again, and get our old addresses. */
 TEST_LOOP(a_reset_of_the_device_gives_an_error, 2)
 {
