@@ -159,6 +159,14 @@ TEST(a_finished_execution_is_collected_in_the_child)
     tornado_plan_free(plan);
 }
 
+/* A sanitizer's allocator stays locked in the child if another thread was in it, so only the parent is
+ * tested. */
+#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+static const bool child_may_allocate = false;
+#else
+static const bool child_may_allocate = true;
+#endif
+
 static atomic_bool is_over;
 
 static void *keep_busy(void *device)
@@ -180,7 +188,7 @@ TEST(a_fork_may_come_while_other_threads_hold_locks)
         usleep(500);
         pid_t child = child_new();
         if (child == 0)
-            leave_child(new_plan_works(cpu, i));
+            leave_child(!child_may_allocate || new_plan_works(cpu, i));
         assert_exits(child, 0);
     }
     is_over = true;
