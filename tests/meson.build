@@ -49,6 +49,7 @@ subdir('fpga')
 subdir('inputs')
 subdir('source')
 subdir('install')
+subdir('manual')
 
 foreach name, suite : suites
   program = executable(
