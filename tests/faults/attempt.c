@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/error.h"
 #include "tests/faults/scenario.h"
 #include "tests/faults/tasks.h"
 #include "tests/support/suite.h"
@@ -55,17 +56,25 @@ static tornado_status make_arrays(user *u)
     return u->rows ? TORNADO_OK : TORNADO_ERROR_OUT_OF_MEMORY;
 }
 
+static int do_nothing(const tornado_library_call *call)
+{
+    return call->argument_count != 1;
+}
+
 static tornado_status fill_graph(const user *u, tornado_graph *g)
 {
     int *const *a = u->arrays;
-    return tornado_transfer_to_device(g, TORNADO_FIRST_EXECUTION, a[HELD])
-           ?: tornado_task(g, "blend", blend, a[MIDDLE], a[HELD], a[INPUT], LENGTH)
-           ?: tornado_task(g, "finish", finish, a[OUTPUT], a[MIDDLE], 0, LENGTH)
-           ?: tornado_task(g, "advance", advance, a[STATE], a[TALLY], LENGTH)
-           ?: tornado_task(g, "total", total, a[STATE], LENGTH)
-           ?: (u->scenario->is_irregular ? tornado_task(g, "shuffle", shuffle, u->rows, a[INPUT], a[HELD], LENGTH) : TORNADO_OK)
-           ?: tornado_transfer_to_host(g, TORNADO_EVERY_EXECUTION, a[OUTPUT])
-           ?: tornado_persist_on_device(g, a[STATE]);
+    TRY(tornado_transfer_to_device(g, TORNADO_FIRST_EXECUTION, a[HELD]));
+    TRY(tornado_task(g, "blend", blend, a[MIDDLE], a[HELD], a[INPUT], LENGTH));
+    TRY(tornado_task(g, "finish", finish, a[OUTPUT], a[MIDDLE], 0, LENGTH));
+    TRY(tornado_task(g, "advance", advance, a[STATE], a[TALLY], LENGTH));
+    TRY(tornado_task(g, "total", total, a[STATE], LENGTH));
+    if (u->scenario->is_irregular)
+        TRY(tornado_task(g, "shuffle", shuffle, u->rows, a[INPUT], a[HELD], LENGTH));
+    if (u->scenario->has_library_task)
+        TRY(tornado_library_task(g, "library", NULL, do_nothing, NULL, TORNADO_INOUT(a[TALLY])));
+    TRY(tornado_transfer_to_host(g, TORNADO_EVERY_EXECUTION, a[OUTPUT]));
+    return tornado_persist_on_device(g, a[STATE]);
 }
 
 static tornado_status make_plan(user *u)
@@ -225,9 +234,23 @@ static void play_interlude(user *u)
     supply_state(u);
 }
 
+/* A back end whose driver fails is absent from then on. A lack of host memory must pass. */
+static bool finds_device(user *u)
+{
+    if (tornado_device_default())
+        return true;
+    fault_disarm();
+    u->failures++;
+    check_cause(u, TORNADO_ERROR_NO_DEVICE);
+    REQUIRE(u->fault->kind == FAULT_BUILD_CALL || tornado_device_default(), "the device stays absent");
+    return tornado_device_default();
+}
+
 static void *play(void *argument)
 {
     user *u = argument;
+    if (!finds_device(u))
+        return NULL;
     insist(u, make_arrays);
     if (!u->scenario->has_no_plan)
         insist(u, make_plan);

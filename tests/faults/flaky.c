@@ -90,14 +90,14 @@ static tornado_pl_status kernel_get(tornado_pl_program *program, const char *nam
 static tornado_pl_status kernel_info(tornado_pl_program *program, tornado_pl_kernel *kernel,
                                      tornado_pl_kernel_info *info, tornado_pl_error *error)
 {
-    return FORWARD(FAULT_BUILD_CALL, NULL, kernel_info, program, kernel, info);
+    return FORWARD(FAULT_CALL, NULL, kernel_info, program, kernel, info);
 }
 
 static tornado_pl_status kernel_parameter(tornado_pl_program *program, tornado_pl_kernel *kernel,
                                           uint32_t index, tornado_pl_parameter *parameter,
                                           tornado_pl_error *error)
 {
-    return FORWARD(FAULT_BUILD_CALL, NULL, kernel_parameter, program, kernel, index, parameter);
+    return FORWARD(FAULT_CALL, NULL, kernel_parameter, program, kernel, index, parameter);
 }
 
 static tornado_pl_status compiler_identity(tornado_pl_device *device, const tornado_pl_source *source,

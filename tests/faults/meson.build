@@ -38,6 +38,7 @@ flaky_plugin = shared_module(
   dependencies: libdl,
 )
 flaky_paths = [
+  '-DBLEND_KERNEL="@0@"'.format(meson.current_source_dir() / 'blend.cl'),
   '-DFLAKY_FOLDER="@0@"'.format(meson.current_build_dir()),
   '-DREMOTE_PLUGIN="@0@"'.format(remote_plugin.full_path()),
 ]
@@ -63,8 +64,8 @@ no_drivers = {'OCL_ICD_VENDORS': '/nonexistent', 'CUDA_VISIBLE_DEVICES': ''}
 warm_sweeps = {'TORNADO_TEST_FAULTS': 'calls,allocations'}
 sweep_runs = {
   'remote': no_drivers,
-  'cpu': no_drivers + warm_sweeps + {'TORNADO_TEST_SCENARIOS': 'run,fusion,batches,devices'},
-  'opencl': warm_sweeps + {'TORNADO_TEST_SCENARIOS': 'profiler'},
+  'cpu': no_drivers + warm_sweeps + {'TORNADO_TEST_SCENARIOS': 'run,foreign,batches,devices'},
+  'opencl': warm_sweeps + {'TORNADO_TEST_SCENARIOS': 'foreign,profiler', 'TORNADO_TEST_FAULT_STRIDE': '53'},
   'ptx': warm_sweeps + {'TORNADO_TEST_SCENARIOS': 'batches,replay,profiler'},
 }
 foreach name, plugin : plugin_by_name + {'remote': remote_plugin}

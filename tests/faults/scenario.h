@@ -31,6 +31,8 @@ typedef struct scenario {
     bool (*has_fired)(tornado_plan *plan);           /* after the last round, without faults, on "remote" */
     const char *variable, *value;                    /* for the environment */
     bool is_irregular;                               /* `shuffle` follows, on output and tally */
+    bool has_library_task;                           /* one that does nothing with tally follows */
+    bool finds_devices;                              /* faults begin before any plugin has been loaded */
     bool has_no_plan;                                /* each round is a tornado_run of `advance` */
     coldness coldness;
     int thinning; /* unless 0: it comes to so many places that this many are passed over for each that is

@@ -119,6 +119,18 @@ static tornado_status profiled_concurrently(tornado_plan *plan)
     return profiled(plan) ?: concurrently(plan);
 }
 
+/* OpenCL tells a kernel's parameters, and so has more calls to fail. The test back end has no libraries. */
+static tornado_status with_foreign_code(tornado_plan *plan)
+{
+    tornado_device *device = tornado_device_default();
+    if (strstr(getenv("FLAKY_PLUGIN"), "/remote.so"))
+        return tornado_plan_with_task_device(plan, "g.library", tornado_device_find("cpu"));
+    if (!*tornado_device_get_info(device)->opencl_c_version)
+        return TORNADO_OK;
+    return tornado_plan_with_prebuilt(plan, "g.blend", device, BLEND_KERNEL, NULL)
+               ?: tornado_plan_with_grid(plan, "g.blend", (tornado_grid){.global = {LENGTH}});
+}
+
 static tornado_status moved(tornado_plan *plan)
 {
     return tornado_plan_with_device(plan, second_device());
@@ -154,6 +166,8 @@ const scenario scenarios[] = {
     {"run", .has_no_plan = true, .coldness = ALSO_COLD_WITH_ISL},
     {"uncached", .has_no_plan = true, .variable = "TORNADO_CACHE_SIZE", .value = "off",
      .coldness = ALSO_COLD},
+    {"start-up", .has_no_plan = true, .finds_devices = true, .coldness = ALSO_COLD},
+    {"foreign", with_foreign_code, .has_library_task = true},
     {"fusion", .has_fired = has_fused, .coldness = ALSO_COLD},
     {"irregular", .is_irregular = true, .coldness = ALSO_COLD},
     {"batches", in_batches, .has_fired = has_run_in_parts, .coldness = ALSO_COLD},

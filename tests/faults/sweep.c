@@ -84,7 +84,7 @@ static void work(const scenario *s, const sweep *how)
     if (s->variable)
         setenv(s->variable, s->value, 1);
     alarm(HANG_SECONDS);
-    if (!tornado_device_default())
+    if (!(how && s->finds_devices) && !tornado_device_default())
         exit(EXIT_NO_DEVICE);
     if (!how || !how->is_cold)
         attempt(s, NULL);
