@@ -61,9 +61,10 @@ sweep = executable(
 )
 # Trials would try every device that is present.
 no_drivers = {'OCL_ICD_VENDORS': '/nonexistent', 'CUDA_VISIBLE_DEVICES': ''}
+# Cold sweeps take longer, and are left to the build that also sees their leaks.
 warm_sweeps = {'TORNADO_TEST_FAULTS': 'calls,allocations'}
 sweep_runs = {
-  'remote': no_drivers,
+  'remote': no_drivers + (get_option('b_sanitize') == 'none' ? warm_sweeps : {}),
   'cpu': no_drivers + warm_sweeps + {'TORNADO_TEST_SCENARIOS': 'run,foreign,batches,devices'},
   'opencl': warm_sweeps + {'TORNADO_TEST_SCENARIOS': 'foreign,profiler', 'TORNADO_TEST_FAULT_STRIDE': '53'},
   'ptx': warm_sweeps + {'TORNADO_TEST_SCENARIOS': 'batches,replay,profiler'},

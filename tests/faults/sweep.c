@@ -26,12 +26,12 @@ typedef struct sweep {
 } sweep;
 
 static const sweep sweeps[] = {
-    {"calls", FAULT_CALL, false, 3, 13},
+    {"calls", FAULT_CALL, false, 3, 19},
     {"allocations", FAULT_ALLOCATION, false, 2, 13},
     {"threads", FAULT_THREAD, false, 2, 1},
-    {"cold-calls", FAULT_BUILD_CALL, true, 2, 61},
-    {"cold-allocations", FAULT_ALLOCATION, true, 1, 127},
-    {"cold-threads", FAULT_THREAD, true, 2, 17},
+    {"cold-calls", FAULT_BUILD_CALL, true, 2, 127},
+    {"cold-allocations", FAULT_ALLOCATION, true, 1, 307},
+    {"cold-threads", FAULT_THREAD, true, 2, 29},
     {"cold-isl", FAULT_ISL_ALLOCATION, true, 2, 1009},
 };
 
