@@ -32,20 +32,34 @@ static bool is_partly_written(const resident *r)
     return r->now.host_written;
 }
 
-/* Nothing needs scratch from an earlier execution. */
-static bool is_lost(const resident *r)
+/* Whether some byte is on no device, and is newer than the host's or not, as `newer` says. */
+static bool has_byte_on_no_device(const resident *r, uint64_t newer)
 {
-    for (size_t i = 0; i < r->spans.count && !r->scratch && !r->forgone && !r->gone; i++)
-        if ((r->spans.items[i].marks & (MARK_NEWER | MARKS_VALID)) == MARK_NEWER)
+    for (size_t i = 0; i < r->spans.count && !r->gone; i++)
+        if ((r->spans.items[i].marks & (MARK_NEWER | MARKS_VALID)) == newer)
             return true;
     return false;
 }
 
+/* Nothing needs scratch from an earlier execution. */
+static bool is_lost(const resident *r)
+{
+    return !r->scratch && !r->forgone && has_byte_on_no_device(r, MARK_NEWER);
+}
+
+/* Edits on the host that TORNADO_FIRST_EXECUTION hid will now be seen. */
+static bool is_taken_again(const resident *r)
+{
+    return r->held && r->array->bytes > 0 && has_byte_on_no_device(r, 0);
+}
+
 bool plan_is_damaged(const tornado_plan *plan)
 {
-    for (size_t i = 0; i < plan->residents.count; i++)
-        if (is_partly_written(plan->residents.items[i]) || is_lost(plan->residents.items[i]))
+    for (size_t i = 0; i < plan->residents.count; i++) {
+        const resident *r = plan->residents.items[i];
+        if (is_partly_written(r) || is_lost(r) || is_taken_again(r))
             return true;
+    }
     return false;
 }
 
@@ -85,5 +99,6 @@ tornado_status plan_report_losses(tornado_plan *plan, tornado_status status)
     if (lost && status == TORNADO_ERROR_DEVICE)
         status = fail_within(TORNADO_ERROR_DEVICE_LOST, "%s is lost", lost->id);
     list_arrays(plan, is_lost, "; lost, as the content was only on a device:", status);
+    list_arrays(plan, is_taken_again, "; to be taken from the host again:", status);
     return status;
 }

@@ -11,8 +11,9 @@ tornado_status plan_blame_array(const tornado_plan *plan, const resident *r, tor
 bool plan_is_damaged(const tornado_plan *plan);
 /* After such an execution: adds the arrays that it changed on the host to the current message. */
 void plan_report_writes(const tornado_plan *plan, tornado_status status);
-/* After any call that may have used a device. On failure, adds the arrays whose content is now nowhere to the
- * current message. Lanes must be idle. Returns `status`, or TORNADO_ERROR_DEVICE_LOST if that was its cause.
+/* After any call that may have used a device. On failure, adds the arrays whose content devices no longer
+ * have to the current message. Lanes must be idle. Returns `status`, or TORNADO_ERROR_DEVICE_LOST if that was
+ * its cause.
  */
 tornado_status plan_report_losses(tornado_plan *plan, tornado_status status);
 

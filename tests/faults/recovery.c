@@ -98,6 +98,20 @@ TEST(a_loss_that_one_plan_meets_lets_the_others_move_at_once)
     tornado_plan_free(victim);
 }
 
+TEST(a_loss_names_the_arrays_that_are_sent_once_more)
+{
+    int *out = ints(N, 0), *held = ints(N, 5);
+    tornado_plan *plan = adder(out, held);
+    assert_ok(tornado_plan_execute(plan));
+    tornado_array_fill(held, 10);
+    assert_fails(execute_with(plan, (fault){FAULT_CALL, .status = TORNADO_PL_DEVICE_LOST}),
+                 TORNADO_ERROR_DEVICE_LOST, "to be taken from the host again: 'in' of g.t");
+    tornado_plan_with_device(plan, tornado_device_find("flaky:1"));
+    assert_ok(tornado_plan_execute(plan));
+    assert_all(out, N, 11);
+    tornado_plan_free(plan);
+}
+
 TEST_LOOP(a_driver_that_fails_to_open_tells_why_and_gets_another_try_if_it_lacked_memory, 2)
 {
     fault_arm((fault){FAULT_BUILD_CALL, .status = _i ? TORNADO_PL_OUT_OF_MEMORY : TORNADO_PL_FAILED});
