@@ -49,9 +49,11 @@ typedef struct user {
 
 static tornado_status make_arrays(user *u)
 {
-    for (int a = 0; a < ARRAY_COUNT; a++)
-        if (!u->arrays[a] && !(u->arrays[a] = tornado_array_copy(u->right.of[a], LENGTH)))
+    for (int a = 0; a < ARRAY_COUNT; a++) {
+        u->arrays[a] = u->arrays[a] ?: tornado_array_copy(u->right.of[a], LENGTH);
+        if (!u->arrays[a])
             return TORNADO_ERROR_OUT_OF_MEMORY;
+    }
     u->rows = tornado_array_of(int *, u->arrays[OUTPUT], u->arrays[TALLY]);
     return u->rows ? TORNADO_OK : TORNADO_ERROR_OUT_OF_MEMORY;
 }
@@ -262,7 +264,7 @@ static void *play(void *argument)
     if (u->plan)
         insist(u, fetch_state);
     compare(u, STATE);
-    if (!u->fault && u->scenario->has_fired && strstr(getenv("FLAKY_PLUGIN"), "/remote.so"))
+    if (!u->fault && u->scenario->has_fired && is_on_test_back_end())
         REQUIRE(u->scenario->has_fired(u->plan), "the scenario doesn't do what it is named for");
     tornado_plan_free(u->plan);
     tornado_array_free(u->rows);

@@ -42,6 +42,9 @@ typedef struct scenario {
 extern const scenario scenarios[];
 extern const int scenario_count;
 
+/* Whether the flaky plugin stands in front of "remote". */
+bool is_on_test_back_end(void);
+
 /* Goes through the scenario as a user would who reads the errors and carries on, and ends the process if
  * anything is amiss. Without a fault, nothing may fail. Returns how many calls did. */
 int attempt(const scenario *s, const fault *f);

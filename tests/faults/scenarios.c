@@ -9,6 +9,11 @@ enum {
     TASKS = 4
 };
 
+bool is_on_test_back_end(void)
+{
+    return strstr(getenv("FLAKY_PLUGIN") ?: "", "/remote.so");
+}
+
 static tornado_device *second_device(void)
 {
     return tornado_device_find("flaky:1") ?: tornado_device_find("cpu");
@@ -123,7 +128,7 @@ static tornado_status profiled_concurrently(tornado_plan *plan)
 static tornado_status with_foreign_code(tornado_plan *plan)
 {
     tornado_device *device = tornado_device_default();
-    if (strstr(getenv("FLAKY_PLUGIN"), "/remote.so"))
+    if (is_on_test_back_end())
         return tornado_plan_with_task_device(plan, "g.library", tornado_device_find("cpu"));
     if (!*tornado_device_get_info(device)->opencl_c_version)
         return TORNADO_OK;

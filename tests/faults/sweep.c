@@ -113,6 +113,7 @@ static int work_in_child(const scenario *s, const sweep *how)
 static int run_sweep(const scenario *s, const sweep *how)
 {
     long stride = setting("TORNADO_TEST_FAULT_STRIDE", how->usual_stride);
+    stride = stride > 1 ? stride : 1;
     long seed = setting("TORNADO_TEST_FIRST_SEED", 7 * (s - scenarios));
     long thinning = s->thinning + 1;
     *shared = (progress){.number = seed % stride * thinning, .stride = stride * thinning};

@@ -50,7 +50,7 @@ static long count_files(const char *pattern)
     return count;
 }
 
-#define CUDA(name, parameters) ((int(*) parameters)dlsym(cuda, name))
+#define CUDA(name, ...) ((int (*)(__VA_ARGS__))dlsym(cuda, name))
 
 /* All that is in use on the GPU, through whichever API. */
 static long nvidia_bytes(const char *pci_address)
@@ -59,13 +59,13 @@ static long nvidia_bytes(const char *pci_address)
     int device;
     size_t vacant, all;
     cuda = cuda ?: dlopen("libcuda.so.1", RTLD_NOW);
-    if (!cuda || CUDA("cuInit", (unsigned))(0) ||
-        CUDA("cuDeviceGetByPCIBusId", (int *, const char *))(&device, pci_address) ||
-        (!context && CUDA("cuDevicePrimaryCtxRetain", (void **, int))(&context, device)) ||
-        CUDA("cuCtxPushCurrent_v2", (void *))(context))
+    if (!cuda || CUDA("cuInit", unsigned)(0) ||
+        CUDA("cuDeviceGetByPCIBusId", int *, const char *)(&device, pci_address) ||
+        (!context && CUDA("cuDevicePrimaryCtxRetain", void **, int)(&context, device)) ||
+        CUDA("cuCtxPushCurrent_v2", void *)(context))
         return -1;
-    int failure = CUDA("cuMemGetInfo_v2", (size_t *, size_t *))(&vacant, &all);
-    CUDA("cuCtxPopCurrent_v2", (void **))(&context);
+    int failure = CUDA("cuMemGetInfo_v2", size_t *, size_t *)(&vacant, &all);
+    CUDA("cuCtxPopCurrent_v2", void **)(&context);
     return failure ? -1 : (long)(all - vacant);
 }
 
