@@ -28,6 +28,7 @@ typedef struct jit_target {
     bool has_fp64;
     bool has_atomics_64;
     bool has_exact_fp32;
+    bool refuses_fp32;          /* it flushes denormals, and the user has not accepted that */
     bool has_faulty_vectoriser; /* its compiler may only vectorise the loops that we say are independent */
     uint32_t compute_units;
     uint32_t subgroup_size; /* 0 without hardware shuffles */

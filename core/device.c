@@ -45,6 +45,8 @@ static jit_target target_of(const tornado_device *device)
         .has_fp64 = info->features & TORNADO_PL_FP64,
         .has_atomics_64 = info->features & TORNADO_PL_ATOMICS_64,
         .has_exact_fp32 = info->features & TORNADO_PL_EXACT_FP32,
+        .refuses_fp32 = info->features & TORNADO_PL_FLUSHES_DENORMALS &&
+                        !says(environment("TORNADO_ALLOW_FLUSH_TO_ZERO"), true),
         .has_faulty_vectoriser = info->features & TORNADO_PL_FAULTY_VECTORISER,
         .compute_units = info->compute_units ? info->compute_units : 1,
         .subgroup_size = dialect == JIT_CUDA_C ? info->subgroup_size : 0, /* no other has shuffles */

@@ -25,6 +25,9 @@ void emit_check_type(ir_module *module, const jit_target *target, bool strict_ma
 {
     if (type == IR_F64 && !target->has_fp64)
         emit_refuse(module, target, at, "double precision");
+    if (type == IR_F32 && target->refuses_fp32)
+        emit_refuse(module, target, at,
+                    "denormal floats: choose another device, or set TORNADO_ALLOW_FLUSH_TO_ZERO=1");
     /* Of an FPGA's operators, nothing is known either way. */
     if (type == IR_F32 && strict_math && !target->has_exact_fp32 && target->dialect != JIT_HLS_C)
         emit_refuse(module, target, at, "floats with denormals and exact division, which strict math needs");

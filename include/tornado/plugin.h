@@ -75,6 +75,7 @@ typedef enum tornado_pl_feature {
     TORNADO_PL_EXACT_FP32 = 1 << 2,  /* denormals survive; division and square root round correctly */
     TORNADO_PL_HOST_MEMORY = 1 << 3, /* buffer_import works in place, and commands end before returning */
     TORNADO_PL_FAULTY_VECTORISER = 1 << 4, /* its compiler must be kept from vectorising on its own */
+    TORNADO_PL_FLUSHES_DENORMALS = 1 << 5, /* of floats */
 } tornado_pl_feature;
 
 typedef struct tornado_pl_device_info {

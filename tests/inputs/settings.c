@@ -86,3 +86,22 @@ TEST(a_plugin_folder_may_have_blanks_around_it)
     free(folders);
     ck_assert_ptr_nonnull(tornado_device_find("remote"));
 }
+
+static void use_a_device_that_flushes(const void *allowed)
+{
+    setenv("TORNADO_PLUGIN_PATH", built_file("core/remote").text, true);
+    setenv("REMOTE_FLUSHES_DENORMALS", "1", true);
+    setenv("TORNADO_DEVICE", "remote", true);
+    setenv("TORNADO_ALLOW_FLUSH_TO_ZERO", allowed, true);
+    float *x = tornado_array_new(float, N);
+    printf("integers: %s\n", tornado_run(bump, ints(N, 1), N) ? tornado_error() : "ran");
+    printf("floats: %s\n", tornado_run(multiply_add, x, x, 2, 3, N) ? tornado_error() : "ran");
+}
+
+TEST(floats_need_consent_on_a_device_that_flushes_denormals)
+{
+    const char *outcome = run_child(use_a_device_that_flushes, "", 0);
+    assert_contains(outcome, "integers: ran");
+    assert_contains(outcome, "remote:0 has no denormal floats");
+    assert_contains(run_child(use_a_device_that_flushes, " Yes", 0), "floats: ran");
+}

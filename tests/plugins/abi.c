@@ -145,6 +145,7 @@ TEST(constants_keep_their_values)
     ck_assert_int_eq(TORNADO_PL_ATOMICS_64, 2);
     ck_assert_int_eq(TORNADO_PL_EXACT_FP32, 4);
     ck_assert_int_eq(TORNADO_PL_FAULTY_VECTORISER, 16);
+    ck_assert_int_eq(TORNADO_PL_FLUSHES_DENORMALS, 32);
     ck_assert_int_eq(TORNADO_PL_HOST_MEMORY, 8);
     ck_assert_int_eq(TORNADO_PL_UNKNOWN, 0);
     ck_assert_int_eq(TORNADO_PL_BUFFER, 1);

@@ -208,8 +208,11 @@ static uint32_t features_of(const opencl_api *api, cl_device_id id, const char *
         features |= TORNADO_PL_FP64;
     if (has_extension(extensions, "cl_khr_int64_base_atomics"))
         features |= TORNADO_PL_ATOMICS_64;
-    if ((QUERY(api, id, cl_device_fp_config, CL_DEVICE_SINGLE_FP_CONFIG) & exact) == exact)
+    cl_device_fp_config floats = QUERY(api, id, cl_device_fp_config, CL_DEVICE_SINGLE_FP_CONFIG);
+    if ((floats & exact) == exact)
         features |= TORNADO_PL_EXACT_FP32;
+    if (!(floats & CL_FP_DENORM))
+        features |= TORNADO_PL_FLUSHES_DENORMALS;
     /* Intel's runtime for CPUs, 2026.2 at least, reorders sums of floats, misses dependences, and crashes.
      * The extension, which steers that vectoriser, is its own. */
     if (has_extension(extensions, "cl_intel_vec_len_hint") && is_cpu)

@@ -72,7 +72,9 @@ static tornado_pl_status describe_compiler(const level_zero_api *api, level_zero
         device->info.features |= TORNADO_PL_FP64;
     if (module.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS)
         device->info.features |= TORNADO_PL_ATOMICS_64;
-    if (device->rounds_correctly && module.fp32flags & ZE_DEVICE_FP_FLAG_DENORM)
+    if (!(module.fp32flags & ZE_DEVICE_FP_FLAG_DENORM))
+        device->info.features |= TORNADO_PL_FLUSHES_DENORMALS;
+    else if (device->rounds_correctly)
         device->info.features |= TORNADO_PL_EXACT_FP32;
     return TORNADO_PL_OK;
 }

@@ -119,6 +119,8 @@ static tornado_pl_status device_info(tornado_pl_backend *backend, uint32_t index
     snprintf(info->pci_address, sizeof info->pci_address, "00ee:%02x:00.0", index);
     info->kind = TORNADO_PL_ACCELERATOR;
     info->features &= ~TORNADO_PL_HOST_MEMORY;
+    if (getenv("REMOTE_FLUSHES_DENORMALS"))
+        info->features |= TORNADO_PL_FLUSHES_DENORMALS;
     info->global_memory_bytes = info->max_buffer_bytes = REMOTE_MEMORY_BYTES;
     info->argument_alignment = REMOTE_ARGUMENT_ALIGNMENT;
     info->efficient_copy_bytes = efficient_copy_bytes();
