@@ -18,18 +18,12 @@ static ir_stmt *partner_of(const ir_stmt *load, ir_list rest)
         ir_stmt *store = accesses.items[0];
         ir_map assigned = ir_assigned_vars(ir_slice(rest, 0, i + 1));
         bool is_partner = accesses.count == 1 && store->kind == IR_STORE && store->offset == load->offset &&
-                          store->value->type == load->var->type && !ir_contains(stmt, IR_FOR) &&
-                          !ir_contains(stmt, IR_LOOP);
+                          store->value->type == load->var->type && !ir_has_loops(stmt);
         return is_partner && !ir_uses(load->offset, load->var) && !ir_uses_any(load->offset, &assigned)
                    ? store
                    : NULL;
     }
     return NULL;
-}
-
-static void become_assignment(ir_stmt *stmt, ir_expr *var, ir_expr *value)
-{
-    *stmt = (ir_stmt){.module = stmt->module, .kind = IR_ASSIGN, .var = var, .value = value};
 }
 
 static bool pair_up(pairing *p, ir_list list)
@@ -43,8 +37,8 @@ static bool pair_up(pairing *p, ir_list list)
                 return false;
             ir_expr *element = ir_var(stmt->module, stmt->var->type, NULL);
             IR_PUSH(stmt->module, &p->elements, element);
-            become_assignment(stmt, stmt->var, element);
-            become_assignment(store, element, store->value);
+            ir_become_assignment(stmt, stmt->var, element);
+            ir_become_assignment(store, element, store->value);
         }
         if (!pair_up(p, stmt->body) || !pair_up(p, stmt->otherwise))
             return false;

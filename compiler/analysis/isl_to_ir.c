@@ -51,9 +51,7 @@ static ir_expr *floor_of(holdings *held, isl_aff *aff)
     holdings_drop(held, aff);
     if (!sum || !divisor)
         return NULL;
-    if (ir_equals(divisor, 1))
-        return sum;
-    return ir_sub(ir_div(sum, divisor), ir_cast(IR_I64, ir_lt(ir_rem(sum, divisor), ir_like(sum, 0))));
+    return ir_divide_down(sum, divisor);
 }
 
 static ir_expr *constraint_to_ir(holdings *held, isl_constraint *constraint)

@@ -29,7 +29,7 @@ array_facts *facts_of_array(model *m, ir_array *array)
 
 static ir_expr *renew(walk *w, ir_expr *var)
 {
-    ir_expr *version = ir_var(w->module, var->type, var->name);
+    ir_expr *version = ir_fresh(var);
     ir_put(w->module, &w->current, var, version);
     ir_put(w->module, &w->original, version, var);
     IR_PUSH(w->module, &w->model->versions, version);
@@ -62,8 +62,7 @@ static void check_divisions(walk *w, ir_stmt *stmt, ir_expr *a, scope *s)
         return;
     for (int i = 0; i < a->count; i++)
         check_divisions(w, stmt, a->operands[i], s);
-    if ((a->op != IR_DIV && a->op != IR_REM) || !ir_is_integer(a->type) ||
-        is_safe_divisor(s, versioned(w, a->operands[1])))
+    if (!ir_is_integer_division(a) || is_safe_divisor(s, versioned(w, a->operands[1])))
         return;
     ir_map *divisions = &w->model->facts.divisions;
     if (!ir_get(divisions, stmt))
@@ -126,7 +125,7 @@ static void walk_for(walk *w, ir_stmt *stmt, scope *s)
 
 static bool ends_in_exit(ir_list list)
 {
-    return list.count && list.items[list.count - 1]->kind == IR_EXIT;
+    return list.count && ir_last(list)->kind == IR_EXIT;
 }
 
 /* Returns the scope of what follows. */

@@ -7,7 +7,7 @@ typedef IR_VECTOR(const model_access *) accesses;
 ir_expr *twin_of(model *m, ir_expr *counter)
 {
     if (!ir_get(&m->twins, counter))
-        ir_put(counter->module, &m->twins, counter, ir_var(counter->module, counter->type, counter->name));
+        ir_put(counter->module, &m->twins, counter, ir_fresh(counter));
     return ir_get(&m->twins, counter);
 }
 

@@ -7,8 +7,7 @@ static ir_map count_readers(ir_module *module, ir_list list)
     ir_map counts = {0};
     IR_EACH_NESTED (stmt, list) {
         ir_map vars = {0};
-        IR_EACH_OPERAND (operand, stmt)
-            ir_collect_vars(*operand, &vars);
+        ir_collect_reads(stmt, &vars);
         IR_EACH (entry, vars.entries) {
             if (!ir_get(&counts, entry.key))
                 ir_put(module, &counts, entry.key, IR_NEW(module, int));

@@ -23,14 +23,9 @@ static bool is_shift_by_constant(ir_expr *a)
            a->operands[1]->value.i < 8 * (int64_t)ir_bytes(a->type);
 }
 
-static bool is_arithmetic(ir_expr *a)
-{
-    return a->op == IR_ADD || a->op == IR_SUB || a->op == IR_MUL || a->op == IR_NEG;
-}
-
 static bool may_wrap(ir_expr *a)
 {
-    return is_arithmetic(a) || is_integer_cast(a) || a->op == IR_NOT ||
+    return ir_is_ring_operation(a) || is_integer_cast(a) || a->op == IR_NOT ||
            (a->op == IR_SHL && is_shift_by_constant(a));
 }
 
@@ -70,7 +65,7 @@ static ir_expr *value_of(scope *s, ir_expr *a, bool trusts_signed)
 {
     if (!may_wrap(a) && a->type != IR_U64)
         return ir_cast(IR_I64, a);
-    if (trusts_signed && a->type == IR_I32 && is_arithmetic(a)) {
+    if (trusts_signed && a->type == IR_I32 && ir_is_ring_operation(a)) {
         ir_expr *first = value_of(s, a->operands[0], true);
         return a->op == IR_NEG ? ir_unary(IR_NEG, first)
                                : ir_binary(a->op, first, value_of(s, a->operands[1], true));

@@ -163,7 +163,7 @@ compiled compile(ir_module *module, const request *r)
 
     ir_list loops = {0};
     IR_EACH_NESTED (stmt, c.task.function->body)
-        if ((stmt->kind == IR_FOR || stmt->kind == IR_LOOP) && stmt->at.file)
+        if (ir_is_loop(stmt) && stmt->at.file)
             ir_append(&loops, stmt);
     c.outline = outline_of(&c);
     schedule_options options = {r->options->target, r->options->strict_math, r->options->no_guards, a.grid,

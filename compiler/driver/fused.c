@@ -35,7 +35,7 @@ static int64_t call_member(ir_function *fused, ir_function *callee, ir_expr *pla
             bytes = parameter.bytes;
             parameter.var = place;
         } else {
-            parameter.var = ir_var(module, parameter.var->type, parameter.var->name);
+            parameter.var = ir_fresh(parameter.var);
             IR_PUSH(module, &fused->parameters, parameter);
         }
         IR_PUSH(module, &call->arguments, parameter.var);
@@ -199,8 +199,7 @@ static bool may_be_product(ir_expr *a, const ir_map *products)
         return may_be_product(a->operands[0], products);
     if (a->op == IR_SELECT)
         return may_be_product(a->operands[1], products) || may_be_product(a->operands[2], products);
-    return a->op == IR_MUL || a->op == IR_DIV || (ir_ops[a->op].form == IR_MATH && a->op > IR_FMA) ||
-           ir_get(products, a);
+    return a->op == IR_MUL || a->op == IR_DIV || ir_is_slow_math(a) || ir_get(products, a);
 }
 
 /* A product that one task stores is rounded. Handed on in a register, it could join the next task's sum in a

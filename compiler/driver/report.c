@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "compiler/driver/compile.h"
-#include "compiler/schedule/restructure/restructure.h"
 
 static const char *obstacle_of(const compiled *c, const ir_stmt *loop)
 {
@@ -45,7 +44,7 @@ static void explain(const jit_task *task, const ir_stmt *loop, const char *fate)
 static bool is_among(const ir_stmt *loop, ir_list others)
 {
     IR_EACH (other, others)
-        if (are_copies(other, loop))
+        if (ir_are_copies(other, loop))
             return true;
     return false;
 }

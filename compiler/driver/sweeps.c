@@ -23,11 +23,6 @@ void refuse_parts(const compiled *c, ir_location at, const char *reason)
     ir_fail(function->module, IR_UNSUPPORTED, "%s:%d: %s", at.file, at.line, reason);
 }
 
-static ir_expr *trips(const ir_stmt *loop)
-{
-    return ir_sub(ir_cast(IR_I64, loop->upper), ir_cast(IR_I64, loop->lower));
-}
-
 static bool is_global_access(const ir_stmt *stmt)
 {
     return ir_is_access(stmt) && stmt->array->space == IR_GLOBAL;
@@ -56,8 +51,8 @@ static const ir_stmt *find_longest(precondition *known, ir_list body)
 {
     const ir_stmt *found = NULL;
     IR_EACH (stmt, body)
-        if (stmt->kind == IR_FOR && is_known(known, trips(stmt)) &&
-            (!found || holds(known, ir_lt(trips(found), trips(stmt)))))
+        if (stmt->kind == IR_FOR && is_known(known, ir_trips(stmt)) &&
+            (!found || holds(known, ir_lt(ir_trips(found), ir_trips(stmt)))))
             found = stmt;
     return found;
 }
@@ -70,8 +65,8 @@ static bool is_sweep(const finder *f, const ir_stmt *stmt)
     if (stmt->kind != IR_FOR || !first_global_access(stmt->body))
         return false;
     const ir_stmt *outer = f->time_loop;
-    ir_expr *count = outer ? ir_replace(trips(stmt), outer->var, outer->lower) : trips(stmt);
-    return is_known(&f->compiled->known, count) && !(outer && ir_may_trap(trips(stmt)));
+    ir_expr *count = outer ? ir_replace(ir_trips(stmt), outer->var, outer->lower) : ir_trips(stmt);
+    return is_known(&f->compiled->known, count) && !(outer && ir_may_trap(ir_trips(stmt)));
 }
 
 static bool has_sweep(const finder *f, ir_list list)
@@ -100,7 +95,7 @@ static bool is_time_loop(const finder *f, const ir_stmt *loop)
     precondition *known = &f->compiled->known;
     finder inside = *f;
     inside.time_loop = loop;
-    ir_expr *count = trips(loop);
+    ir_expr *count = ir_trips(loop);
     return f->cut == JIT_CUT_UNDER_TIME_LOOPS && !f->time_loop && has_sweep(&inside, loop->body) &&
            holds(known, ir_lt(ir_like(count, 0), count)) &&
            (writes_same_places_each_time(loop) || holds(known, ir_le(count, ir_like(count, FEW_ROUNDS))));
@@ -176,7 +171,7 @@ static void walk_time_loop(finder *f, const ir_stmt *loop, ir_expr *condition)
         refuse_parts(f->compiled, loop->at, "no loop runs inside this one");
     sweep *last = last_sweep(f);
     last->after = take_pending(f);
-    last->rounds = trips(loop);
+    last->rounds = ir_trips(loop);
     last->round_start = start;
 }
 
@@ -251,7 +246,7 @@ static _Noreturn void refuse_for_want_of_sweeps(const compiled *c, ir_list body)
 {
     IR_EACH_NESTED (stmt, body) {
         const ir_stmt *access = first_global_access(stmt->body);
-        if ((stmt->kind == IR_FOR || stmt->kind == IR_LOOP) && access)
+        if (ir_is_loop(stmt) && access)
             refuse_parts(c, stmt->at,
                          ir_format(stmt->module,
                                    "the arguments alone don't tell which iterations of this loop run, and so "

@@ -1,10 +1,6 @@
 /* What work-items do together: atomics and sub-group operations. */
 #include "compiler/emit/emitter.h"
 
-enum {
-    SUBGROUP_LANES = 32
-};
-
 /* Atomics, of which lower_kernel has left only those that the dialect has. */
 
 static void define_atomic(emitter *e, const char *name, const ir_stmt *stmt, ir_type type, int count)
@@ -68,7 +64,7 @@ static const struct {
 
 ir_expr *emit_subgroup(emitter *e, const ir_stmt *stmt)
 {
-    if (!e->dialect->has_subgroups || e->target->subgroup_size != SUBGROUP_LANES)
+    if (!e->dialect->has_subgroups || e->target->subgroup_size != IR_SUBGROUP_ITEMS)
         emit_unsupported(e, "sub-groups of 32 work-items");
     ir_type type = stmt->value->type;
     const char *name = emit_format(e, "%s_%s", subgroup_functions[stmt->subgroup].name, ir_type_name(type));

@@ -74,7 +74,7 @@ const char *emit_hls_interface(emitter *e)
 void emit_hls_loop_pragmas(emitter *e, const ir_stmt *loop)
 {
     /* A pipeline around a loop would unroll it. */
-    if (ir_contains(loop->body, IR_FOR) || ir_contains(loop->body, IR_LOOP))
+    if (ir_has_loops(loop->body))
         return;
     ir_text *body = &e->kernel.body;
     ir_text_add(body, "#pragma HLS pipeline II=1\n");

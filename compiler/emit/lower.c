@@ -131,8 +131,7 @@ static ir_list with_native_atomics(ir_list list, const ir_function *kernel, cons
 static bool must_hide_loops(const ir_function *kernel, const dialect *native)
 {
     return native == emit_dialects[JIT_OPENCL_C] && emit_group_items(kernel) == 1 &&
-           (ir_contains(kernel->body, IR_FOR) || ir_contains(kernel->body, IR_LOOP)) &&
-           !ir_contains(kernel->body, IR_BARRIER);
+           ir_has_loops(kernel->body) && !ir_contains(kernel->body, IR_BARRIER);
 }
 
 ir_function *lower_kernel(const ir_function *kernel, const dialect *native)

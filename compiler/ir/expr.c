@@ -80,6 +80,11 @@ ir_expr *ir_var(ir_module *module, ir_type type, const char *name)
     return var;
 }
 
+ir_expr *ir_fresh(ir_expr *var)
+{
+    return ir_var(var->module, var->type, var->name);
+}
+
 ir_expr *ir_const(ir_module *module, ir_type type, ir_value value)
 {
     struct ir_expr raw = {.op = IR_CONST, .type = ir_element(type), .value = value};
@@ -136,6 +141,27 @@ ir_expr *ir_times(ir_expr *a, int64_t factor)
     return ir_mul(a, ir_like(a, factor));
 }
 
+ir_expr *ir_divide_down(ir_expr *a, ir_expr *positive)
+{
+    ir_expr *is_negative = ir_lt(ir_rem(a, positive), ir_like(a, 0));
+    return ir_sub(ir_div(a, positive), ir_cast(a->type, is_negative));
+}
+
+bool ir_is_ring_operation(ir_expr *a)
+{
+    return a->op == IR_ADD || a->op == IR_SUB || a->op == IR_MUL || a->op == IR_NEG;
+}
+
+bool ir_is_integer_division(ir_expr *a)
+{
+    return (a->op == IR_DIV || a->op == IR_REM) && ir_is_integer(a->type);
+}
+
+bool ir_is_slow_math(ir_expr *a)
+{
+    return ir_ops[a->op].form == IR_MATH && a->op > IR_FMA;
+}
+
 bool ir_equals(ir_expr *a, int64_t value)
 {
     return a->op == IR_CONST && !ir_is_float(a->type) && a->value.i == value;
@@ -157,13 +183,16 @@ ir_expr *ir_substitute(ir_expr *a, const ir_map *replacements)
     return changed ? ir_rebuild(a, operands) : a;
 }
 
+ir_map *ir_replacing(ir_expr *from, ir_expr *to)
+{
+    ir_map *replacements = IR_NEW(from->module, ir_map);
+    ir_put(from->module, replacements, from, to);
+    return replacements;
+}
+
 ir_expr *ir_replace(ir_expr *a, ir_expr *from, ir_expr *to)
 {
-    if (!ir_uses(a, from))
-        return a;
-    ir_map replacements = {0};
-    ir_put(a->module, &replacements, from, to);
-    return ir_substitute(a, &replacements);
+    return ir_uses(a, from) ? ir_substitute(a, ir_replacing(from, to)) : a;
 }
 
 bool ir_uses(ir_expr *a, ir_expr *part)
@@ -196,7 +225,7 @@ bool ir_may_trap(ir_expr *a)
     for (int i = 0; i < a->count; i++)
         if (ir_may_trap(a->operands[i]))
             return true;
-    if ((a->op != IR_DIV && a->op != IR_REM) || !ir_is_integer(a->type))
+    if (!ir_is_integer_division(a))
         return false;
     ir_expr *divisor = a->operands[1]->op == IR_SPLAT ? a->operands[1]->operands[0] : a->operands[1];
     return divisor->op != IR_CONST || divisor->value.i == 0 ||

@@ -130,6 +130,8 @@ typedef IR_VECTOR(ir_expr *) ir_exprs;
 
 /* A new variable. It is never of type void. */
 ir_expr *ir_var(ir_module *module, ir_type type, const char *name);
+/* Another of the same type and name. */
+ir_expr *ir_fresh(ir_expr *var);
 /* Constants are converted to `type`, and splat if that is a vector. */
 ir_expr *ir_const(ir_module *module, ir_type type, ir_value value);
 ir_expr *ir_int(ir_module *module, ir_type type, int64_t value);
@@ -172,12 +174,24 @@ ir_expr *ir_rebuild(ir_expr *model, ir_expr *const *operands);
 #define ir_select(condition, a, b) ir_ternary(IR_SELECT, condition, a, b)
 ir_expr *ir_plus(ir_expr *a, int64_t amount);
 ir_expr *ir_times(ir_expr *a, int64_t factor);
+/* Rounds towards minus infinity. */
+ir_expr *ir_divide_down(ir_expr *a, ir_expr *positive);
 
 /* Whether `a` is this integer or bool constant. */
 bool ir_equals(ir_expr *a, int64_t value);
+/* A sum, difference, product or negation. Those commute with wrapping. */
+bool ir_is_ring_operation(ir_expr *a);
+/* A quotient or a remainder. */
+bool ir_is_integer_division(ir_expr *a);
+/* A function of math.h that takes much longer than a multiplication. */
+bool ir_is_slow_math(ir_expr *a);
+/* Whether it converts a number to a type that holds all of that number's type. */
+bool ir_is_widening(ir_expr *a);
 
 /* Replaces each subexpression that is a key of `replacements` by its value, which is not searched again. */
 ir_expr *ir_substitute(ir_expr *a, const ir_map *replacements);
+/* Such a map, with one entry. */
+ir_map *ir_replacing(ir_expr *from, ir_expr *to);
 ir_expr *ir_replace(ir_expr *a, ir_expr *from, ir_expr *to);
 bool ir_uses(ir_expr *a, ir_expr *part);
 bool ir_uses_any(ir_expr *a, const ir_map *parts);

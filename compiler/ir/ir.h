@@ -42,6 +42,7 @@ struct ir_array {
 typedef IR_VECTOR(ir_array *) ir_arrays;
 
 ir_array *ir_array_new(ir_module *module, ir_space space, const char *name, int64_t bytes, int align);
+ir_array *ir_array_copy(ir_module *module, const ir_array *array);
 
 /* Statements */
 
@@ -65,7 +66,7 @@ typedef enum ir_kind {
     IR_DECLARE,  /* from here to the end of its list, `array` lives with fresh content; a VLA has i64 `value`
                     bytes */
     IR_BARRIER,  /* for the work-group, over all memory */
-    IR_SUBGROUP, /* var = `subgroup` of value over 32 consecutive work-items; `other` is an i32 lane */
+    IR_SUBGROUP, /* var = `subgroup` of value over IR_SUBGROUP_ITEMS neighbours; `other` is an i32 lane */
     IR_LAUNCH,   /* host only: runs callee(arguments) on `groups` (i64), unless one of them is 0 or less */
     IR_KIND_COUNT,
 } ir_kind;
@@ -80,6 +81,10 @@ typedef enum ir_atomic {
     IR_ATOMIC_EXCHANGE,
     IR_ATOMIC_COMPARE_EXCHANGE, /* stores value if the old bits equal those of `other` */
 } ir_atomic;
+
+enum {
+    IR_SUBGROUP_ITEMS = 32
+};
 
 typedef enum ir_subgroup {
     IR_SUBGROUP_SUM,
@@ -194,12 +199,22 @@ ir_expr *ir_let(ir_list *list, const char *name, ir_expr *value);
 void ir_append(ir_list *list, ir_stmt *stmt);
 void ir_extend(ir_list *list, ir_list more);
 
+/* Changing in place */
+
+void ir_become_assignment(ir_stmt *stmt, ir_expr *var, ir_expr *value);
+/* With an empty body, that removes it. */
+void ir_become_block(ir_stmt *stmt, ir_list body);
+/* Adds to a loop's history, and returns the new entry. */
+ir_history *ir_note_change(ir_stmt *loop, const char *words);
+
 /* Walking */
 
 /* A view of the statements from `begin` up to `end`. */
 ir_list ir_slice(ir_list list, int begin, int end);
 /* A list of one. */
 ir_list ir_only(ir_stmt *stmt);
+/* NULL if it is empty. */
+ir_stmt *ir_last(ir_list list);
 /* Where it stands in the list itself, or -1. */
 int ir_index_of(ir_list list, const ir_stmt *stmt);
 /* All statements at any depth, in the order of the text. */
@@ -212,12 +227,29 @@ ir_expr **ir_next_operand(ir_stmt *stmt, ir_expr **slot);
 #define IR_EACH_OPERAND(name, stmt)                                                                          \
     for (ir_expr * *(name) = ir_next_operand(stmt, NULL); name; (name) = ir_next_operand(stmt, (name) + 1))
 
+/* Adds the variables in those expressions. */
+void ir_collect_reads(ir_stmt *stmt, ir_map *set);
+
+/* A FOR or a LOOP. */
+bool ir_is_loop(const ir_stmt *stmt);
+/* Whether they stem from one loop of the source. */
+bool ir_are_copies(const ir_stmt *a, const ir_stmt *b);
+/* Of a FOR with a step of 1, as an i64. Negative if its bounds are inverted. */
+ir_expr *ir_trips(const ir_stmt *loop);
+
 bool ir_is_access(const ir_stmt *stmt);
 bool ir_writes_memory(const ir_stmt *stmt);
 /* Whether an access is masked, scattered or streaming. */
 bool ir_is_lane_access(const ir_stmt *access);
 ir_type ir_access_type(const ir_stmt *stmt);
+/* Whether both are accesses, with one array, offset and type. */
+bool ir_same_place(const ir_stmt *a, const ir_stmt *b);
+
+/* At any depth. */
 bool ir_contains(ir_list list, ir_kind kind);
+bool ir_has_loops(ir_list list);
+/* Whether work-items meet in it, at a barrier or in a sub-group. */
+bool ir_synchronises(ir_list list);
 /* Sets of variables, at any depth. Counters of FOR loops count as assigned. */
 ir_map ir_assigned_vars(ir_list list);
 ir_map ir_read_vars(ir_list list);
@@ -233,7 +265,11 @@ ir_list ir_escapes(ir_list list);
 /* A deep copy, appended to `into`. `replacements` maps expressions, variables and arrays to others; an
  * assigned variable must map to a variable. Exits within the copy follow it. */
 void ir_clone(ir_list *into, ir_list list, const ir_map *replacements);
-/* The same replacements, in place. */
+/* Likewise, with arrays of its own for those that it declares. They are added to `replacements`. */
+void ir_clone_apart(ir_list *into, ir_list list, ir_map *replacements);
+/* Replacements that give each FOR of a copy a counter of its own. */
+ir_map ir_fresh_counters(ir_list list);
+/* Makes replacements in place. */
 void ir_rewrite(ir_list list, const ir_map *replacements);
 
 #endif

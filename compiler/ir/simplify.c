@@ -126,8 +126,7 @@ static ir_expr *integer_identity(ir_op op, ir_expr *a, ir_expr *b)
     return NULL;
 }
 
-/* Whether it converts a number to a type that holds all of that number's type. */
-static bool is_widening(ir_expr *a)
+bool ir_is_widening(ir_expr *a)
 {
     ir_type from = a->op == IR_CAST ? a->operands[0]->type : IR_VOID, to = a->type;
     if (ir_is_float(from))
@@ -138,12 +137,12 @@ static bool is_widening(ir_expr *a)
 
 static bool is_widened_from(ir_expr *a, ir_type type)
 {
-    return is_widening(a) && a->operands[0]->type == type;
+    return ir_is_widening(a) && a->operands[0]->type == type;
 }
 
 ir_expr *ir_binary(ir_op op, ir_expr *a, ir_expr *b)
 {
-    if (ir_ops[op].form == IR_COMPARISON && is_widening(a) && is_widened_from(b, a->operands[0]->type) &&
+    if (ir_ops[op].form == IR_COMPARISON && ir_is_widening(a) && is_widened_from(b, a->operands[0]->type) &&
         ir_element(a->operands[0]->type) != IR_F16)
         return ir_binary(op, a->operands[0], b->operands[0]);
     if (op == IR_OFFSET && ir_equals(b, 0))
@@ -198,9 +197,9 @@ static bool is_needless_step(ir_expr *step, ir_type onwards)
     if (ir_element(from) == IR_BOOL)
         return true;
     if (ir_is_float(from))
-        return is_widening(step) && ir_is_float(onwards);
-    return is_widening(step) || (ir_is_integer(from) && ir_is_integer(step->type) && ir_is_integer(onwards) &&
-                                 ir_bytes(onwards) <= ir_bytes(step->type));
+        return ir_is_widening(step) && ir_is_float(onwards);
+    return ir_is_widening(step) || (ir_is_integer(from) && ir_is_integer(step->type) &&
+                                    ir_is_integer(onwards) && ir_bytes(onwards) <= ir_bytes(step->type));
 }
 
 ir_expr *ir_cast(ir_type type, ir_expr *a)

@@ -1,4 +1,6 @@
-/* Building statements. */
+/* Building statements, and changing them in place. */
+#include <string.h>
+
 #include "compiler/ir/ir.h"
 
 ir_array *ir_array_new(ir_module *module, ir_space space, const char *name, int64_t bytes, int align)
@@ -6,6 +8,11 @@ ir_array *ir_array_new(ir_module *module, ir_space space, const char *name, int6
     ir_array *array = IR_NEW(module, ir_array);
     *array = (ir_array){.name = name, .space = space, .bytes = bytes, .align = align};
     return array;
+}
+
+ir_array *ir_array_copy(ir_module *module, const ir_array *array)
+{
+    return memcpy(IR_NEW(module, ir_array), array, sizeof *array);
 }
 
 ir_function *ir_function_new(ir_module *module, const char *name)
@@ -97,4 +104,28 @@ ir_expr *ir_let(ir_list *list, const char *name, ir_expr *value)
     if (value->op == IR_CONST)
         return value;
     return ir_assign(list, ir_var(value->module, value->type, name), value)->var;
+}
+
+void ir_become_assignment(ir_stmt *stmt, ir_expr *var, ir_expr *value)
+{
+    *stmt = (ir_stmt){.module = stmt->module, .kind = IR_ASSIGN, .at = stmt->at, .var = var, .value = value};
+}
+
+void ir_become_block(ir_stmt *stmt, ir_list body)
+{
+    *stmt = (ir_stmt){.module = stmt->module, .kind = IR_BLOCK, .body = body};
+}
+
+bool ir_are_copies(const ir_stmt *a, const ir_stmt *b)
+{
+    return a->at.line == b->at.line && a->at.member == b->at.member &&
+           !strcmp(a->at.file ?: "", b->at.file ?: "") && !strcmp(a->text ?: "", b->text ?: "");
+}
+
+ir_history *ir_note_change(ir_stmt *loop, const char *words)
+{
+    ir_history *latest = IR_NEW(loop->module, ir_history);
+    *latest = (ir_history){.earlier = loop->history, .words = words};
+    loop->history = latest;
+    return latest;
 }

@@ -13,6 +13,11 @@ ir_list ir_only(ir_stmt *stmt)
     return list;
 }
 
+ir_stmt *ir_last(ir_list list)
+{
+    return list.count ? list.items[list.count - 1] : NULL;
+}
+
 static void flatten_into(ir_list *all, ir_list list)
 {
     IR_EACH (stmt, list) {
@@ -41,6 +46,22 @@ ir_expr **ir_next_operand(ir_stmt *stmt, ir_expr **slot)
     return slot < stmt->arguments.items + stmt->arguments.count ? slot : NULL;
 }
 
+void ir_collect_reads(ir_stmt *stmt, ir_map *set)
+{
+    IR_EACH_OPERAND (operand, stmt)
+        ir_collect_vars(*operand, set);
+}
+
+bool ir_is_loop(const ir_stmt *stmt)
+{
+    return stmt->kind == IR_FOR || stmt->kind == IR_LOOP;
+}
+
+ir_expr *ir_trips(const ir_stmt *loop)
+{
+    return ir_sub(ir_cast(IR_I64, loop->upper), ir_cast(IR_I64, loop->lower));
+}
+
 bool ir_is_access(const ir_stmt *stmt)
 {
     return stmt->kind == IR_LOAD || ir_writes_memory(stmt);
@@ -62,12 +83,28 @@ ir_type ir_access_type(const ir_stmt *stmt)
     return stmt->kind == IR_LOAD ? stmt->var->type : stmt->value->type;
 }
 
+bool ir_same_place(const ir_stmt *a, const ir_stmt *b)
+{
+    return ir_is_access(a) && ir_is_access(b) && a->array && a->array == b->array && a->offset == b->offset &&
+           ir_access_type(a) == ir_access_type(b);
+}
+
 int ir_index_of(ir_list list, const ir_stmt *stmt)
 {
     for (int i = 0; i < list.count; i++)
         if (list.items[i] == stmt)
             return i;
     return -1;
+}
+
+bool ir_has_loops(ir_list list)
+{
+    return ir_contains(list, IR_FOR) || ir_contains(list, IR_LOOP);
+}
+
+bool ir_synchronises(ir_list list)
+{
+    return ir_contains(list, IR_BARRIER) || ir_contains(list, IR_SUBGROUP);
 }
 
 bool ir_contains(ir_list list, ir_kind kind)
@@ -252,6 +289,23 @@ void ir_clone(ir_list *into, ir_list list, const ir_map *replacements)
     copy_into(into, list, &(ir_map){0});
     if (replacements)
         ir_rewrite(ir_slice(*into, first, into->count), replacements);
+}
+
+void ir_clone_apart(ir_list *into, ir_list list, ir_map *replacements)
+{
+    IR_EACH_NESTED (stmt, list)
+        if (stmt->kind == IR_DECLARE)
+            ir_put(stmt->module, replacements, stmt->array, ir_array_copy(stmt->module, stmt->array));
+    ir_clone(into, list, replacements);
+}
+
+ir_map ir_fresh_counters(ir_list list)
+{
+    ir_map counters = {0};
+    IR_EACH_NESTED (stmt, list)
+        if (stmt->kind == IR_FOR)
+            ir_put(stmt->module, &counters, stmt->var, ir_fresh(stmt->var));
+    return counters;
 }
 
 void ir_rewrite(ir_list list, const ir_map *replacements)

@@ -121,7 +121,7 @@ static void trace_list(coalescer *c, ir_list list, bits live)
 {
     for (int i = list.count - 1; i >= 0; i--) {
         ir_stmt *stmt = list.items[i];
-        if (norm_is_loop(stmt)) {
+        if (ir_is_loop(stmt)) {
             trace_loop(c, stmt, live);
         } else if (stmt->kind == IR_EXIT) {
             copy_bits(c, live, live_at(c, stmt->target));

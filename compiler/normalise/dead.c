@@ -18,7 +18,7 @@ static bool may_observe(normaliser *n, ir_list list, const ir_stmt *store)
 static bool is_overwritten(normaliser *n, ir_list list, int at)
 {
     for (int i = at + 1; i < list.count && i <= at + STORE_WINDOW; i++)
-        if (list.items[i]->kind == IR_STORE && norm_same_place(list.items[at], list.items[i]))
+        if (list.items[i]->kind == IR_STORE && ir_same_place(list.items[at], list.items[i]))
             return !may_observe(n, ir_slice(list, at + 1, i), list.items[at]);
     return false;
 }

@@ -15,7 +15,7 @@ typedef struct inliner {
 static void map_leaves(inliner *in, ir_expr *a, ir_map *renamed)
 {
     if (a->op == IR_VAR && !ir_get(renamed, a))
-        ir_put(a->module, renamed, a, ir_var(a->module, a->type, a->name));
+        ir_put(a->module, renamed, a, ir_fresh(a));
     if (a->op == IR_ADDRESS && a->array->space == IR_EXTERNAL)
         ir_put(a->module, renamed, a->array, norm_file_variable(in->n, a->array));
     for (int i = 0; i < a->count; i++)
@@ -52,7 +52,7 @@ static ir_expr *instantiate(inliner *in, ir_function *function, ir_exprs argumen
         }
 
     ir_list body = {0};
-    norm_clone(in->n, &body, function->body, &renamed);
+    ir_clone_apart(&body, function->body, &renamed);
     IR_PUSH(module, &in->active, function);
     norm_expand(&body, expand_call, in);
     in->active.count--;

@@ -129,7 +129,7 @@ static bool is_fixed_load(const ir_stmt *stmt)
 static void read_on_host(normaliser *n, ir_stmt *load)
 {
     ir_expr *value = norm_field(n, load->array, load->offset->value.i, load->var->type, load->text);
-    norm_become_assignment(load, load->var, value);
+    ir_become_assignment(load, load->var, value);
 }
 
 static bool is_in_known_array(const input *in)

@@ -20,7 +20,7 @@ static ir_expr *challenger(const ir_stmt *loop, const ir_stmt *load, ir_expr *be
     ir_stmt place = *load;
     place.offset = ir_replace(load->offset, best, index);
     IR_EACH (stmt, loop->body)
-        if (stmt->kind == IR_LOAD && norm_same_place(stmt, &place))
+        if (stmt->kind == IR_LOAD && ir_same_place(stmt, &place))
             return stmt->var;
     return NULL;
 }
@@ -44,7 +44,7 @@ static bool carry_value(normaliser *n, ir_stmt *loop, int at, ir_list *out)
         ir_list *guarded = &ir_if(out, ir_lt(loop->lower, loop->upper))->body, body = {0};
         ir_clone(guarded, ir_only(load), NULL);
         guarded->items[0]->var = value;
-        norm_become_assignment(load, load->var, value);
+        ir_become_assignment(load, load->var, value);
         ir_extend(&body, ir_slice(loop->body, 0, at));
         ir_assign(&body, value,
                   ir_select(choice[0], keeps_first ? value : rival, keeps_first ? rival : value));

@@ -32,8 +32,7 @@ static bool hoist_bounds(norm_loop *loop, ir_list *out)
     ir_collect_vars(body->items[test]->condition, &needed);
     for (int i = test - 1; i >= 0; i--)
         if (ir_get(&needed, body->items[i]->var))
-            IR_EACH_OPERAND (operand, body->items[i])
-                ir_collect_vars(*operand, &needed);
+            ir_collect_reads(body->items[i], &needed);
 
     ir_list kept = {0};
     IR_EACH (stmt, ir_slice(*body, 0, test)) {
@@ -103,7 +102,7 @@ static bool can_repeat(ir_list head, bool allows_stores)
 {
     ir_list all = ir_flatten(head);
     IR_EACH (stmt, all)
-        if (norm_is_loop(stmt) || norm_is_fence(stmt) || stmt->kind == IR_DECLARE ||
+        if (ir_is_loop(stmt) || norm_is_fence(stmt) || stmt->kind == IR_DECLARE ||
             (stmt->kind == IR_STORE && !allows_stores))
             return false;
     return all.count <= MAX_HEAD;
@@ -135,8 +134,8 @@ static bool find_count(const norm_loop *loop, counted_loop *c)
         if (c->tests_last && !ir_equals(c->uncounted, true) && can_repeat(c->head, false))
             c->tests_last = false;
         bool needs_copy = !ir_equals(c->trips.is_valid, true);
-        if (needs_copy && (loop->stmt->hint == is_fallback || norm_synchronises(body) ||
-                           ir_flatten(body).count > MAX_COPIED))
+        if (needs_copy &&
+            (loop->stmt->hint == is_fallback || ir_synchronises(body) || ir_flatten(body).count > MAX_COPIED))
             continue;
         if (c->tests_last && norm_range(loop->n, c->trips.upper).high == INT64_MAX && loop->has_other_exits)
             continue;
@@ -192,18 +191,17 @@ static void make_counter(norm_loop *loop, const counted_loop *c)
 
 static void make_for(norm_loop *loop, counted_loop *c, ir_list *out)
 {
-    normaliser *n = loop->n;
     ir_stmt *stmt = loop->stmt;
     if (!ir_equals(c->trips.is_valid, true)) {
         ir_stmt *choice = ir_if(out, c->trips.is_valid);
         stmt->hint = is_fallback;
-        norm_clone(n, &choice->otherwise, ir_only(stmt), &(ir_map){0});
+        ir_clone_apart(&choice->otherwise, ir_only(stmt), &(ir_map){0});
         out = &choice->body;
     }
     ir_list body = {0}, leaving = {0};
     ir_extend(&body, c->head);
     if (!ir_equals(c->uncounted, true))
-        norm_clone(n, &ir_if(&body, ir_not(c->uncounted))->body, c->leaving, &(ir_map){0});
+        ir_clone_apart(&ir_if(&body, ir_not(c->uncounted))->body, c->leaving, &(ir_map){0});
     if (c->tests_last) {
         leaving = leave_after_tail(c, &body);
     } else {
@@ -243,7 +241,7 @@ static void recognise(norm_edit *r, ir_list *list)
     IR_EACH (stmt, *list) {
         if (stmt->kind == IR_ASSIGN)
             ir_put(stmt->module, &starts, stmt->var, stmt->value);
-        if (norm_is_loop(stmt))
+        if (ir_is_loop(stmt))
             r->changed |= rewrite_loop(norm_study_loop(r->n, stmt, &starts), &out);
         else
             ir_append(&out, stmt);

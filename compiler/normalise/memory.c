@@ -6,26 +6,10 @@ bool norm_is_fence(const ir_stmt *stmt)
     return stmt->kind == IR_BARRIER || stmt->kind == IR_ATOMIC || stmt->kind == IR_SUBGROUP;
 }
 
-bool norm_is_loop(const ir_stmt *stmt)
-{
-    return stmt->kind == IR_LOOP || stmt->kind == IR_FOR;
-}
-
 bool norm_is_exit_test(const ir_stmt *stmt)
 {
     return stmt->kind == IR_IF && !stmt->otherwise.count && stmt->body.count &&
-           stmt->body.items[stmt->body.count - 1]->kind == IR_EXIT;
-}
-
-bool norm_synchronises(ir_list list)
-{
-    return ir_contains(list, IR_BARRIER) || ir_contains(list, IR_SUBGROUP);
-}
-
-bool norm_same_place(const ir_stmt *a, const ir_stmt *b)
-{
-    return ir_is_access(a) && ir_is_access(b) && a->array && a->array == b->array && a->offset == b->offset &&
-           ir_access_type(a) == ir_access_type(b);
+           ir_last(stmt->body)->kind == IR_EXIT;
 }
 
 static bool is_argument(const normaliser *n, const ir_array *array)
@@ -115,23 +99,6 @@ ir_map norm_escaped_arrays(normaliser *n)
         IR_EACH_OPERAND (operand, stmt)
             collect_roots(*operand, &arrays);
     return arrays;
-}
-
-void norm_become_assignment(ir_stmt *access, ir_expr *var, ir_expr *value)
-{
-    *access =
-        (ir_stmt){.module = access->module, .kind = IR_ASSIGN, .at = access->at, .var = var, .value = value};
-}
-
-void norm_clone(normaliser *n, ir_list *into, ir_list list, ir_map *replacements)
-{
-    IR_EACH_NESTED (stmt, list)
-        if (stmt->kind == IR_DECLARE) {
-            ir_array *own = IR_NEW(n->module, ir_array);
-            *own = *stmt->array;
-            ir_put(n->module, replacements, stmt->array, own);
-        }
-    ir_clone(into, list, replacements);
 }
 
 void norm_expand(ir_list *list, norm_expander *expand, void *context)

@@ -130,12 +130,8 @@ ir_expr *norm_simplify(normaliser *n, ir_expr *a);
 /* memory.c */
 
 bool norm_is_fence(const ir_stmt *stmt);
-bool norm_is_loop(const ir_stmt *stmt);
 /* An IF with one arm, which ends in an EXIT. */
 bool norm_is_exit_test(const ir_stmt *stmt);
-/* Whether work-items meet in it, so that they must all run the same copy. */
-bool norm_synchronises(ir_list list);
-bool norm_same_place(const ir_stmt *a, const ir_stmt *b);
 /* NULL stands for any array. */
 bool norm_may_alias(const normaliser *n, const ir_array *a, const ir_array *b);
 bool norm_may_overlap(normaliser *n, const ir_stmt *a, const ir_stmt *b);
@@ -144,10 +140,6 @@ bool norm_may_overlap(normaliser *n, const ir_stmt *a, const ir_stmt *b);
 bool norm_keep_apart(normaliser *n, const ir_stmt *loop, const ir_stmt *access, ir_list others);
 /* The arrays that unresolved accesses may reach, while pointers are not yet lowered. */
 ir_map norm_escaped_arrays(normaliser *n);
-/* Makes a load the assignment of `value`, or a store an assignment to `var`. */
-void norm_become_assignment(ir_stmt *access, ir_expr *var, ir_expr *value);
-/* A copy with arrays of its own for those that it declares. */
-void norm_clone(normaliser *n, ir_list *into, ir_list list, ir_map *replacements);
 /* Replaces each statement, at any depth, by what `expand` appends. Bodies come first. */
 typedef void norm_expander(void *context, ir_stmt *stmt, ir_list *out);
 void norm_expand(ir_list *list, norm_expander *expand, void *context);

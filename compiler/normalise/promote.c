@@ -62,10 +62,10 @@ static ir_expr *exact_condition(const promoter *p, const ir_stmt *place)
 {
     IR_EACH (a, p->accesses) {
         /* Other work-items could notice a store that only puts the old value back. */
-        bool is_exact = a.is_certain && norm_same_place(a.stmt, place) &&
+        bool is_exact = a.is_certain && ir_same_place(a.stmt, place) &&
                         (a.stmt->kind == IR_STORE || !p->n->task->context);
         IR_EACH (b, p->accesses)
-            is_exact = is_exact && (!norm_same_place(b.stmt, place) || implies(b.condition, a.condition));
+            is_exact = is_exact && (!ir_same_place(b.stmt, place) || implies(b.condition, a.condition));
         if (is_exact)
             return a.condition;
     }
@@ -79,9 +79,9 @@ static bool has_neighbour(const promoter *p, ir_list list, int at, const ir_stmt
         for (int i = at + direction, left = NEIGHBOURHOOD; i >= 0 && i < list.count && left--;
              i += direction) {
             ir_stmt *stmt = list.items[i];
-            if (norm_is_fence(stmt) || norm_synchronises(ir_only(stmt)) || ir_escapes(ir_only(stmt)).count)
+            if (norm_is_fence(stmt) || ir_synchronises(ir_only(stmt)) || ir_escapes(ir_only(stmt)).count)
                 break;
-            if (norm_same_place(stmt, place) && (stmt->kind == IR_STORE || !p->n->task->context))
+            if (ir_same_place(stmt, place) && (stmt->kind == IR_STORE || !p->n->task->context))
                 return true;
         }
     return false;
@@ -114,13 +114,13 @@ static void replace_access(void *context, ir_stmt *stmt, ir_list *out)
 {
     const replacement *r = context;
     ir_append(out, stmt);
-    if (!norm_same_place(stmt, &r->place))
+    if (!ir_same_place(stmt, &r->place))
         return;
     if (stmt->kind == IR_LOAD) {
-        norm_become_assignment(stmt, stmt->var, r->var);
+        ir_become_assignment(stmt, stmt->var, r->var);
         return;
     }
-    norm_become_assignment(stmt, r->var, stmt->value);
+    ir_become_assignment(stmt, r->var, stmt->value);
     if (r->is_written)
         ir_assign(out, r->is_written, ir_like(r->is_written, true));
 }
@@ -132,7 +132,7 @@ static bool promote(promoter *p, ir_list list, int at, const ir_stmt *store)
     ir_list others = {0};
     bool is_loaded = false, stores_constants = true;
     IR_EACH (a, p->accesses) {
-        if (norm_same_place(a.stmt, store)) {
+        if (ir_same_place(a.stmt, store)) {
             is_loaded |= a.stmt->kind == IR_LOAD;
             stores_constants &= a.stmt->kind == IR_LOAD || a.stmt->value->op == IR_CONST;
         } else if (ir_is_access(a.stmt)) {
@@ -147,7 +147,7 @@ static bool promote(promoter *p, ir_list list, int at, const ir_stmt *store)
     ir_expr *may_load = condition ? condition : is_in_bounds(p, store);
     bool is_always_stored = false;
     IR_EACH (a, p->accesses)
-        is_always_stored |= a.is_certain && a.condition == condition && norm_same_place(a.stmt, store);
+        is_always_stored |= a.is_certain && a.condition == condition && ir_same_place(a.stmt, store);
     if (!may_load || !(is_loaded || is_always_stored) || !norm_keep_apart(p->n, p->loop, store, others))
         return false;
 

@@ -178,7 +178,7 @@ static void merge_arms(propagator *p, const meeting *m, ir_stmt *choice, ir_list
 
 static bool always_jumps(ir_list list)
 {
-    const ir_stmt *last = list.count ? list.items[list.count - 1] : NULL;
+    const ir_stmt *last = ir_last(list);
     return last && (last->kind == IR_EXIT || last->kind == IR_LOOP ||
                     (last->kind == IR_IF && always_jumps(last->body) && always_jumps(last->otherwise)));
 }
@@ -445,7 +445,7 @@ static bool run_list(propagator *p, ir_list list, int depth, ir_list *out)
 
 static void place_copies(ir_list *list)
 {
-    ir_stmt *last = list->count ? list->items[list->count - 1] : NULL;
+    ir_stmt *last = ir_last(*list);
     if (last && last->kind == IR_EXIT) {
         list->count--;
         ir_extend(list, last->body);

@@ -157,8 +157,7 @@ bool norm_never_wraps(ir_type type)
 
 static bool cannot_overflow(ir_expr *a)
 {
-    return norm_never_wraps(a->type) &&
-           (a->op == IR_ADD || a->op == IR_SUB || a->op == IR_MUL || a->op == IR_NEG);
+    return norm_never_wraps(a->type) && ir_is_ring_operation(a);
 }
 
 norm_interval norm_range(normaliser *n, ir_expr *a)

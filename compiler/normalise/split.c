@@ -126,21 +126,21 @@ static void rewrite_access(ir_stmt *access, const slot *place)
     ir_type type = ir_access_type(access);
     if (type == var->type || var->type == IR_PTR) {
         if (access->kind == IR_LOAD)
-            norm_become_assignment(access, access->var, var);
+            ir_become_assignment(access, access->var, var);
         else
-            norm_become_assignment(access, var, type == var->type ? access->value : ir_like(var, 0));
+            ir_become_assignment(access, var, type == var->type ? access->value : ir_like(var, 0));
         return;
     }
     ir_expr *shift = ir_like(var, 8 * (access->offset->value.i - place->offset));
     if (access->kind == IR_LOAD) {
         ir_expr *bits = ir_cast(bits_type(type), ir_binary(IR_SHR, var, shift));
-        norm_become_assignment(access, access->var, reinterpreted(type, bits));
+        ir_become_assignment(access, access->var, reinterpreted(type, bits));
         return;
     }
     ir_expr *mask = ir_binary(IR_SHL, ir_cast(var->type, ir_int(var->module, bits_type(type), -1)), shift);
     ir_expr *bits =
         ir_binary(IR_SHL, ir_cast(var->type, reinterpreted(bits_type(type), access->value)), shift);
-    norm_become_assignment(access, var, ir_or(ir_and(var, ir_not(mask)), bits));
+    ir_become_assignment(access, var, ir_or(ir_and(var, ir_not(mask)), bits));
 }
 
 static void rewrite(void *context, ir_stmt *stmt, ir_list *out)

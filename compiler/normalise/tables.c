@@ -11,7 +11,7 @@ enum {
 static ir_stmt *copy_at(ir_list *out, ir_stmt *access, ir_array *array, ir_expr *offset)
 {
     ir_clone(out, ir_only(access), NULL);
-    ir_stmt *copy = out->items[out->count - 1];
+    ir_stmt *copy = ir_last(*out);
     copy->array = array;
     copy->offset = offset;
     return copy;
@@ -44,9 +44,7 @@ static void unroll_filling(void *context, ir_stmt *stmt, ir_list *out)
         return;
     }
     for (int64_t i = stmt->lower->value.i; i < stmt->upper->value.i; i++) {
-        ir_map counter = {0};
-        ir_put(stmt->module, &counter, stmt->var, ir_like(stmt->var, i));
-        norm_clone(e->n, out, stmt->body, &counter);
+        ir_clone_apart(out, stmt->body, ir_replacing(stmt->var, ir_like(stmt->var, i)));
     }
     e->changed = true;
 }
@@ -171,7 +169,7 @@ static void branch_on_choice(void *context, ir_stmt *stmt, ir_list *out)
     ir_expr *root = ir_is_access(stmt) && !stmt->array ? root_of(stmt->offset) : NULL;
     ir_expr *rest = root && root != stmt->offset ? stmt->offset->operands[1] : ir_i64(f->n->module, 0);
     if (root && root->op == IR_CONST && stmt->kind == IR_LOAD && stmt->var->type == IR_PTR) {
-        norm_become_assignment(stmt, stmt->var, root);
+        ir_become_assignment(stmt, stmt->var, root);
         f->changed = true;
     }
     if (!root || root->op != IR_SELECT || rest->op != IR_CONST || !is_choice(root)) {

@@ -18,7 +18,7 @@ static bool exits_to(ir_list list, const ir_stmt *block)
 /* Counts the innermost lists from whose ends control leaves `list`, and gives one of them. */
 static int open_ends(ir_list *list, ir_list **end)
 {
-    ir_stmt *last = list->count ? list->items[list->count - 1] : NULL;
+    ir_stmt *last = ir_last(*list);
     if (last && (last->kind == IR_EXIT || last->kind == IR_LOOP))
         return 0;
     ir_list *inner = NULL;
@@ -72,7 +72,7 @@ static void tidy(void *context, ir_stmt *stmt, ir_list *out)
 {
     (void)context;
     const int max_condition_size = 64;
-    ir_stmt *previous = out->count ? out->items[out->count - 1] : NULL;
+    ir_stmt *previous = ir_last(*out);
     if (stmt->kind == IR_BLOCK)
         remove_exits(&stmt->body, stmt, 0);
     if (stmt->kind == IR_BLOCK && !exits_to(stmt->body, stmt))

@@ -51,17 +51,6 @@ static ir_expr *rate(const norm_loop *loop, ir_expr *a, bool *wraps)
     return inner ? ir_mul(inner, factor) : NULL;
 }
 
-/* Without the conversions that keep its value whatever that is. */
-static ir_expr *unwidened(ir_expr *a)
-{
-    if (!norm_is_integer_cast(a))
-        return a;
-    ir_type from = a->operands[0]->type;
-    return ir_bytes(from) < ir_bytes(a->type) && (ir_is_signed(a->type) || !ir_is_signed(from))
-               ? a->operands[0]
-               : a;
-}
-
 /* The loop runs while `low`, which gains `stride` on `high` in each iteration, is below it. */
 typedef struct chase {
     ir_expr *low, *high; /* at the start */
@@ -196,7 +185,9 @@ static void require_no_wrap(const norm_loop *loop, ir_type type, chase c, bool g
 static bool count_wrapping(const norm_loop *loop, ir_expr *test, norm_trips *trips)
 {
     int at = norm_is_invariant(loop, test->operands[0]);
-    ir_expr *bound = test->operands[!at], *moving = unwidened(test->operands[at]);
+    ir_expr *bound = test->operands[!at], *moving = test->operands[at];
+    if (ir_is_widening(moving))
+        moving = moving->operands[0];
     bool wraps = false;
     ir_expr *step = norm_is_invariant(loop, bound) ? rate(loop, moving, &wraps) : NULL;
     if (!step)

@@ -197,7 +197,7 @@ ir_expr *norm_recall(const norm_values *v, const ir_stmt *load)
     }
     for (int i = 0; i < v->cells.count; i++) {
         const ir_stmt *cell = v->cells.items[i];
-        if (norm_same_place(cell, load))
+        if (ir_same_place(cell, load))
             return cell->kind == IR_LOAD ? cell->var : cell->value;
     }
     return NULL;

@@ -31,7 +31,7 @@ static void find_loops(versioner *v, ir_list list)
     IR_EACH (stmt, list) {
         ir_exprs selectors = {0};
         /* Work-items that disagree on the choice would wait at different barriers. */
-        if (norm_is_loop(stmt) && !norm_synchronises(stmt->body)) {
+        if (ir_is_loop(stmt) && !ir_synchronises(stmt->body)) {
             ir_map assigned = ir_assigned_vars(ir_only(stmt)), seen = {0};
             IR_EACH_NESTED (access, stmt->body) {
                 ir_expr *selector = selector_of(access);
@@ -78,7 +78,7 @@ static void copy_for_cases(versioner *v, ir_stmt *stmt, const norm_site *site, i
                 condition = ir_and(condition, ir_eq(selector, value));
         }
         ir_stmt *choice = ir_if(out, condition);
-        norm_clone(v->n, &choice->body, ir_only(stmt), &values);
+        ir_clone_apart(&choice->body, ir_only(stmt), &values);
         out = &choice->otherwise;
     }
     v->changed = true;

@@ -137,7 +137,7 @@ static void predicate_loop(convergence *c, ir_list *list, ir_stmt *loop)
 
 static void predicate_control(convergence *c, ir_list *list, ir_stmt *stmt)
 {
-    if (stmt->kind == IR_FOR || stmt->kind == IR_LOOP) {
+    if (ir_is_loop(stmt)) {
         predicate_loop(c, list, stmt);
         return;
     }

@@ -9,7 +9,7 @@ enum {
 
 static double cost_of(ir_expr *a)
 {
-    double cost = ir_ops[a->op].form == IR_MATH && a->op > IR_FMA ? MATH_COST : a->count > 1;
+    double cost = ir_is_slow_math(a) ? MATH_COST : a->count > 1;
     for (int i = 0; i < a->count; i++)
         cost += cost_of(a->operands[i]);
     return cost;
@@ -34,7 +34,7 @@ ir_expr *estimate_walk(scheduler *s, const ir_stmt *loop, ir_expr *points)
     ir_expr *trips = estimate_trips(s, loop);
     if (ir_get(&s->typical, loop->var))
         return trips;
-    ir_expr *length = poly_simplify(ir_sub(ir_cast(IR_I64, loop->upper), ir_cast(IR_I64, loop->lower)));
+    ir_expr *length = poly_simplify(ir_trips(loop));
     if (is_known(s->known, length))
         return ir_cast(IR_F64, length);
     IR_EACH (stmt, loop->body) {
@@ -53,7 +53,7 @@ ir_expr *estimate_work(scheduler *s, ir_list list)
     IR_EACH (stmt, list) {
         /* Offsets cost next to nothing once they are strength-reduced. */
         fixed += ir_is_access(stmt) + (stmt->value ? cost_of(stmt->value) : 0);
-        ir_expr *trips = stmt->kind == IR_FOR || stmt->kind == IR_LOOP ? estimate_trips(s, stmt) : NULL;
+        ir_expr *trips = ir_is_loop(stmt) ? estimate_trips(s, stmt) : NULL;
         for (int side = 0; side < 2; side++) {
             ir_list inner = side ? stmt->otherwise : stmt->body;
             if (!inner.count)

@@ -9,7 +9,7 @@ ir_expr *in_64_bits(ir_expr *a)
 {
     if (a->op == IR_CAST && a->type == IR_I64 && a->operands[0]->type == IR_I32)
         return in_64_bits(a->operands[0]);
-    if (a->op != IR_ADD && a->op != IR_SUB && a->op != IR_MUL && a->op != IR_NEG)
+    if (!ir_is_ring_operation(a))
         return ir_cast(IR_I64, a);
     ir_expr *operands[] = {in_64_bits(a->operands[0]), in_64_bits(a->operands[a->count - 1])};
     return ir_rebuild(a, operands);
@@ -28,11 +28,6 @@ int64_t pad_to(int64_t amount, int64_t multiple)
 ir_expr *floor_power_of_two(ir_expr *a)
 {
     return ir_binary(IR_SHL, ir_like(a, 1), ir_sub(ir_like(a, 63), ir_unary(IR_CLZ, a)));
-}
-
-bool has_loops(ir_list list)
-{
-    return ir_contains(list, IR_FOR) || ir_contains(list, IR_LOOP);
 }
 
 ir_list *only_if(ir_list *list, ir_expr *condition)

@@ -70,11 +70,6 @@ static void guard_access(scheduler *s, ir_list *list, const ir_stmt *access)
     fail_if(s, list, is_bad, (guard_site){access->at, access->text, access->array, bytes}, access->offset);
 }
 
-static bool is_collective(ir_list list)
-{
-    return ir_contains(list, IR_BARRIER) || ir_contains(list, IR_SUBGROUP);
-}
-
 /* A work-item that stopped would leave its group waiting at a barrier. So it reports, and goes on without the
  * access; it only leaves `loop`, if there is one, which might never end. */
 static void carry_on(scheduler *s, ir_list *list, ir_list guards, ir_stmt *stmt, ir_stmt *loop)
@@ -116,8 +111,7 @@ static bool is_guarded_already(const scheduler *s, ir_list earlier, const ir_stm
         if ((stmt->kind != IR_ASSIGN && !ir_is_access(stmt)) ||
             (stmt->var && ir_uses(access->offset, stmt->var)))
             return false;
-        if (stmt->array == access->array && stmt->offset == access->offset &&
-            ir_access_type(stmt) == ir_access_type(access))
+        if (ir_same_place(stmt, access))
             return ir_get(&s->facts->unproven, stmt);
     }
     return false;
@@ -137,7 +131,7 @@ static void guard_list(scheduler *s, ir_list *list, bool must_carry_on, ir_stmt 
             guard_access(s, &guards, stmt);
         ir_list *into = &guarded;
         ir_stmt *inner_loop = loop;
-        if (must_carry_on && stmt->kind == IR_LOOP && !is_collective(stmt->body)) {
+        if (must_carry_on && stmt->kind == IR_LOOP && !ir_synchronises(stmt->body)) {
             inner_loop = ir_emit(s->module, &guarded, IR_BLOCK);
             into = &inner_loop->body;
         }
@@ -155,7 +149,7 @@ static void guard_list(scheduler *s, ir_list *list, bool must_carry_on, ir_stmt 
 
 void insert_guards(scheduler *s, ir_list *list)
 {
-    guard_list(s, list, is_collective(*list), NULL);
+    guard_list(s, list, ir_synchronises(*list), NULL);
 }
 
 ir_list escapes_of(const scheduler *s, ir_list list)
@@ -179,7 +173,7 @@ typedef struct report {
 
 static bool only_fails(const scheduler *s, ir_list list)
 {
-    const ir_stmt *last = list.count ? list.items[list.count - 1] : NULL;
+    const ir_stmt *last = ir_last(list);
     return last && (last->target == s->failure || (last->kind == IR_BLOCK && only_fails(s, last->body)));
 }
 
@@ -235,7 +229,7 @@ void lower_guards(scheduler *s, ir_function *kernel)
     ir_list body = {0}, *rest = &body;
     /* On what an earlier kernel left half done, a loop that doesn't count might never end. */
     if (s->program.status && s->program.kernels.count > 1 && ir_contains(kernel->body, IR_LOOP) &&
-        (!is_collective(kernel->body) || ir_get(&s->serial_kernels, kernel))) {
+        (!ir_synchronises(kernel->body) || ir_get(&s->serial_kernels, kernel))) {
         ir_expr *site = ir_var(s->module, IR_U32, "failed");
         ir_load(&body, site, s->program.status, ir_i64(s->module, offsetof(guard_status, site)));
         rest = &ir_if(&body, ir_eq(site, ir_like(site, 0)))->body;

@@ -32,9 +32,7 @@ static bool check_ends(const ir_stmt *loop, ir_stmt *guard, const ir_map *assign
             ir_cast(IR_I64, ir_add(ir_cast(IR_U64, ends[0]), ir_min(steps, ir_like(steps, most_trips))));
     }
     for (int i = 0; i < 2; i++) {
-        ir_map end = {0};
-        ir_put(loop->module, &end, loop->var, ends[i]);
-        ir_clone(ahead, ir_only(guard), &end);
+        ir_clone(ahead, ir_only(guard), ir_replacing(loop->var, ends[i]));
     }
     return true;
 }
@@ -54,9 +52,8 @@ static void defer(const scheduler *s, ir_stmt *guard, ir_stmt *load, moves *m)
     ir_expr *harmless = ir_let(&m->setup, "harmless",
                                ir_select(is_at_end, ir_like(place, index ? -1 : -bytes), ir_like(place, 0)));
     /* If even that fails, the array is empty. */
-    ir_map empty = {0};
-    ir_put(s->module, &empty, load->offset, ir_like(size, 0));
-    ir_clone(&ir_if(&m->ahead, ir_and(is_at_end, ir_lt(facts->before, size)))->body, guard->body, &empty);
+    ir_clone(&ir_if(&m->ahead, ir_and(is_at_end, ir_lt(facts->before, size)))->body, guard->body,
+             ir_replacing(load->offset, ir_like(size, 0)));
 
     ir_expr *has_failed = ir_var(s->module, IR_BOOL, "strayed"),
             *stray = ir_var(s->module, place->type, "stray");
@@ -88,8 +85,7 @@ static void move_out_of_loop(const scheduler *s, ir_stmt *loop, ir_list *list)
     bool only_loads = s->target->gpu_schedules;
     IR_EACH_NESTED (stmt, loop->body) {
         const ir_stmt *failure = failure_of(s, stmt);
-        only_loads &= !ir_writes_memory(stmt) && stmt->kind != IR_LOOP && stmt->kind != IR_FOR &&
-                      (!failure || guards_access(s, failure));
+        only_loads &= !ir_writes_memory(stmt) && !ir_is_loop(stmt) && (!failure || guards_access(s, failure));
     }
     moves m = {0};
     for (int i = 0; i < loop->body.count; i++) {

@@ -85,7 +85,7 @@ static ir_list *list_ending_in_loop(scheduler *s, ir_list *list, const ir_map *w
         if (stmt->var)
             ir_insert(s->module, assigned, stmt->var);
     }
-    ir_stmt *last = list->count ? list->items[list->count - 1] : NULL;
+    ir_stmt *last = ir_last(*list);
     if (last && last->kind == IR_IF && !last->otherwise.count)
         return list_ending_in_loop(s, &last->body, written, assigned);
     return last && last->kind == IR_FOR ? list : NULL;
@@ -99,10 +99,9 @@ static bool is_monotone(ir_expr *a, ir_expr *counter)
     bool in_first = ir_uses(a->operands[0], counter);
     if (!ir_is_signed(a->type) || (a->count == 2 && in_first && ir_uses(a->operands[1], counter)))
         return false;
-    bool widens = a->op == IR_CAST && ir_is_signed(a->operands[0]->type) &&
-                  ir_bytes(a->operands[0]->type) < ir_bytes(a->type);
-    bool keeps_order = widens || a->op == IR_ADD || a->op == IR_SUB || a->op == IR_MUL || a->op == IR_NEG ||
-                       a->op == IR_MIN || a->op == IR_MAX || (a->op == IR_DIV && in_first);
+    bool widens = ir_is_widening(a) && ir_is_signed(a->operands[0]->type);
+    bool keeps_order = widens || ir_is_ring_operation(a) || a->op == IR_MIN || a->op == IR_MAX ||
+                       (a->op == IR_DIV && in_first);
     return keeps_order && is_monotone(a->operands[!in_first], counter);
 }
 
@@ -146,7 +145,7 @@ static bool take_inner_loop(scheduler *s, nest *n, const ir_map *written)
 {
     ir_map assigned = {0};
     ir_list *list = n->axis_count < MAX_AXES ? list_ending_in_loop(s, &n->body, written, &assigned) : NULL;
-    ir_stmt *loop = list ? list->items[list->count - 1] : NULL;
+    ir_stmt *loop = list ? ir_last(*list) : NULL;
     const loop_facts *facts = loop ? ir_get(&s->facts->loops, loop) : NULL;
     if (!facts || !facts->is_parallel || !shares_reductions(n, facts))
         return false;
@@ -167,7 +166,7 @@ static bool take_inner_loop(scheduler *s, nest *n, const ir_map *written)
     bool is_box = box.lower == loop->lower && box.upper == loop->upper;
     /* A core does better with a loop of the true length, and with a short one unrolled. */
     bool is_short = ir_equals(ir_lt(ir_sub(loop->upper, loop->lower), ir_like(loop->var, 16)), 1) &&
-                    !ir_contains(loop->body, IR_FOR) && !ir_contains(loop->body, IR_LOOP);
+                    !ir_has_loops(loop->body);
     if (is_short && !s->target->gpu_schedules && !facts->reductions.count && !facts->bins.count)
         ir_put(s->module, &s->program.loop_notes, loop,
                "short, so left whole for the C compiler to vectorise");
@@ -204,8 +203,8 @@ double traffic(ir_list list, ir_expr *counter)
         /* A window moves with the counter that its bounds follow. */
         if (stmt->kind == IR_FOR && ir_uses(stmt->lower, counter) && ir_uses(stmt->upper, counter))
             lines += traffic(stmt->body, stmt->var) * TRIPS;
-        bool repeats = stmt->kind == IR_FOR || stmt->kind == IR_LOOP;
-        lines += traffic(stmt->body, counter) * (repeats ? TRIPS : 1) + traffic(stmt->otherwise, counter);
+        lines +=
+            traffic(stmt->body, counter) * (ir_is_loop(stmt) ? TRIPS : 1) + traffic(stmt->otherwise, counter);
     }
     return lines;
 }

@@ -25,7 +25,7 @@ static bool leaves_units_idle(scheduler *s, ir_stmt *loop)
     int passes = 0, reducing = 0;
     IR_EACH (stmt, loop->body) {
         const loop_facts *facts = ir_get(&s->facts->loops, stmt);
-        if (has_loops(ir_only(stmt)) && !(facts && facts->is_parallel))
+        if (ir_has_loops(ir_only(stmt)) && !(facts && facts->is_parallel))
             return false;
         passes += facts != NULL;
         reducing += facts && facts->reductions.count;
@@ -137,7 +137,7 @@ static bool plan_narrow_run(scheduler *s, ir_list run, nest *alone, spread_plan 
     IR_EACH (stmt, run) {
         const loop_facts *facts = ir_get(&s->facts->loops, stmt);
         if (stmt->kind == IR_DECLARE || (facts && facts->is_parallel && !ir_get(&plan->loops, stmt)) ||
-            (has_loops(ir_only(stmt)) && !holds_spread_loop(plan, stmt)))
+            (ir_has_loops(ir_only(stmt)) && !holds_spread_loop(plan, stmt)))
             return false;
     }
     return true;
@@ -158,7 +158,7 @@ static int share_one_group(scheduler *s, ir_list list, ir_list *host)
     spread_plan plan;
     int count = 0;
     for (int end = 1; end <= list.count && end <= LONGEST_RUN; end++) {
-        if (!has_loops(ir_only(list.items[end - 1])))
+        if (!ir_has_loops(ir_only(list.items[end - 1])))
             continue;
         if (!plan_narrow_run(s, ir_slice(list, 0, end), &alone, &plan))
             break;
@@ -184,7 +184,7 @@ static void launch_within(scheduler *s, ir_list *list, bool is_repeated)
             launch_loop(s, stmt, &host);
             continue;
         }
-        launch_within(s, &stmt->body, is_repeated || stmt->kind == IR_FOR || stmt->kind == IR_LOOP);
+        launch_within(s, &stmt->body, is_repeated || ir_is_loop(stmt));
         launch_within(s, &stmt->otherwise, is_repeated);
         ir_append(&host, stmt);
     }

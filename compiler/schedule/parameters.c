@@ -47,15 +47,14 @@ static void fetch_for_host(const closure *c, ir_list *list)
     ir_list fetching = {0};
     IR_EACH (stmt, *list) {
         ir_map vars = {0};
-        IR_EACH_OPERAND (operand, stmt)
-            ir_collect_vars(*operand, &vars);
+        ir_collect_reads(stmt, &vars);
         /* Into copies, since a loop's bounds must not change under it. */
         ir_map copies = {0};
         IR_EACH (entry, vars.entries) {
             ir_expr *var = entry.key, *offset = ir_get(&c->offsets, var);
             if (!offset)
                 continue;
-            ir_put(var->module, &copies, var, ir_var(var->module, var->type, var->name));
+            ir_put(var->module, &copies, var, ir_fresh(var));
             ir_load(&fetching, ir_get(&copies, var), c->scheduler->program.frame, offset);
         }
         IR_EACH_OPERAND (operand, stmt)

@@ -61,7 +61,7 @@ ir_exprs copy_state(const partials *p)
 {
     ir_exprs copy = {0};
     IR_EACH (var, p->state)
-        IR_PUSH(var->module, &copy, ir_var(var->module, var->type, var->name));
+        IR_PUSH(var->module, &copy, ir_fresh(var));
     return copy;
 }
 

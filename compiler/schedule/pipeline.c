@@ -36,7 +36,7 @@ void pipeline_loops(scheduler *s, ir_list body)
         const loop_facts *facts = loop->kind == IR_FOR ? ir_get(&s->facts->loops, loop) : NULL;
         if (!facts || !facts->is_parallel)
             continue;
-        bool is_innermost = !ir_contains(loop->body, IR_FOR) && !ir_contains(loop->body, IR_LOOP);
+        bool is_innermost = !ir_has_loops(loop->body);
         bool is_independent = !facts->bins.count && !ir_contains(loop->body, IR_ATOMIC);
         if (is_innermost && is_independent)
             loop->hint = IR_VECTORISE;

@@ -2,7 +2,6 @@
  * One that has none becomes scratch, with a share for each iteration that may run at once. The loop then
  * takes so many iterations at a time. */
 #include "compiler/schedule/nest.h"
-#include "compiler/schedule/restructure/restructure.h"
 
 /* A VLA is rounded up, so that a new size seldom means new code. A GPU's driver reserves a work-item's arrays
  * for as many work-items as the device can hold, which comes to gigabytes. */
@@ -105,8 +104,8 @@ static void give_shares(scheduler *s, ir_stmt *loop, ir_list *out)
         for (int i = 0; i < s->program.scratches.count; i++)
             if (s->program.scratches.items[i].array == array)
                 s->program.scratches.items[i].bytes = ir_mul(shares, share_bytes(s, array));
-        note_change(loop,
-                    ir_format(s->module, "each iteration has a share of scratch for '%s'", array->name));
+        ir_note_change(loop,
+                       ir_format(s->module, "each iteration has a share of scratch for '%s'", array->name));
     }
 }
 

@@ -6,7 +6,7 @@ void set_and_exit(ir_stmt *escape, ir_expr *var, ir_expr *value, ir_stmt *block)
     ir_list steps = {0};
     ir_assign(&steps, var, value);
     ir_exit(&steps, block);
-    *escape = (ir_stmt){.module = escape->module, .kind = IR_BLOCK, .body = steps};
+    ir_become_block(escape, steps);
 }
 
 ir_expr *relay_exits(scheduler *s, ir_list *body, ir_list *after)

@@ -9,11 +9,7 @@ bool compute_entries(ir_list list, const task_facts *facts)
 {
     IR_EACH_NESTED (stmt, list)
         if (ir_get(&facts->entries, stmt))
-            *stmt = (ir_stmt){.module = stmt->module,
-                              .kind = IR_ASSIGN,
-                              .at = stmt->at,
-                              .var = stmt->var,
-                              .value = ir_get(&facts->entries, stmt)};
+            ir_become_assignment(stmt, stmt->var, ir_get(&facts->entries, stmt));
     return facts->entries.entries.count > 0;
 }
 

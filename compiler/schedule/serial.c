@@ -29,8 +29,7 @@ static bool needs_device(const scheduler *s, ir_stmt *stmt)
 {
     ir_list list = ir_only(stmt);
     IR_EACH_NESTED (inner, list)
-        if (ir_is_access(inner) || inner->kind == IR_DECLARE || inner->kind == IR_FOR ||
-            inner->kind == IR_LOOP)
+        if (ir_is_access(inner) || inner->kind == IR_DECLARE || ir_is_loop(inner))
             return true;
     ir_map read = ir_read_vars(list), assigned = ir_assigned_vars(list);
     return has_guards(s, list) || meets(&read, &s->device_vars) || meets(&assigned, &s->device_vars);

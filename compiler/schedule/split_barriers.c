@@ -42,8 +42,7 @@ static void split(splitter *p, ir_list *list)
         end_stretch(p, &control, &run);
         if (stmt->kind == IR_BARRIER)
             continue;
-        IR_EACH_OPERAND (operand, stmt)
-            ir_collect_vars(*operand, &p->steering);
+        ir_collect_reads(stmt, &p->steering);
         split(p, &stmt->body);
         split(p, &stmt->otherwise);
         ir_append(&control, stmt);
@@ -97,14 +96,13 @@ static void steer(const splitter *p, ir_list *list)
     IR_EACH (stmt, *list) {
         if (stmt->kind != IR_FOR || stmt->var != p->group->axes[0].counter) {
             ir_map vars = {0};
-            IR_EACH_OPERAND (operand, stmt)
-                ir_collect_vars(*operand, &vars);
+            ir_collect_reads(stmt, &vars);
             ir_map copies = {0};
             int first = steered.count;
             load_from_homes(p, &steered, &vars, ir_like(p->group->item, 0));
             /* A loop's bounds must not change under it. */
             IR_EACH (load, ir_slice(steered, first, steered.count)) {
-                ir_expr *copy = ir_var(load->module, load->var->type, load->var->name);
+                ir_expr *copy = ir_fresh(load->var);
                 ir_put(load->module, &copies, load->var, copy);
                 load->var = copy;
             }

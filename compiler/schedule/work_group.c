@@ -3,16 +3,12 @@
 
 #include <inttypes.h>
 
-enum {
-    SUBGROUP_ITEMS = 32
-};
-
 static void emulate_subgroup(const work_group *g, const ir_stmt *stmt, ir_array *shared, ir_list *list)
 {
     ir_type type = stmt->value->type;
     ir_store(list, shared, element_offset(g->item, type), stmt->value);
-    ir_expr *first = ir_and(g->item, ir_like(g->item, -SUBGROUP_ITEMS));
-    ir_expr *lanes = ir_min(ir_sub(ir_like(first, g->size), first), ir_like(first, SUBGROUP_ITEMS));
+    ir_expr *first = ir_and(g->item, ir_like(g->item, -IR_SUBGROUP_ITEMS));
+    ir_expr *lanes = ir_min(ir_sub(ir_like(first, g->size), first), ir_like(first, IR_SUBGROUP_ITEMS));
     ir_emit(stmt->module, list, IR_BARRIER);
     if (stmt->subgroup == IR_SUBGROUP_SUM) {
         ir_load(list, stmt->var, shared, element_offset(first, type));
@@ -54,7 +50,7 @@ static void emulate_within(const work_group *g, ir_list *list, ir_array **shared
 void emulate_subgroups(scheduler *s, work_group *g)
 {
     if (s->target->gpu_schedules && s->target->dialect == JIT_CUDA_C &&
-        s->target->subgroup_size == SUBGROUP_ITEMS)
+        s->target->subgroup_size == IR_SUBGROUP_ITEMS)
         return;
     ir_list body = {0};
     emulate_within(g, &g->body, (ir_array *[IR_SCALAR_COUNT]){0}, &body);
@@ -102,9 +98,7 @@ void launch_work_items(scheduler *s, const grid_loops *loops)
                     "%s:%d: the array '%s' is too large for each work-item to have one", stmt->at.file,
                     stmt->at.line, stmt->array->name);
     if (loops->items.count) {
-        work_group g = {.size = 1,
-                        .item = ir_int(s->module, IR_I32, 0),
-                        .body = loops->items.items[loops->items.count - 1]->body};
+        work_group g = {.size = 1, .item = ir_int(s->module, IR_I32, 0), .body = ir_last(loops->items)->body};
         g.axis_count = axes_of(loops->items, g.axes);
         IR_EACH (loop, loops->items) {
             g.size *= (int)loop->upper->value.i;
@@ -117,7 +111,7 @@ void launch_work_items(scheduler *s, const grid_loops *loops)
             launch_on_gpu(s, &g, loops->groups, &s->program.host->body);
             return;
         }
-        ir_stmt *innermost = loops->groups.items[loops->groups.count - 1];
+        ir_stmt *innermost = ir_last(loops->groups);
         innermost->body = split_at_barriers(s, &g);
         check_memory(s, innermost->body);
     }

@@ -90,7 +90,7 @@ static void visit_compound(search *f, const ir_stmt *stmt, ir_list rest, const e
     visit_list(f, stmt->otherwise, &inside);
     if (diverges)
         inside.awaited = joined(module, &inside.awaited, ir_exposed_vars(stmt->otherwise));
-    if (stmt->kind == IR_FOR || stmt->kind == IR_LOOP)
+    if (ir_is_loop(stmt))
         inside.live = joined(module, &inside.live, ir_exposed_vars(stmt->body));
     visit_list(f, stmt->body, &inside);
 }

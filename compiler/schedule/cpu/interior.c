@@ -45,10 +45,8 @@ static void count_from_start(const search *f, ir_stmt *loop)
     if (!ir_uses(loop->lower, f->counter) || ir_may_trap(loop->lower) || length->op != IR_CONST ||
         length->value.i != (int32_t)length->value.i)
         return;
-    ir_expr *step = ir_var(loop->module, loop->var->type, loop->var->name);
-    ir_map moved = {0};
-    ir_put(loop->module, &moved, loop->var, ir_add(loop->lower, step));
-    ir_rewrite(loop->body, &moved);
+    ir_expr *step = ir_fresh(loop->var);
+    ir_rewrite(loop->body, ir_replacing(loop->var, ir_add(loop->lower, step)));
     loop->var = step;
     loop->lower = ir_like(step, 0);
     loop->upper = ir_cast(step->type, length);
@@ -78,21 +76,15 @@ static void fold_list(search *f, ir_list *list)
     *list = kept;
 }
 
-static ir_expr *floor_of_quotient(ir_expr *a, int64_t positive)
-{
-    ir_expr *divisor = ir_like(a, positive), *rest = ir_rem(a, divisor);
-    return ir_sub(ir_div(a, divisor), ir_cast(IR_I64, ir_lt(rest, ir_like(a, 0))));
-}
-
 /* Narrows it to the counters for which `a` is at least `least`. */
 static void narrow(interior *in, ir_expr *counter, ir_expr *a, ir_expr *least)
 {
     int64_t stride = poly_stride(a, counter)->value.i;
     ir_expr *zero = ir_like(a, 0), *room = ir_sub(ir_replace(a, counter, zero), least);
     if (stride > 0)
-        in->lower = ir_max(in->lower, ir_unary(IR_NEG, floor_of_quotient(room, stride)));
+        in->lower = ir_max(in->lower, ir_unary(IR_NEG, ir_divide_down(room, ir_like(room, stride))));
     else if (stride < 0)
-        in->upper = ir_min(in->upper, ir_plus(floor_of_quotient(room, -stride), 1));
+        in->upper = ir_min(in->upper, ir_plus(ir_divide_down(room, ir_like(room, -stride)), 1));
     else
         in->upper =
             ir_min(in->upper, ir_select(ir_le(zero, room), ir_like(a, INT64_MAX), ir_like(a, INT64_MIN)));

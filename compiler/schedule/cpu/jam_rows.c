@@ -29,8 +29,7 @@ static ir_expr *canonical(ir_expr *a);
 
 static bool is_linear(ir_expr *a)
 {
-    bool is_sum = a->op == IR_ADD || a->op == IR_SUB || a->op == IR_MUL || a->op == IR_NEG;
-    return (a->type == IR_I32 || a->type == IR_I64) && is_sum;
+    return (a->type == IR_I32 || a->type == IR_I64) && ir_is_ring_operation(a);
 }
 
 static ir_expr *with_canonical_leaves(ir_expr *a)
@@ -142,7 +141,7 @@ static void jam_control(jam *j, ir_list *out, ir_stmt *stmt, const rows *r, bool
     ir_stmt head = *stmt;
     head.body = head.otherwise = (ir_list){0};
     ir_clone(out, ir_only(&head), &r->own[r->first]);
-    ir_stmt *common = out->items[out->count - 1];
+    ir_stmt *common = ir_last(*out);
     /* There is enough to overlap as it is, and enough to compile. */
     if (stmt->kind == IR_FOR && j->is_skewed)
         common->hint = IR_NO_UNROLL;
@@ -177,7 +176,7 @@ static rows rows_of(const jam *j, ir_list body)
     for (int i = 0; i < JAMMED; i++) {
         IR_EACH_NESTED (stmt, body)
             if (stmt->var && stmt->kind != IR_FOR && !ir_get(&r.own[i], stmt->var))
-                ir_put(module, &r.own[i], stmt->var, ir_var(module, stmt->var->type, stmt->var->name));
+                ir_put(module, &r.own[i], stmt->var, ir_fresh(stmt->var));
         shift(&r.own[i], j->counter, j->counter, i);
     }
     return r;

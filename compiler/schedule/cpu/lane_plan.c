@@ -40,14 +40,9 @@ double usual_trips(const scheduler *s, const ir_stmt *loop)
     return loop->step->op == IR_CONST ? ceil(count / (double)loop->step->value.i) : count;
 }
 
-static bool is_loop(const ir_stmt *stmt)
-{
-    return stmt->kind == IR_FOR || stmt->kind == IR_LOOP;
-}
-
 bool is_plain_body(ir_list body)
 {
-    return !has_loops(body) && !ir_contains(body, IR_DECLARE) && !ir_contains(body, IR_ATOMIC);
+    return !ir_has_loops(body) && !ir_contains(body, IR_DECLARE) && !ir_contains(body, IR_ATOMIC);
 }
 
 /* What a body does */
@@ -102,12 +97,12 @@ static void survey_stmt(survey *v, ir_stmt *stmt)
         v->widest = bytes > v->widest ? bytes : v->widest;
         v->needs_shuffles |= bytes < 4 || !is_consecutive(d, stmt);
     }
-    if (is_loop(stmt) && !has_loops(stmt->body)) {
+    if (ir_is_loop(stmt) && !ir_has_loops(stmt->body)) {
         int live = count_varying(d, ir_exposed_vars(stmt->body));
         v->most_live = live > v->most_live ? live : v->most_live;
     }
-    v->is_uneven |= ir_get(&d->divergent, stmt) && has_loops(ir_only(stmt));
-    if (is_loop(stmt)) {
+    v->is_uneven |= ir_get(&d->divergent, stmt) && ir_has_loops(ir_only(stmt));
+    if (ir_is_loop(stmt)) {
         IR_EACH (escape, escapes_of(v->scheduler, stmt->body))
             v->is_uneven |= ir_get(&d->divergent, escape->target) != NULL;
     }
@@ -156,7 +151,7 @@ static double vector_cost(const scheduler *s, const divergence *d, int lanes, ir
         double inside = vector_cost(s, d, lanes, stmt->body) + vector_cost(s, d, lanes, stmt->otherwise);
         if (ir_get(&d->divergent, stmt))
             inside = (inside + 2) * (stmt->kind == IR_IF ? 1 : 1.5);
-        cost += own_cost(d, lanes, stmt) + (is_loop(stmt) ? usual_trips(s, stmt) * (inside + 1) : inside);
+        cost += own_cost(d, lanes, stmt) + (ir_is_loop(stmt) ? usual_trips(s, stmt) * (inside + 1) : inside);
     }
     return cost;
 }
@@ -165,9 +160,9 @@ static double best_cost(scheduler *s, ir_list list, const partials *outer)
 {
     double cost = 0;
     IR_EACH (stmt, list)
-        cost += is_loop(stmt) ? plan_inner_lanes(s, stmt, outer).cost
-                              : own_cost(NULL, 1, stmt) + best_cost(s, stmt->body, outer) +
-                                    best_cost(s, stmt->otherwise, outer);
+        cost += ir_is_loop(stmt) ? plan_inner_lanes(s, stmt, outer).cost
+                                 : own_cost(NULL, 1, stmt) + best_cost(s, stmt->body, outer) +
+                                       best_cost(s, stmt->otherwise, outer);
     return cost;
 }
 

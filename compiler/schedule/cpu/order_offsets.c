@@ -43,11 +43,11 @@ static void order_within(ir_list list, const level *around)
             polynomial p = poly_of(stmt->offset);
             stmt->offset = ir_plus(add_terms(ir_like(stmt->offset, 0), p, around, NULL), poly_constant(p));
         }
-        bool is_loop = stmt->kind == IR_FOR || stmt->kind == IR_LOOP;
+
         level own = {.outer = around};
-        if (is_loop)
+        if (ir_is_loop(stmt))
             own.assigned = ir_assigned_vars(ir_only(stmt));
-        order_within(stmt->body, is_loop ? &own : around);
+        order_within(stmt->body, ir_is_loop(stmt) ? &own : around);
         order_within(stmt->otherwise, around);
     }
 }

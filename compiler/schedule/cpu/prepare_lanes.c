@@ -20,9 +20,7 @@ static void unroll(ir_list *list)
             continue;
         }
         for (int64_t i = stmt->lower->value.i; i < stmt->upper->value.i; i++) {
-            ir_map counter = {0};
-            ir_put(stmt->module, &counter, stmt->var, ir_like(stmt->var, i));
-            ir_clone(&unrolled, stmt->body, &counter);
+            ir_clone(&unrolled, stmt->body, ir_replacing(stmt->var, ir_like(stmt->var, i)));
         }
     }
     *list = unrolled;
@@ -39,9 +37,9 @@ static ir_list take_invariant_loads(const ir_stmt *loop, ir_expr *point, const i
         if (!ir_is_steady_load(stmt, written) || !ir_uses(stmt->offset, point) ||
             ir_uses_any(stmt->offset, &assigned))
             continue;
-        ir_expr *value = ir_var(stmt->module, stmt->var->type, stmt->var->name);
+        ir_expr *value = ir_fresh(stmt->var);
         ir_load(&loads, value, stmt->array, stmt->offset);
-        *stmt = (ir_stmt){stmt->module, IR_ASSIGN, stmt->at, .var = stmt->var, .operands = {value}};
+        ir_become_assignment(stmt, stmt->var, value);
     }
     return loads;
 }

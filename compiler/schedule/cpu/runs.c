@@ -80,7 +80,7 @@ ir_stmt *launch_runs(scheduler *s, ir_list *host, ir_expr *groups)
     groups = ir_let(host, "groups",
                     ir_select(ir_lt(groups, cores), groups, ir_sub(groups, ir_rem(groups, cores))));
     new_kernel(s, host, groups, 1);
-    return host->items[host->count - 1];
+    return ir_last(*host);
 }
 
 void find_run(ir_list *list, ir_expr *count, ir_expr *bounds[2])

@@ -51,11 +51,9 @@ static void emit_in_turn(ir_list *list, ir_list body, ir_expr *counter, ir_expr 
 static void lead_up_to(ir_list *lead, ir_list updates, ir_expr *a)
 {
     if (a->type == IR_I32) {
-        ir_map assigned = ir_assigned_vars(updates), moved = {0};
-        if (!a->count || ir_uses_any(a, &assigned))
-            return;
-        ir_put(a->module, &moved, a, ir_let(lead, "key", a));
-        ir_rewrite(updates, &moved);
+        ir_map assigned = ir_assigned_vars(updates);
+        if (a->count && !ir_uses_any(a, &assigned))
+            ir_rewrite(updates, ir_replacing(a, ir_let(lead, "key", a)));
         return;
     }
     for (int i = 0; i < a->count; i++)

@@ -26,7 +26,7 @@ static ir_expr *gather(const vectoriser *v, ir_list *list, const ir_stmt *load)
     ir_expr *offset = vectorise_expr(v, load->offset), *values[IR_MAX_LANES] = {0};
     int lanes = ir_lanes(offset->type);
     for (int lane = 0; lane < lanes; lane++) {
-        values[lane] = ir_var(load->module, load->var->type, load->var->name);
+        values[lane] = ir_fresh(load->var);
         ir_load(list, values[lane], load->array, ir_lane(offset, lane));
     }
     return ir_pack(values, lanes);

@@ -16,7 +16,7 @@ static ir_expr *with_safe_divisors(ir_expr *a, ir_expr *mask)
     ir_expr *operands[3] = {a, a, a};
     for (int i = 0; i < a->count; i++)
         operands[i] = with_safe_divisors(a->operands[i], mask);
-    if ((a->op == IR_DIV || a->op == IR_REM) && ir_is_integer(a->type) && operands[1]->op != IR_SPLAT)
+    if (ir_is_integer_division(a) && operands[1]->op != IR_SPLAT)
         operands[1] = ir_select(mask, operands[1], ir_like(a, 1));
     return ir_rebuild(a, operands);
 }

@@ -193,7 +193,7 @@ void emit_block(scheduler *s, ir_list *list, const block *b)
     if (ir_equals(is_done, 1))
         return;
     if (is_done->op != IR_CONST)
-        list = &list->items[list->count - 1]->otherwise;
+        list = &ir_last(*list)->otherwise;
     ir_map counters = {0};
     if (b->rows.axis)
         list = loop_over_side(list, b, &b->rows, &counters);

@@ -154,7 +154,7 @@ item_shape choose_item_shape(scheduler *s, const nest *n, ir_expr *wanted)
     int lanes = natural_lanes(n);
     search narrow = search_rows(q, 1), wide = lanes > 1 ? search_rows(q, lanes) : q;
     /* Two points may still share what a loop loads, where more would not fit the registers. */
-    if (lanes > 2 && wide.best.lanes == 1 && has_loops(n->body))
+    if (lanes > 2 && wide.best.lanes == 1 && ir_has_loops(n->body))
         wide = search_rows(q, 2);
     search best = (wide.least <= narrow.least) != (turn_of(s, JIT_KNOB_WIDTH) != 0) ? wide : narrow;
     q.body = best.best.rows > 1 ? with_window_turned(s, n->body) : (ir_list){0};

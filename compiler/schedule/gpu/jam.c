@@ -87,10 +87,10 @@ static void copy_for_each(jammer *j, ir_list *list, ir_stmt *stmt)
     store_deferred(j, list, &assigned);
     for (int point = 0; point < j->count; point++) {
         ir_clone(list, ir_only(stmt), &j->points[point].values);
-        IR_EACH_OPERAND (operand, list->items[list->count - 1])
+        IR_EACH_OPERAND (operand, ir_last(*list))
             *operand = fold_edges(j->edges, *operand);
     }
-    j->is_shared &= j->count == 1 || !has_loops(ir_only(stmt));
+    j->is_shared &= j->count == 1 || !ir_has_loops(ir_only(stmt));
 }
 
 /* `list` may run any number of times, so what it loads and defers ends with it. */
@@ -147,7 +147,7 @@ static void step_counters(jammer *j, const ir_stmt *loop, ir_exprs starts, ir_ex
 static void share_loop(jammer *j, ir_list *list, const ir_stmt *loop, ir_exprs starts, ir_expr *trips,
                        const ir_map *loaded, int64_t copies)
 {
-    bool has_runs = ir_equals(ir_rem(trips, ir_like(trips, RUN_STEPS)), 0) && !has_loops(loop->body) &&
+    bool has_runs = ir_equals(ir_rem(trips, ir_like(trips, RUN_STEPS)), 0) && !ir_has_loops(loop->body) &&
                     copies * RUN_STEPS * unrolled_size(loop->body) <= MAX_RUN_STATEMENTS;
     int steps = has_runs ? RUN_STEPS : 1;
     ir_map assigned = ir_assigned_vars(loop->body), inner = ir_map_copy(loop->module, loaded);

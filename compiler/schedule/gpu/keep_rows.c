@@ -142,9 +142,9 @@ void keep_rows(scheduler *s, const spread_plan *plan, ir_list *list, ir_map *kep
     /* The last pass writes the row, and the first may well skip an element. */
     const ir_stmt *last = NULL;
     IR_EACH (stmt, *list)
-        last = ir_get(&plan->loops, stmt) && !has_loops(stmt->body) ? stmt : last;
+        last = ir_get(&plan->loops, stmt) && !ir_has_loops(stmt->body) ? stmt : last;
     IR_EACH (stmt, *list) {
-        if (last && ir_get(&plan->loops, stmt) && !has_loops(stmt->body) && stmt->lower == last->lower &&
+        if (last && ir_get(&plan->loops, stmt) && !ir_has_loops(stmt->body) && stmt->lower == last->lower &&
             stmt->upper == last->upper && stmt->lower->op == IR_CONST && stmt->upper->op == IR_CONST) {
             ir_append(&p.loops, stmt);
             ir_put(s->module, &p.assigned, stmt->var, NULL);

@@ -12,7 +12,7 @@ enum {
 /* Fewer groups have fewer results to merge, but the largest leave a work-item few registers. */
 static int choose_gathering_group(scheduler *s, const nest *n)
 {
-    bool is_light = !has_loops(n->body) && ir_flatten(n->body).count < LIGHT_STATEMENTS;
+    bool is_light = !ir_has_loops(n->body) && ir_flatten(n->body).count < LIGHT_STATEMENTS;
     return fit_group(s, turned(s, JIT_KNOB_GROUP, is_light ? LARGEST_GROUP_ITEMS : GROUP_ITEMS),
                      exchange_bytes(n->reductions));
 }
@@ -21,7 +21,7 @@ static int choose_gathering_group(scheduler *s, const nest *n)
 static int choose_group(scheduler *s, const items *all)
 {
     ir_expr *are_few = ir_lt(ir_times(all->count, 4), resident_items(s));
-    bool is_small = has_loops(all->nest->body) && guess(s->known, are_few, false);
+    bool is_small = ir_has_loops(all->nest->body) && guess(s->known, are_few, false);
     return fit_group(s, turned(s, JIT_KNOB_GROUP, is_small ? SMALL_GROUP_ITEMS : GROUP_ITEMS), 0);
 }
 

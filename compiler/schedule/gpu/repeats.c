@@ -44,7 +44,7 @@ void name_repeats(ir_list *list, bool is_in_loop)
     *list = own;
     for (int i = 0; i < list->count; i++) {
         ir_stmt *stmt = list->items[i];
-        name_repeats(&stmt->body, is_in_loop || stmt->kind == IR_FOR || stmt->kind == IR_LOOP);
+        name_repeats(&stmt->body, is_in_loop || ir_is_loop(stmt));
         name_repeats(&stmt->otherwise, is_in_loop);
         ir_expr *repeat;
         while (is_in_loop && stmt->kind == IR_ASSIGN && (repeat = find_repeat(*list, i, stmt->value))) {

@@ -226,7 +226,7 @@ static int find_walk(scheduler *s, const nest *n, walk *w)
         ir_insert(s->module, &varying, n->axes[i].counter);
     for (int i = 0; i < n->body.count; i++) {
         *w = (walk){.scheduler = s, .loop = n->body.items[i]};
-        if (w->loop->kind != IR_FOR || has_loops(w->loop->body))
+        if (w->loop->kind != IR_FOR || ir_has_loops(w->loop->body))
             continue;
         ir_expr *runs = ir_lt(w->loop->lower, w->loop->upper), *trips = axis_of(w->loop).count;
         if (!ir_uses_any(runs, &varying) && !ir_may_trap(runs) && find_streams(w, n) &&

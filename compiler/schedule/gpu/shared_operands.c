@@ -41,14 +41,14 @@ bool has_shared_operands(scheduler *s, const nest *n, const spread_plan *plan, c
     /* The loads are made ahead, so each point must be certain to make them. */
     bool is_certain = ir_index_of(n->body, loop) >= 0;
     ir_expr *runs = ir_lt(loop->lower, loop->upper);
-    if (!is_certain || !bytes || bytes > MAX_RECORD_BYTES || has_loops(loop->body) ||
+    if (!is_certain || !bytes || bytes > MAX_RECORD_BYTES || ir_has_loops(loop->body) ||
         has_guards(s, n->body) || ir_uses_any(runs, &varying) || ir_may_trap(runs))
         return false;
     IR_EACH_NESTED (stmt, loop->body)
         if (is_operand(stmt, loop->var) && (!ir_get(&places, stmt) || !ir_is_steady_load(stmt, &written) ||
                                             ir_uses_any(stmt->offset, &varying)))
             return false;
-    ir_expr *trips = ir_sub(ir_cast(IR_I64, loop->upper), ir_cast(IR_I64, loop->lower));
+    ir_expr *trips = ir_trips(loop);
     return guess(s->known, ir_substitute(ir_le(ir_like(trips, FEWEST_TRIPS), trips), &s->typical), false);
 }
 

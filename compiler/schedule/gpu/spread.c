@@ -85,7 +85,7 @@ static void emit_kept_steps(const spreader *w, ir_list *list, items *all, const 
 
 static bool is_short(const items *all)
 {
-    return !has_loops(all->nest->body) && ir_flatten(all->nest->body).count <= SHORT_STATEMENTS;
+    return !ir_has_loops(all->nest->body) && ir_flatten(all->nest->body).count <= SHORT_STATEMENTS;
 }
 
 /* A compiler runs the odd steps of an unrolled loop one by one, each waiting for its loads. Where there are

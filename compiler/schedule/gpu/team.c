@@ -1,7 +1,7 @@
 #include "compiler/schedule/gpu/team.h"
 
 enum {
-    SUBGROUP_ITEMS = 32,
+
     SLOT_BYTES = 8
 };
 
@@ -94,14 +94,14 @@ static ir_expr *span_of(const team *t)
 
 static bool has_shuffles(const scheduler *s, const team *t)
 {
-    return s->target->subgroup_size == SUBGROUP_ITEMS && t->group_items >= SUBGROUP_ITEMS;
+    return s->target->subgroup_size == IR_SUBGROUP_ITEMS && t->group_items >= IR_SUBGROUP_ITEMS;
 }
 
 /* Whether its members are whole sub-groups, side by side. */
 static bool has_subgroups(const scheduler *s, const team *t)
 {
     return has_shuffles(s, t) && ir_equals(t->spacing, 1) &&
-           ir_equals(ir_lt(ir_like(t->size, SUBGROUP_ITEMS), t->size), 1);
+           ir_equals(ir_lt(ir_like(t->size, IR_SUBGROUP_ITEMS), t->size), 1);
 }
 
 static void merge_lanes(const partials *p, ir_list *list, int lanes)
@@ -116,10 +116,10 @@ static void merge_lanes(const partials *p, ir_list *list, int lanes)
 /* With one barrier, after which the first lane of each sub-group has the team's result. */
 static void merge_subgroups(const team *t, const partials *p, ir_list *list)
 {
-    int subgroups = (int)t->size->value.i / SUBGROUP_ITEMS;
-    ir_expr *width = ir_like(t->item, SUBGROUP_ITEMS), *lane = ir_rem(t->item, width);
+    int subgroups = (int)t->size->value.i / IR_SUBGROUP_ITEMS;
+    ir_expr *width = ir_like(t->item, IR_SUBGROUP_ITEMS), *lane = ir_rem(t->item, width);
     ir_expr *other = ir_add(ir_times(t->number, subgroups), ir_rem(lane, ir_like(lane, subgroups)));
-    merge_lanes(p, list, SUBGROUP_ITEMS);
+    merge_lanes(p, list, IR_SUBGROUP_ITEMS);
     hand_over(t, list, (party){ir_eq(lane, ir_like(lane, 0)), p->state, ir_div(t->item, width)},
               (party){ir_bool(lane->module, true), p->state, other});
     merge_lanes(p, list, subgroups);
@@ -139,7 +139,7 @@ void merge_in_team(const scheduler *s, const team *t, const partials *p, ir_list
         if (ir_equals(is_needed, 0))
             continue;
         ir_list *step;
-        if (half < SUBGROUP_ITEMS && has_shuffles(s, t)) {
+        if (half < IR_SUBGROUP_ITEMS && has_shuffles(s, t)) {
             step = only_if(list, is_needed);
             shuffle(step, IR_SUBGROUP_SHUFFLE_DOWN, p->state, other, distance);
         } else {
@@ -159,9 +159,9 @@ void broadcast(const scheduler *s, const team *t, ir_exprs vars, ir_list *list)
     if (!vars.count || ir_equals(t->size, 1))
         return;
     ir_expr *leader = ir_sub(t->item, ir_mul(t->member, t->spacing));
-    ir_expr *is_in_subgroup = ir_le(span_of(t), ir_like(leader, has_shuffles(s, t) ? SUBGROUP_ITEMS : 0));
+    ir_expr *is_in_subgroup = ir_le(span_of(t), ir_like(leader, has_shuffles(s, t) ? IR_SUBGROUP_ITEMS : 0));
     if (ir_equals(is_in_subgroup, 1)) {
-        shuffle(list, IR_SUBGROUP_SHUFFLE, vars, vars, ir_rem(leader, ir_like(leader, SUBGROUP_ITEMS)));
+        shuffle(list, IR_SUBGROUP_SHUFFLE, vars, vars, ir_rem(leader, ir_like(leader, IR_SUBGROUP_ITEMS)));
         return;
     }
     hand_over(t, list, (party){is_leader(t), vars, t->item}, (party){ir_bool(s->module, true), vars, leader});

@@ -201,9 +201,7 @@ static staging plan_staging(const tiling *t, bool is_partial, ir_list *setup)
 
 static void emit_fetch(const tiling *t, const staging *stage, ir_list *list, ir_expr *slab_number)
 {
-    ir_map start = {0};
-    ir_put(slab_number->module, &start, stage->start, ir_times(slab_number, t->shape.depth));
-    ir_clone(list, stage->fetch, &start);
+    ir_clone(list, stage->fetch, ir_replacing(stage->start, ir_times(slab_number, t->shape.depth)));
 }
 
 static void choose_slab(const staging *stage, ir_list *list, ir_expr *slab_number)
@@ -284,7 +282,7 @@ static void emit_steps(const tiling *t, ir_list *list, ir_expr *slab, ir_expr *s
         IR_EACH (o, t->operands) {
             if (o.load != stmt)
                 continue;
-            ir_stmt *copy = each.body->items[each.body->count - 1];
+            ir_stmt *copy = ir_last(*each.body);
             copy->array = o.block;
             copy->offset = element_offset(each.indices[o.side], stmt->var->type);
         }

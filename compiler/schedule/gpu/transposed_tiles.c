@@ -99,7 +99,7 @@ static ir_list *for_each_point(const tiling *t, ir_list *list, int along, ir_exp
     ir_expr *item = ir_cast(IR_U32, ir_position(module, IR_LOCAL_ID, 0)), *side = ir_like(item, t->side);
     int lines = t->group_items / t->side;
     ir_stmt *each = counted_loop(list, "line", ir_i64(module, t->side / lines),
-                                 has_loops(t->nest->body) && along == COLUMNS ? IR_NO_UNROLL : IR_UNROLL);
+                                 ir_has_loops(t->nest->body) && along == COLUMNS ? IR_NO_UNROLL : IR_UNROLL);
     places[along] = ir_cast(IR_I64, ir_rem(item, side));
     places[!along] = ir_add(ir_cast(IR_I64, ir_div(item, side)), ir_times(ir_cast(IR_I64, each->var), lines));
     return &each->body;

@@ -94,8 +94,7 @@ static void merge(ir_list *list, place **run, int lanes)
     for (int lane = 0; lane < lanes; lane++) {
         ir_stmt *stmt = run[lane]->stmt;
         values[lane] = whole ? stmt->var : ir_var(stmt->module, stmt->value->type, array->name);
-        ir_expr *value = whole ? ir_lane(whole, lane) : stmt->value;
-        *stmt = (ir_stmt){.module = stmt->module, .kind = IR_ASSIGN, .var = values[lane], .value = value};
+        ir_become_assignment(stmt, values[lane], whole ? ir_lane(whole, lane) : stmt->value);
         run[lane]->is_merged = true;
         if (run[lane] > latest) {
             latest = run[lane];

@@ -27,9 +27,9 @@ bool lie_end_to_end(restructurer *r, const axis *outer, const axis *inner)
 
 bool collapse_batch(restructurer *r, ir_stmt *loop, ir_list *out)
 {
-    ir_stmt *rows = last_of(loop->body);
+    ir_stmt *rows = ir_last(loop->body);
     if (loop->body.count != 1 || !is_plainly_parallel(r, loop) || !is_plainly_parallel(r, rows) ||
-        !is_plainly_parallel(r, last_of(rows->body)) || !is_product(r, rows, last_of(rows->body)))
+        !is_plainly_parallel(r, ir_last(rows->body)) || !is_product(r, rows, ir_last(rows->body)))
         return false;
     axis outer = axis_of(loop), inner = axis_of(rows);
     if (!is_known(r->known, outer.count) ||

@@ -28,7 +28,7 @@ typedef struct cutter {
 ir_list *core_of(restructurer *r, ir_stmt *loop)
 {
     ir_list *list = &loop->body;
-    for (ir_stmt *test; (test = last_of(*list)) && test->kind == IR_IF && !test->otherwise.count;
+    for (ir_stmt *test; (test = ir_last(*list)) && test->kind == IR_IF && !test->otherwise.count;
          list = &test->body) {
         ir_map later = ir_assigned_vars(test->body);
         if (ir_uses_any(test->condition, &later) ||
@@ -155,7 +155,7 @@ static bool expand_array(cutter *c, ir_stmt *declaration)
     ir_expr *share = may_expand(c, array, bytes) ? share_of(c, array, array->name, bytes) : NULL;
     if (!share)
         return false;
-    *declaration = (ir_stmt){.module = c->r->module, .kind = IR_BLOCK};
+    ir_become_block(declaration, (ir_list){0});
     IR_EACH (p, c->pieces) {
         IR_EACH_NESTED (stmt, p.whole) {
             if (stmt->array != array)
@@ -189,10 +189,10 @@ bool cut_loop(restructurer *r, ir_stmt *loop, positions cuts, int percent, ir_li
         (c.declarations.count && !can_afford(r, c.bytes, percent)))
         return false;
 
-    note_change(loop, "distributed");
+    ir_note_change(loop, "distributed");
     IR_EACH (declaration, c.declarations) {
         declaration->at = loop->at;
-        note_change(loop, ir_format(r->module, "'%s' passes through scratch", declaration->array->name));
+        ir_note_change(loop, ir_format(r->module, "'%s' passes through scratch", declaration->array->name));
     }
     ir_extend(out, c.declarations);
     IR_EACH (p, c.pieces) {

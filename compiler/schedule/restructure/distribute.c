@@ -27,14 +27,14 @@ static bool could_join(const restructurer *r, const ir_stmt *outer, const ir_stm
 static bool has_effects(ir_list list)
 {
     IR_EACH_NESTED (stmt, list)
-        if (ir_writes_memory(stmt) || stmt->kind == IR_FOR || stmt->kind == IR_LOOP)
+        if (ir_writes_memory(stmt) || ir_is_loop(stmt))
             return true;
     return false;
 }
 
 static bool is_too_short_for_cores(const restructurer *r, const ir_stmt *loop)
 {
-    ir_expr *trips = ir_sub(ir_cast(IR_I64, loop->upper), ir_cast(IR_I64, loop->lower));
+    ir_expr *trips = ir_trips(loop);
     return !is_inside_parallel(r) &&
            guess(r->known, ir_lt(trips, ir_like(trips, r->options->target->compute_units)), false);
 }
@@ -111,7 +111,7 @@ static bool distribute_sequential(restructurer *r, ir_stmt *loop, ir_list *out)
 /* for i { for j { s[j] += ...; q += ... } } is parallel in j for s, and in i for q. */
 static bool separate_reductions(restructurer *r, ir_stmt *loop, ir_list *out)
 {
-    ir_stmt *outer = last_of(r->around);
+    ir_stmt *outer = ir_last(r->around);
     int end = loop->body.count;
     while (end > 0 && !has_effects(ir_slice(loop->body, end - 1, end)))
         end--;
@@ -151,7 +151,7 @@ bool sink_prefix(restructurer *r, ir_stmt *loop, ir_list *out)
         return false;
     ir_map written = ir_written_arrays(loop->body);
     ir_list *core = core_of(r, loop), prefix = ir_slice(*core, 0, core->count - 1);
-    ir_stmt *inner = last_of(*core);
+    ir_stmt *inner = ir_last(*core);
     bool is_in_the_way = false;
     IR_EACH (stmt, prefix)
         is_in_the_way |= stmt->kind == IR_LOAD && !ir_is_steady_load(stmt, &written);
@@ -164,7 +164,7 @@ bool sink_prefix(restructurer *r, ir_stmt *loop, ir_list *out)
     ir_extend(&body, inner->body);
     inner->body = body;
     *core = ir_only(inner);
-    note_change(inner, "took in the loads before it");
+    ir_note_change(inner, "took in the loads before it");
     ir_append(out, loop);
     return true;
 }

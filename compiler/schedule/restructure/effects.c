@@ -4,8 +4,7 @@ void add_effects(const task_facts *facts, effects *e, ir_list list)
 {
     e->escapes |= ir_escapes(list).count > 0;
     IR_EACH_NESTED (stmt, list) {
-        IR_EACH_OPERAND (operand, stmt)
-            ir_collect_vars(*operand, &e->read_vars);
+        ir_collect_reads(stmt, &e->read_vars);
         if (stmt->var)
             ir_insert(stmt->module, &e->assigned_vars, stmt->var);
         if (stmt->array)

@@ -130,7 +130,7 @@ static ir_stmt *fuse(restructurer *r, const group *g)
     IR_EACH_NESTED (stmt, body)
         if (ir_is_access(stmt))
             stmt->offset = poly_simplify(stmt->offset);
-    last_of(host->loops)->body = body;
+    ir_last(host->loops)->body = body;
     declare_apart(r, body);
     return host->loops.items[0];
 }

@@ -2,12 +2,6 @@
  * the offsets alone show that nothing else touches the place; this takes the dependence analysis. */
 #include "compiler/schedule/restructure/restructurer.h"
 
-static bool is_at(const ir_stmt *access, const ir_stmt *place)
-{
-    return access->array == place->array && access->offset == place->offset &&
-           ir_access_type(access) == ir_access_type(place);
-}
-
 static bool hold(restructurer *r, ir_stmt *loop, ir_stmt *store, ir_list *out)
 {
     ir_list own = {0}, others = {0};
@@ -15,7 +9,7 @@ static bool hold(restructurer *r, ir_stmt *loop, ir_stmt *store, ir_list *out)
         if (stmt->kind == IR_DECLARE && stmt->array == store->array)
             return false;
         if (ir_is_access(stmt))
-            ir_append(is_at(stmt, store) && stmt->kind != IR_ATOMIC ? &own : &others, stmt);
+            ir_append(ir_same_place(stmt, store) && stmt->kind != IR_ATOMIC ? &own : &others, stmt);
     }
     if (!ir_contains(own, IR_LOAD) ||
         may_meet(r->model, loop, ir_only(store), others, ir_bool(r->module, true)))
@@ -27,11 +21,7 @@ static bool hold(restructurer *r, ir_stmt *loop, ir_stmt *store, ir_list *out)
     before.value = NULL;
     before.var = after.value = var;
     IR_EACH (stmt, own)
-        *stmt = (ir_stmt){.module = r->module,
-                          .kind = IR_ASSIGN,
-                          .at = stmt->at,
-                          .var = stmt->var ?: var,
-                          .value = stmt->value ?: var};
+        ir_become_assignment(stmt, stmt->var ?: var, stmt->value ?: var);
     out = &ir_if(out, ir_lt(loop->lower, loop->upper))->body;
     ir_clone(out, ir_only(&before), NULL);
     ir_append(out, loop);

@@ -43,7 +43,7 @@ static bool find_stretch(restructurer *r, producer *p)
         p->count = ir_mul(p->count, own.count);
         inner = own;
     }
-    ir_expr *stride = poly_stride(p->store->offset, last_of(p->nest.loops)->var);
+    ir_expr *stride = poly_stride(p->store->offset, ir_last(p->nest.loops)->var);
     p->begin = poly_simplify(ir_substitute(p->store->offset, &lowest));
     return stride && ir_equals(stride, p->bytes) && is_known(r->known, p->begin);
 }
@@ -53,7 +53,7 @@ static bool find_producer(restructurer *r, ir_stmt *stmt, producer *p)
     if (!is_plainly_parallel(r, stmt))
         return false;
     *p = (producer){.nest = nest_at(r, stmt), .demand = ir_float(r->module, IR_F64, 0)};
-    p->store = last_of(p->nest.body);
+    p->store = ir_last(p->nest.body);
     if (!p->store || p->store->kind != IR_STORE || !ir_get(r->options->spent, p->store->array) ||
         p->nest.reduces || p->nest.effects.may_fail)
         return false;
@@ -131,7 +131,7 @@ static bool survey_later(restructurer *r, producer *p, ir_list later)
 /* One that is slow counts as too many. */
 static int count_operations(ir_expr *a)
 {
-    bool is_slow = a->op == IR_DIV || a->op == IR_REM || (ir_ops[a->op].form == IR_MATH && a->op > IR_FMA);
+    bool is_slow = a->op == IR_DIV || a->op == IR_REM || ir_is_slow_math(a);
     int count = is_slow ? CHEAP_OPERATIONS + 1 : a->count > 1;
     for (int i = 0; i < a->count; i++)
         count += count_operations(a->operands[i]);
@@ -157,16 +157,16 @@ static void compute_in_place_of(const producer *p, ir_stmt *load)
     IR_EACH (loop, p->nest.loops) {
         ir_expr *lower = ir_cast(IR_I64, loop->lower);
         bind_counter(&renamed, loop->var,
-                     loop == last_of(p->nest.loops) ? ir_add(lower, number_of_element(p, load)) : lower);
+                     loop == ir_last(p->nest.loops) ? ir_add(lower, number_of_element(p, load)) : lower);
     }
     IR_EACH (entry, ir_assigned_vars(p->nest.body).entries) {
         ir_expr *var = entry.key;
-        ir_put(module, &renamed, var, ir_var(module, var->type, var->name));
+        ir_put(module, &renamed, var, ir_fresh(var));
     }
     ir_list body = {0};
     ir_clone(&body, ir_slice(p->nest.body, 0, p->nest.body.count - 1), &renamed);
     ir_assign(&body, load->var, ir_substitute(p->store->value, &renamed));
-    *load = (ir_stmt){.module = module, .kind = IR_BLOCK, .body = body};
+    ir_become_block(load, body);
 }
 
 static void inline_producer(const producer *p)

@@ -16,7 +16,7 @@ static ending ending_of(ir_list body)
     ending e = {0};
     for (;; body = e.inner->body, e.test = e.inner) {
         ir_extend(&e.prefix, ir_slice(body, 0, body.count - 1));
-        e.inner = last_of(body);
+        e.inner = ir_last(body);
         if (!e.inner || e.inner->kind != IR_IF || e.inner->otherwise.count)
             return e;
     }
@@ -98,8 +98,8 @@ bool would_exchange(restructurer *r, const ir_stmt *loop, ir_list body)
 
 static void note_exchange(restructurer *r, ir_stmt *outer, ir_stmt *inner)
 {
-    note_change(inner, ir_format(r->module, "moved outside %s", name_of_loop(outer)));
-    note_change(outer, ir_format(r->module, "moved inside %s", name_of_loop(inner)));
+    ir_note_change(inner, ir_format(r->module, "moved outside %s", name_of_loop(outer)));
+    ir_note_change(outer, ir_format(r->module, "moved inside %s", name_of_loop(inner)));
 }
 
 /* Makes the diagonal bound the outer loop's. It rests on that loop running at all, so this returns the list,
@@ -159,11 +159,10 @@ bool exchange_triangle(restructurer *r, ir_stmt *outer, ir_list *out)
     ir_stmt *both[] = {outer, inner};
     for (int k = 0; k < 2; k++)
         both[k]->mark = both[k]->mark == IR_MARK_INDEPENDENT ? IR_MARK_PARALLEL : both[k]->mark;
-    ir_map diagonal = {0};
-    ir_put(r->module, &diagonal, i, j);
+
     inner->upper = outer->upper;
     inner->body = (ir_list){0};
-    ir_clone(&inner->body, b, &diagonal);
+    ir_clone(&inner->body, b, ir_replacing(i, j));
     outer->lower = ir_plus(j, 1 - past);
     outer->body = a;
     ir_append(&inner->body, outer);

@@ -16,11 +16,11 @@ static bool reduces(const restructurer *r, const ir_stmt *loop)
 
 static void classify(const restructurer *r, perfect_nest *n)
 {
-    if (!ir_contains(n->body, IR_FOR) && !ir_contains(n->body, IR_LOOP))
+    if (!ir_has_loops(n->body))
         return;
     n->kind = NEST_PRODUCT;
     IR_EACH (loop, n->loops)
-        if (is_product(r, loop, last_of(n->loops)))
+        if (is_product(r, loop, ir_last(n->loops)))
             return;
     IR_EACH (stmt, n->body)
         if (!n->row && reduces(r, stmt) && facts_of(r, stmt)->reductions.count)
@@ -82,7 +82,7 @@ static bool walks_along_memory(const ir_stmt *row, const ir_stmt *around)
 static bool is_like_row(const restructurer *r, const perfect_nest *rows, const ir_stmt *pass,
                         const ir_stmt *other_around, const ir_map *counters)
 {
-    return walks_along_memory(rows->row, last_of(rows->loops)) == walks_along_memory(pass, other_around) &&
+    return walks_along_memory(rows->row, ir_last(rows->loops)) == walks_along_memory(pass, other_around) &&
            have_same_bounds(r, rows->row, pass, counters);
 }
 
@@ -93,7 +93,7 @@ static bool may_become_pass(const restructurer *r, const perfect_nest *rows, con
     if (rows->kind != NEST_ROWS || light->kind != NEST_LIGHT || light->loops.count != depth + 1)
         return false;
     ir_map counters = counters_between(light, rows);
-    ir_stmt *pass = last_of(light->loops), *around = light->loops.items[depth - 1];
+    ir_stmt *pass = ir_last(light->loops), *around = light->loops.items[depth - 1];
     ir_expr *length = axis_of(pass).count, *count = ir_like(length, 1);
     IR_EACH (loop, rows->loops)
         count = ir_mul(count, axis_of(loop).count);
@@ -106,15 +106,15 @@ bool have_like_rows(const restructurer *r, const perfect_nest *a, const perfect_
 {
     ir_map counters = counters_between(b, a);
     return a->kind == NEST_ROWS && b->kind == NEST_ROWS && !a->reduces && !b->reduces &&
-           !are_copies(a->loops.items[0], b->loops.items[0]) &&
-           is_like_row(r, a, b->row, last_of(b->loops), &counters);
+           !ir_are_copies(a->loops.items[0], b->loops.items[0]) &&
+           is_like_row(r, a, b->row, ir_last(b->loops), &counters);
 }
 
 static bool kinds_agree(const restructurer *r, const perfect_nest *a, const perfect_nest *b)
 {
     bool are_light = a->kind == NEST_LIGHT && b->kind == NEST_LIGHT;
     /* Distribution may have parted them, and had its reasons. */
-    bool were_one = are_copies(a->loops.items[0], b->loops.items[0]);
+    bool were_one = ir_are_copies(a->loops.items[0], b->loops.items[0]);
     if ((a->reduces || b->reduces) && (!are_light || were_one))
         return false;
     if (a->loops.count != b->loops.count)
@@ -152,7 +152,7 @@ static ir_map counters_with_rows(const perfect_nest *from, const perfect_nest *t
 
 bool share_data(const perfect_nest *a, const perfect_nest *b)
 {
-    bool may_be_siblings = !are_copies(a->loops.items[0], b->loops.items[0]) &&
+    bool may_be_siblings = !ir_are_copies(a->loops.items[0], b->loops.items[0]) &&
                            (a->kind == b->kind || a->loops.count != b->loops.count);
     ir_map counters = counters_with_rows(b, a);
     ir_list others = ir_flatten(b->body);

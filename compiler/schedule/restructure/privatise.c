@@ -26,14 +26,11 @@ static bool find_owners(rehearsal *r, ir_list list, ir_list *owners)
 
 static void give_own_array(ir_stmt *loop, ir_stmt *declaration)
 {
-    ir_array *own = IR_NEW(loop->module, ir_array);
-    *own = *declaration->array;
-    ir_map replacement = {0};
-    ir_put(loop->module, &replacement, declaration->array, own);
+    ir_map own = {0};
     ir_list body = {0};
-    ir_clone(&body, ir_only(declaration), NULL);
+    ir_clone_apart(&body, ir_only(declaration), &own);
+    ir_rewrite(loop->body, &own);
     ir_extend(&body, loop->body);
-    ir_rewrite(body, &replacement);
     loop->body = body;
 }
 
@@ -76,7 +73,7 @@ bool drop_unread_arrays(ir_list body, const ir_map *spent)
         if (!stmt->array || (stmt->array->space != IR_PRIVATE && !ir_get(spent, stmt->array)) ||
             ir_get(&read, stmt->array))
             continue;
-        *stmt = (ir_stmt){.module = stmt->module, .kind = IR_BLOCK};
+        ir_become_block(stmt, (ir_list){0});
         changed = true;
     }
     return changed;
@@ -158,7 +155,7 @@ static void replace_argument(restructurer *r, ir_stmt *loop, const temporary *t)
     pin(r->known, t->bytes.end);
     ir_list body = {0};
     ir_array *own = declare_temporary(&body, argument->name, ir_sub(t->bytes.end, begin), ir_bytes(t->type));
-    last_of(body)->at = loop->at;
+    ir_last(body)->at = loop->at;
     ir_extend(&body, loop->body);
     IR_EACH (stmt, t->accesses) {
         stmt->array = own;
@@ -172,7 +169,7 @@ static void replace_argument(restructurer *r, ir_stmt *loop, const temporary *t)
     ir_load(copy, value, own, ir_sub(place, begin))->at = loop->at;
     ir_store(copy, argument, place, value)->at = loop->at;
     loop->body = body;
-    note_change(loop, ir_format(r->module, "each iteration has its own '%s'", argument->name));
+    ir_note_change(loop, ir_format(r->module, "each iteration has its own '%s'", argument->name));
 }
 
 bool privatise_arguments(restructurer *r, ir_stmt *loop, ir_list *out)

@@ -37,7 +37,7 @@ static bool offer_list(restructurer *r, ir_list *list)
     bool changed = false;
     IR_EACH (stmt, *list) {
         int depth = r->around.count;
-        if (stmt->kind == IR_FOR || stmt->kind == IR_LOOP)
+        if (ir_is_loop(stmt))
             ir_append(&r->around, stmt);
         bool is_stale = offer_list(r, &stmt->body);
         is_stale |= offer_list(r, &stmt->otherwise);

@@ -17,12 +17,6 @@ typedef struct restructure_options {
 /* Returns the facts of the result. */
 task_facts restructure(normal_task *task, precondition *known, const restructure_options *options);
 
-/* Whether they stem from one loop of the source. */
-bool are_copies(const ir_stmt *a, const ir_stmt *b);
-
-/* Adds to its history, and returns the new entry. */
-ir_history *note_change(ir_stmt *loop, const char *words);
-
 /* Steps that need no analysis */
 
 /* Drops the tests around loops that the arguments decide, and restores the normal form. */

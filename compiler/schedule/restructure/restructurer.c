@@ -1,17 +1,9 @@
 #include "compiler/schedule/restructure/restructurer.h"
 
-#include <string.h>
-
 enum {
     NARROWEST_AXIS = 16,
     FREE_SCRATCH_BYTES = 16 << 20
 };
-
-bool are_copies(const ir_stmt *a, const ir_stmt *b)
-{
-    return a->at.line == b->at.line && a->at.member == b->at.member &&
-           !strcmp(a->at.file ?: "", b->at.file ?: "") && !strcmp(a->text ?: "", b->text ?: "");
-}
 
 const loop_facts *facts_of(const restructurer *r, const ir_stmt *loop)
 {
@@ -34,7 +26,7 @@ bool is_wide(const restructurer *r, const ir_stmt *stmt)
 {
     if (!is_plainly_parallel(r, stmt))
         return false;
-    ir_expr *trips = ir_sub(ir_cast(IR_I64, stmt->upper), ir_cast(IR_I64, stmt->lower));
+    ir_expr *trips = ir_trips(stmt);
     return ir_contains(stmt->body, IR_FOR) ||
            guess(r->known, ir_le(ir_like(trips, NARROWEST_AXIS), trips), true);
 }
@@ -57,11 +49,6 @@ bool can_join_nest(const restructurer *r)
         is_inside |= is_plainly_parallel(r, loop);
     }
     return true;
-}
-
-ir_stmt *last_of(ir_list list)
-{
-    return list.count ? list.items[list.count - 1] : NULL;
 }
 
 ir_expr *differs(const restructurer *r, const ir_stmt *loop)
@@ -143,19 +130,11 @@ void declare_apart(restructurer *r, ir_list list)
 
 ir_stmt *copy_loop(ir_list *out, const ir_stmt *loop)
 {
-    ir_module *module = loop->module;
     ir_stmt original = *loop;
     ir_list whole = ir_only(&original);
-    ir_map fresh = {0};
-    IR_EACH_NESTED (stmt, whole) {
-        if (stmt->kind == IR_FOR)
-            ir_put(module, &fresh, stmt->var, ir_var(module, stmt->var->type, stmt->var->name));
-        if (stmt->kind == IR_DECLARE)
-            ir_put(module, &fresh, stmt->array,
-                   memcpy(IR_NEW(module, ir_array), stmt->array, sizeof(ir_array)));
-    }
-    ir_clone(out, whole, &fresh);
-    return last_of(*out);
+    ir_map fresh = ir_fresh_counters(whole);
+    ir_clone_apart(out, whole, &fresh);
+    return ir_last(*out);
 }
 
 ir_array *declare_temporary(ir_list *out, const char *name, ir_expr *bytes, int align)
@@ -188,21 +167,13 @@ bool can_afford(restructurer *r, ir_expr *bytes, int percent)
     return holds(r->known, ir_le(total, ir_binary(IR_FMAX, share, ir_like(total, FREE_SCRATCH_BYTES))));
 }
 
-ir_history *note_change(ir_stmt *loop, const char *words)
-{
-    ir_history *latest = IR_NEW(loop->module, ir_history);
-    *latest = (ir_history){.earlier = loop->history, .words = words};
-    loop->history = latest;
-    return latest;
-}
-
 void absorb(ir_stmt *host, ir_stmt *loop, const char *verb)
 {
     host->mark = loop->mark > host->mark ? loop->mark : host->mark;
     if (!loop->at.file)
         return;
-    note_change(loop, ir_format(loop->module, "%s the loop of line %d", verb, host->at.line));
-    note_change(host, ir_format(loop->module, "%s the loop of line %d", verb, loop->at.line))->absorbed =
+    ir_note_change(loop, ir_format(loop->module, "%s the loop of line %d", verb, host->at.line));
+    ir_note_change(host, ir_format(loop->module, "%s the loop of line %d", verb, loop->at.line))->absorbed =
         loop;
 }
 

@@ -42,7 +42,6 @@ bool is_wide(const restructurer *r, const ir_stmt *stmt);
 bool is_inside_parallel(const restructurer *r);
 /* Whether a parallel loop here would join each of those. */
 bool can_join_nest(const restructurer *r);
-ir_stmt *last_of(ir_list list);
 /* The conditions, for may_meet, that a counter differs at the two points; and is less at the first. */
 ir_expr *differs(const restructurer *r, const ir_stmt *loop);
 ir_expr *advances(const restructurer *r, const ir_stmt *loop);

@@ -18,10 +18,10 @@ static bool is_test_for_empty(const ir_stmt *branch)
 static bool chooses_between_copies(const ir_stmt *branch)
 {
     IR_EACH_NESTED (first, branch->body) {
-        if (first->kind != IR_FOR && first->kind != IR_LOOP)
+        if (!ir_is_loop(first))
             continue;
         IR_EACH_NESTED (second, branch->otherwise)
-            if ((second->kind == IR_FOR || second->kind == IR_LOOP) && are_copies(first, second))
+            if (ir_is_loop(second) && ir_are_copies(first, second))
                 return true;
         return false;
     }

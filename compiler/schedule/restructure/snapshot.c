@@ -26,20 +26,20 @@ static void take_snapshot(restructurer *r, ir_stmt *loop, ir_stmt *load, ir_list
     ir_expr *count = ir_div(ir_max(ir_sub(bytes.end, bytes.begin), ir_i64(r->module, 0)),
                             ir_i64(r->module, ir_bytes(type)));
     ir_array *copy = declare_temporary(out, load->array->name, element_offset(count, type), 16);
-    last_of(*out)->at = loop->at;
+    ir_last(*out)->at = loop->at;
     ir_stmt *each = ir_for(out, ir_var(r->module, IR_I64, "element"), ir_like(count, 0), count);
     each->mark = IR_MARK_PARALLEL;
     ir_expr *value = ir_var(r->module, type, load->array->name), *place = element_offset(each->var, type);
     ir_load(&each->body, value, load->array, ir_add(bytes.begin, place))->at = load->at;
     ir_store(&each->body, copy, place, value)->at = load->at;
-    note_change(loop, ir_format(r->module, "reads a copy of '%s'", load->array->name));
+    ir_note_change(loop, ir_format(r->module, "reads a copy of '%s'", load->array->name));
     load->array = copy;
     load->offset = ir_sub(load->offset, bytes.begin);
 }
 
 bool read_from_snapshots(restructurer *r, ir_stmt *loop, ir_list *out)
 {
-    ir_stmt *inner = last_of(loop->body);
+    ir_stmt *inner = ir_last(loop->body);
     if (!facts_of(r, loop)->is_blocked_by_memory || r->around.count || !is_plainly_parallel(r, inner) ||
         !is_product(r, loop, inner))
         return false;

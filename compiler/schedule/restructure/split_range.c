@@ -25,10 +25,8 @@ static void split_at(ir_stmt *loop, ir_expr *pivot, ir_list *out)
     if (loop->lower != pivot)
         copy_loop(out, loop)->upper = ir_min(loop->upper, pivot);
     const ir_stmt *middle = copy_loop(&(ir_list){0}, loop);
-    ir_map counter = {0};
-    ir_put(loop->module, &counter, middle->var, pivot);
     ir_clone(&ir_if(out, ir_and(ir_le(loop->lower, pivot), ir_lt(pivot, loop->upper)))->body, middle->body,
-             &counter);
+             ir_replacing(middle->var, pivot));
     copy_loop(out, loop)->lower =
         loop->lower == pivot ? ir_plus(pivot, 1) : ir_max(loop->lower, ir_plus(pivot, 1));
 }
@@ -42,8 +40,8 @@ bool split_range(restructurer *r, ir_stmt *loop, ir_list *out)
         if (outer->kind != IR_FOR || outer->var->type != loop->var->type ||
             !is_read_by_all(loop, outer->var) || !is_parallel_beside(r, loop, outer->var))
             continue;
-        note_change(loop,
-                    ir_format(r->module, "split where its counter meets that of %s", name_of_loop(outer)));
+        ir_note_change(loop,
+                       ir_format(r->module, "split where its counter meets that of %s", name_of_loop(outer)));
         split_at(loop, outer->var, out);
         return true;
     }

@@ -26,8 +26,8 @@ bool straighten_band(restructurer *r, ir_stmt *loop, ir_list *out)
     ir_expr *width = most_trips(r->model, loop);
     if (!width || !holds(r->known, ir_le(width, ir_like(width, INT32_MAX))))
         return false;
-    ir_expr *place = ir_var(r->module, loop->var->type, loop->var->name);
-    ir_expr *trips = ir_sub(ir_cast(IR_I64, loop->upper), ir_cast(IR_I64, loop->lower));
+    ir_expr *place = ir_fresh(loop->var);
+    ir_expr *trips = ir_trips(loop);
     ir_list body = {0}, *inside = &ir_if(&body, ir_lt(ir_cast(IR_I64, place), trips))->body;
     ir_assign(inside, loop->var, ir_add(loop->lower, place));
     ir_extend(inside, loop->body);
@@ -35,7 +35,7 @@ bool straighten_band(restructurer *r, ir_stmt *loop, ir_list *out)
     loop->lower = ir_like(place, 0);
     loop->upper = ir_cast(place->type, width);
     loop->body = body;
-    note_change(loop, "counted from its start");
+    ir_note_change(loop, "counted from its start");
     ir_append(out, loop);
     return true;
 }

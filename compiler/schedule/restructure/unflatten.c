@@ -72,7 +72,8 @@ static void reshape(ir_stmt *flat, ir_list shape)
     ir_clone(inside, original.body, &counter);
     *flat = *outer.items[0];
     flat->history = original.history;
-    note_change(flat, ir_format(module, "took the shape of the loops at line %d", shape.items[0]->at.line));
+    ir_note_change(flat,
+                   ir_format(module, "took the shape of the loops at line %d", shape.items[0]->at.line));
 }
 
 static bool may_take_shape(const perfect_nest *flat, const perfect_nest *other)

@@ -66,13 +66,8 @@ static bool unroll_within(ir_list *list, const ir_map *irregular)
             continue;
         }
         for (int64_t value = stmt->lower->value.i; value < stmt->upper->value.i; value++) {
-            ir_map counter = {0};
+            ir_map counter = ir_fresh_counters(stmt->body);
             ir_list copy = {0};
-            /* Loops that stay need counters of their own. */
-            IR_EACH_NESTED (inner, stmt->body)
-                if (inner->kind == IR_FOR)
-                    ir_put(stmt->module, &counter, inner->var,
-                           ir_var(stmt->module, inner->var->type, inner->var->name));
             ir_put(stmt->module, &counter, stmt->var, ir_like(stmt->var, value));
             ir_clone(&copy, stmt->body, &counter);
             unroll_within(&copy, irregular);

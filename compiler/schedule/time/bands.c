@@ -132,12 +132,11 @@ static void emit_band(bands *b, ir_list *list)
     corner[0] = for_each_corner(&list, b->begin, ir_add(b->end, wedge), b->tile[0]);
 
     ir_stmt *each = ir_for(list, ir_var(wedge->module, IR_I64, "period"), ir_like(wedge, 0), b->periods);
-    ir_map now = {0};
-    ir_put(wedge->module, &now, t->time, ir_let(&each->body, "now", time_after(t, each->var)));
+    ir_map *now = ir_replacing(t->time, ir_let(&each->body, "now", time_after(t, each->var)));
     for (int dim = 0; dim < t->rank; dim++)
         lag[dim] = ir_times(each->var, b->lag[dim]);
     for (int i = 0; i < t->sweeps.count; i++) {
-        ir_rewrite(t->sweeps.items[i]->nest.body, &now);
+        ir_rewrite(t->sweeps.items[i]->nest.body, now);
         join_planes(t, t->sweeps.items[i]->nest.body);
         emit_sweep(b, &each->body, t->sweeps.items[i], corner, lag);
         for (int dim = 0; dim < t->rank; dim++)

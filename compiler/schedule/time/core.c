@@ -4,7 +4,7 @@
 #include "compiler/schedule/gpu/team.h"
 
 enum {
-    SHUFFLING_ITEMS = 32,
+
     EXCHANGING_ITEMS = 64,
     ROWS_IN_FLIGHT = 4,
     LEAST_ROWS = 32,
@@ -149,13 +149,13 @@ bool launch_core(pass_plan *p, ir_list *host)
 {
     time_loop *t = p->time_loop;
     scheduler *s = t->scheduler;
-    bool shuffles = s->target->subgroup_size == SHUFFLING_ITEMS;
+    bool shuffles = s->target->subgroup_size == IR_SUBGROUP_ITEMS;
     core c = {.plan = p,
               .host = host,
               .time_loop = t,
               .scheduler = s,
               .lanes = lanes_of_core(t),
-              .items = shuffles ? SHUFFLING_ITEMS : EXCHANGING_ITEMS,
+              .items = shuffles ? IR_SUBGROUP_ITEMS : EXCHANGING_ITEMS,
               .last = t->rank - 1,
               .has_rows = t->rank > 1,
               .shuffles = shuffles,

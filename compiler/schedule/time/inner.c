@@ -41,7 +41,7 @@ static bool jam_sweep(core *c, const stencil *sweep, ir_map *written_so_far)
                          ir_plus(c->at[dim], dim == c->last ? lane : 0));
     }
     ir_list code = {0};
-    if (!jam(&in, &code, sweep->nest.body, points, c->lanes) || has_loops(code))
+    if (!jam(&in, &code, sweep->nest.body, points, c->lanes) || ir_has_loops(code))
         return false;
     ir_map written = ir_written_arrays(code);
     IR_EACH_NESTED (stmt, code) {

@@ -95,7 +95,7 @@ static void absorb_tests(time_loop *t, stencil *sweep)
 {
     ir_list *body = &sweep->nest.body;
     while (body->count) {
-        ir_stmt *last = body->items[body->count - 1];
+        ir_stmt *last = ir_last(*body);
         if (last->kind != IR_IF || last->otherwise.count ||
             ir_contains(ir_slice(*body, 0, body->count - 1), IR_STORE))
             return;
@@ -248,8 +248,7 @@ static bool add_sweep(walk *w, ir_stmt *loop)
 
 static bool add_load(walk *w, const ir_stmt *load)
 {
-    ir_expr *value = ir_var(load->module, load->var->type, load->var->name),
-            *offset = value_now(w, load->offset);
+    ir_expr *value = ir_fresh(load->var), *offset = value_now(w, load->offset);
     bool is_steady = ir_is_steady_load(load, &w->written);
     ir_load(is_steady ? &w->loads : &w->accesses, value, load->array, offset);
     if (!is_steady)

@@ -6,7 +6,7 @@
 /* The last of `list`, and what leads up to it. Nothing if it needs a load from before another store. */
 static ir_list slice_for_store(ir_list list, const ir_map *written)
 {
-    ir_list backwards = ir_only(list.items[list.count - 1]), slice = {0};
+    ir_list backwards = ir_only(ir_last(list)), slice = {0};
     bool has_passed_store = false;
     for (int i = list.count - 2; i >= 0; i--) {
         ir_stmt *stmt = list.items[i];

@@ -1,7 +1,6 @@
 /* Decides whether a loop is tiled in time, and joins the tiles to what is left of it. */
 #include "compiler/analysis/polynomial.h"
 #include "compiler/schedule/cpu/interior.h"
-#include "compiler/schedule/restructure/restructure.h"
 #include "compiler/schedule/time/loop.h"
 
 enum {
@@ -145,5 +144,5 @@ void tile_time(scheduler *s, ir_stmt *loop, ir_list *host)
     ir_assign(&tiles, rest, ir_add(loop->lower, ir_cast(rest->type, ir_times(periods, t.period))));
     ir_extend(only_if(host, t.applies), tiles);
     loop->lower = rest;
-    note_change(loop, ir_format(s->module, "tiled in time, %s", how));
+    ir_note_change(loop, ir_format(s->module, "tiled in time, %s", how));
 }

@@ -38,11 +38,6 @@ static ir_expr *as_if_stored(core *c, ir_expr *value, const ir_map *loaded)
     return ir_add(value, ir_get(&c->zeros, ir_like(value, 0)));
 }
 
-static void become_assignment(ir_stmt *stmt, ir_expr *var, ir_expr *value)
-{
-    *stmt = *ir_assign(&(ir_list){0}, var, value);
-}
-
 static int lag_of(const core *c, ir_list code)
 {
     int lag = 0, rows, columns;
@@ -69,9 +64,7 @@ static void add_sweep(core *c, ir_list points, ir_expr *time)
         ir_assign(
             &own.code, c->at[0],
             ir_min(ir_max(ir_plus(c->loaded_row, -lag), c->inner.lower[0]), ir_plus(c->inner.upper[0], -1)));
-    ir_map now = {0};
-    ir_put(time->module, &now, c->time_loop->time, time);
-    ir_clone(&own.code, points, &now);
+    ir_clone(&own.code, points, ir_replacing(c->time_loop->time, time));
     IR_EACH (entry, ir_written_arrays(points).entries)
         open_window(c, &own, role_of(c->plan, entry.key), lag);
     ir_map loaded = {0};
@@ -83,7 +76,8 @@ static void add_sweep(core *c, ir_list points, ir_expr *time)
         ir_expr *cell = cell_of(c, w, lag - rows - w->lag, columns);
         if (stmt->var)
             ir_insert(time->module, &loaded, stmt->var);
-        become_assignment(stmt, stmt->var ?: cell, stmt->var ? cell : as_if_stored(c, stmt->value, &loaded));
+        ir_become_assignment(stmt, stmt->var ?: cell,
+                             stmt->var ? cell : as_if_stored(c, stmt->value, &loaded));
     }
     ir_map multiples = alignment_of_columns(c);
     widen_accesses(c->scheduler, &own.code, &multiples);
