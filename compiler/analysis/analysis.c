@@ -30,10 +30,26 @@ task_facts analyse(const normal_task *task, precondition *known, bool strict_mat
     return a.model.facts;
 }
 
+array_facts *array_facts_of(const task_facts *facts, const ir_array *array)
+{
+    return ir_get(&facts->arrays, array);
+}
+
+const loop_facts *parallel_facts(const task_facts *facts, const ir_stmt *stmt)
+{
+    const loop_facts *own = ir_get(&facts->loops, stmt);
+    return own && own->is_parallel ? own : NULL;
+}
+
+bool may_fail(const task_facts *facts, const ir_stmt *stmt)
+{
+    return ir_get(&facts->unproven, stmt) || ir_get(&facts->divisions, stmt);
+}
+
 bool are_assumptions_true(const normal_task *task, const task_facts *facts, precondition *known)
 {
     IR_EACH (pair, task->assumed_apart)
-        if (arrays_collide(known, ir_get(&facts->arrays, pair.a), ir_get(&facts->arrays, pair.b)))
+        if (arrays_collide(known, array_facts_of(facts, pair.a), array_facts_of(facts, pair.b)))
             return false;
     return true;
 }

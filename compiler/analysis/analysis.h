@@ -51,6 +51,13 @@ typedef struct task_facts {
     ir_map entries;   /* a load from a table's entries, proven in bounds, to its value if that is known */
 } task_facts;
 
+/* NULL for an array that was made after the analysis. */
+array_facts *array_facts_of(const task_facts *facts, const ir_array *array);
+/* NULL unless it is a parallel loop. Takes NULL. */
+const loop_facts *parallel_facts(const task_facts *facts, const ir_stmt *stmt);
+/* Whether the statement itself has an access or a division that isn't proven safe. */
+bool may_fail(const task_facts *facts, const ir_stmt *stmt);
+
 typedef struct model model;
 /* May ask the questions of order.h, for as long as it runs. */
 typedef void inquiry(model *m, const task_facts *facts, void *context);

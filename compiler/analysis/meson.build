@@ -6,6 +6,7 @@ jit_sources += files(
   'dependence.c',
   'holdings.c',
   'isl_to_ir.c',
+  'merge.c',
   'model.c',
   'order.c',
   'overwrite.c',

@@ -150,12 +150,31 @@ void poly_divide(polynomial dividend, polynomial divisor, polynomial *quotient, 
     }
 }
 
+ir_expr *poly_divide_exactly(ir_expr *dividend, ir_expr *divisor)
+{
+    polynomial quotient, remainder;
+    poly_divide(poly_of(dividend), poly_of(divisor), &quotient, &remainder);
+    return remainder.terms.count ? NULL : poly_expr(quotient);
+}
+
 ir_expr *poly_stride(ir_expr *offset, ir_expr *counter)
 {
     polynomial stride, rest;
     poly_divide(poly_of(offset), poly_of(ir_cast(IR_I64, counter)), &stride, &rest);
     ir_expr *result = poly_expr(stride);
     return ir_uses(result, counter) || ir_uses(poly_expr(rest), counter) ? NULL : result;
+}
+
+ir_expr *poly_fixed_stride(ir_expr *offset, ir_expr *counter)
+{
+    ir_expr *stride = poly_stride(offset, counter);
+    return stride && stride->op == IR_CONST ? stride : NULL;
+}
+
+bool poly_has_stride(ir_expr *offset, ir_expr *counter, int64_t stride)
+{
+    ir_expr *found = poly_stride(offset, counter);
+    return found && ir_equals(found, stride);
 }
 
 void poly_accumulate(ir_map *sums, ir_expr *key, ir_expr *more)

@@ -29,9 +29,14 @@ ir_expr *poly_simplify(ir_expr *a);
 
 /* dividend = quotient * divisor + remainder, with as much as goes exactly in the quotient. */
 void poly_divide(polynomial dividend, polynomial divisor, polynomial *quotient, polynomial *remainder);
+/* NULL if there is a remainder. */
+ir_expr *poly_divide_exactly(ir_expr *dividend, ir_expr *divisor);
 
 /* How much `offset` grows when the integer variable `counter` grows by one; NULL if that varies with it. */
 ir_expr *poly_stride(ir_expr *offset, ir_expr *counter);
+/* Likewise, but NULL unless that is a constant. */
+ir_expr *poly_fixed_stride(ir_expr *offset, ir_expr *counter);
+bool poly_has_stride(ir_expr *offset, ir_expr *counter, int64_t stride);
 
 /* Maps each product of unknown leaves in `a` to the known stride that it has there. Returns the known rest.
  */

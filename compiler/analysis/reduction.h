@@ -26,9 +26,15 @@ typedef IR_VECTOR(reduction) reductions;
 ir_expr *find_reductions(ir_list body, ir_exprs vars, const ir_map *risky, reductions *found);
 
 bool has_followers(reductions all);
+/* merge.c */
+
 /* Whether x should replace `best`. */
 ir_expr *improves(const reduction *r, ir_expr *x, ir_expr *best);
 /* Combines two partial results of a REDUCE_OPERATOR or a REDUCE_BEST. */
 ir_expr *merge_values(const reduction *r, ir_expr *a, ir_expr *b);
+/* The partial result of no iterations. `initial` is the variable's value before the loop. */
+ir_expr *neutral_value(const reduction *r, ir_expr *initial);
+/* Combines two partial results that started from that. For any kind but followers. */
+ir_expr *merge_results(const reduction *r, ir_expr *initial, ir_expr *a, ir_expr *b);
 
 #endif

@@ -8,21 +8,13 @@ static row_layout layout_of(const model *m, const row_table *table)
     return (row_layout)pin(m->world.known, table->layout)->value.i;
 }
 
-static bool divide_exactly(ir_expr *a, int64_t divisor, ir_expr **quotient, ir_expr **remainder)
-{
-    polynomial whole, rest;
-    poly_divide(poly_of(a), poly_of(ir_like(a, divisor)), &whole, &rest);
-    *quotient = poly_expr(whole);
-    *remainder = poly_expr(rest);
-    return rest.terms.count == 0;
-}
-
 ir_expr *entry_value(const model *m, const ir_stmt *load)
 {
     IR_EACH (table, m->task->tables.all) {
-        ir_expr *number, *rest;
-        if (load->array != table.entries || layout_of(m, &table) == ROWS_SCATTERED ||
-            !divide_exactly(load->offset, table.stride, &number, &rest))
+        if (load->array != table.entries || layout_of(m, &table) == ROWS_SCATTERED)
+            continue;
+        ir_expr *number = poly_divide_exactly(load->offset, ir_like(load->offset, table.stride));
+        if (!number)
             continue;
         return layout_of(m, &table) == ROWS_IN_PLACE ? ir_mul(number, table.pitch)
                                                      : ir_times(number, GATHERED_SPACING);
@@ -35,15 +27,17 @@ void split_row_offset(ir_expr *offset, ir_expr **number, ir_expr **place)
     int64_t constant = poly_constant(poly_of(offset));
     int64_t near =
         (int64_t)(((uint64_t)constant + GATHERED_SPACING / 2) % GATHERED_SPACING) - GATHERED_SPACING / 2;
-    divide_exactly(ir_plus(offset, -near), GATHERED_SPACING, number, place);
-    *place = ir_plus(*place, near);
+    polynomial whole, rest;
+    poly_divide(poly_of(ir_plus(offset, -near)), poly_of(ir_like(offset, GATHERED_SPACING)), &whole, &rest);
+    *number = poly_expr(whole);
+    *place = ir_plus(poly_expr(rest), near);
 }
 
 static bool stays_in_row(const model *m, const row_table *table, const model_access *access)
 {
     ir_expr *number, *place;
     split_row_offset(access->offset, &number, &place);
-    ir_expr *entries_end = ((array_facts *)ir_get(&m->facts.arrays, table->entries))->after;
+    ir_expr *entries_end = array_facts_of(&m->facts, table->entries)->after;
     ir_expr *last = ir_plus(table->after, -ir_bytes(ir_access_type(access->stmt)));
     return layout_of(m, table) == ROWS_ALIKE &&
            scope_is_within(access->scope, ir_times(number, table->stride), ir_like(number, 0),

@@ -20,25 +20,6 @@ bool is_tainted(taint *t, ir_expr *a)
     return answer->value.u;
 }
 
-static ir_expr *computable(ir_expr *a)
-{
-    return a->type == IR_F16 ? ir_cast(IR_F32, a) : a;
-}
-
-ir_expr *improves(const reduction *r, ir_expr *x, ir_expr *best)
-{
-    bool wants_least = r->op == IR_MIN || r->op == IR_FMIN;
-    return ir_binary(r->takes_ties ? IR_LE : IR_LT, computable(wants_least ? x : best),
-                     computable(wants_least ? best : x));
-}
-
-ir_expr *merge_values(const reduction *r, ir_expr *a, ir_expr *b)
-{
-    if (r->kind == REDUCE_BEST)
-        return ir_select(improves(r, b, a), b, a);
-    return ir_cast(a->type, ir_binary(r->op, computable(a), computable(b)));
-}
-
 typedef struct match {
     taint *taint;
     reduction reduction;

@@ -3,7 +3,6 @@
 #include "compiler/driver/fused.h"
 #include "compiler/driver/grid.h"
 #include "compiler/driver/parts.h"
-#include "compiler/driver/rows.h"
 #include "compiler/ir/verify.h"
 #include "compiler/schedule/restructure/restructure.h"
 
@@ -71,7 +70,7 @@ static void check_peeks_are_stable(compiled *c)
     IR_EACH (in, c->task.inputs) {
         if (in.source != INPUT_MEMORY)
             continue;
-        const array_facts *holder = ir_get(&c->facts.arrays, c->task.inputs.items[in.index].array);
+        const array_facts *holder = array_facts_of(&c->facts, c->task.inputs.items[in.index].array);
         span place = {ir_i64(module, in.offset), ir_i64(module, in.offset + ir_bytes(in.value->type))};
         IR_EACH (entry, c->facts.arrays.entries) {
             const array_facts *other = entry.value;
@@ -109,10 +108,7 @@ static void specialise(attempt *a)
 {
     compiled *c = a->compiled;
     *c = (compiled){.task = normalise(link_task(a->request->task, a->module), a->may_assume)};
-    add_row_inputs(&c->task);
-    add_part_inputs(&c->task);
-    add_grid_inputs(&c->task);
-    add_fusion_inputs(a->request->task, &c->task);
+    add_driver_inputs(a->request->task, &c->task);
     learn_inputs(c, a->request);
     if (a->request->task->members.count)
         unite_members(c, a->request->options->strict_math);

@@ -48,13 +48,12 @@ static int slot_of(const freezer *f, const ir_array *array)
 static void add_slot(freezer *f, const ir_array *array, variant_slot slot)
 {
     const array_use *use = ir_get(&f->from->uses, array);
-    const array_facts *facts = ir_get(&f->from->facts.arrays, array);
+    const array_facts *facts = array_facts_of(&f->from->facts, array);
     slot.guarded = ir_get(&f->from->guarded, array);
     slot.carried = array == f->from->task.carry_array;
     slot.accesses = "its accesses";
     if (use && slot.input >= 0) {
-        slot.shared =
-            !use->moves && !slot.guarded && ir_equals(ir_lt(facts->written.begin, facts->written.end), 0);
+        slot.shared = !use->moves && !slot.guarded && is_untouched(facts->written);
         slot.accesses = use->named ? ir_format(f->module, "%s", use->accesses)
                                    : ir_format(f->module, "'%s'", array->name);
     }
@@ -72,7 +71,7 @@ static void add_slots(freezer *f)
                 ir_insert(f->scratch, &used, parameter.array);
     for (int i = 0; i < from->task.inputs.count; i++) {
         const ir_array *array = from->task.inputs.items[i].array;
-        const array_facts *facts = ir_get(&from->facts.arrays, array);
+        const array_facts *facts = array_facts_of(&from->facts, array);
         if (ir_get(&used, array))
             add_slot(f, array,
                      (variant_slot){.input = i,
@@ -93,7 +92,7 @@ static void add_site(freezer *f, guard_site site)
     variant_site copy = {.place = ir_format(f->module, "%s:%d", site.at.file, site.at.line),
                          .bytes = site.bytes};
     if (site.array) {
-        const array_facts *facts = ir_get(&f->from->facts.arrays, site.array);
+        const array_facts *facts = array_facts_of(&f->from->facts, site.array);
         copy.text = ir_format(f->module, "%s", site.text ? site.text : "an access");
         copy.array = ir_format(f->module, "%s", name_at_site(f->from, site));
         copy.before = facts->row_pitch ? NULL : copy_expr(f, facts->before);

@@ -1,7 +1,6 @@
 /* Parts of a loop that run at the same time can't pass variables on. Each starts from a seed instead, and the
  * host merges what they leave, in the order of the iterations. */
 #include "compiler/driver/parts.h"
-#include "compiler/schedule/partials.h"
 
 /* The analysis comes later, so all that might fail counts. */
 static ir_map risky_statements(const ir_stmt *loop)

@@ -146,6 +146,14 @@ ir_function *link_task(const jit_task *task, ir_module *module)
     return units[0].entry;
 }
 
+void add_driver_inputs(const jit_task *task, normal_task *normal)
+{
+    add_row_inputs(normal);
+    add_part_inputs(normal);
+    add_grid_inputs(normal);
+    add_fusion_inputs(task, normal);
+}
+
 static jit_parameter describe_value(ir_expr *var)
 {
     ir_type type = var->type;
@@ -190,10 +198,7 @@ static void load(void *context)
     task->name = source->name;
     task->signature = describe_function(source);
     normal_task normal = normalise(source, false);
-    add_row_inputs(&normal);
-    add_part_inputs(&normal);
-    add_grid_inputs(&normal);
-    add_fusion_inputs(task, &normal);
+    add_driver_inputs(task, &normal);
     task->has_tables = normal.tables.all.count;
     task->inputs = normal.inputs;
     task->has_context = normal.context;

@@ -33,6 +33,8 @@ struct jit_task {
 
 /* Reads the task's units into `module` as one source function. */
 ir_function *link_task(const jit_task *task, ir_module *module);
+/* Appends the inputs that describe its tables, part, grid and fusion. Each compilation has the same. */
+void add_driver_inputs(const jit_task *task, normal_task *normal);
 
 /* The status for a module's failure, whose message goes to `error`. */
 jit_status failure_status(const ir_module *module, ir_failure failure, jit_error *error);

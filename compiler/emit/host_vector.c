@@ -131,7 +131,7 @@ static versions gather(emitter *e, ir_type type, ir_type offsets)
 {
     versions v = {.portable = "$T v = {0};\n" EACH_LANE
                               "if (m[i]) v[i] = *(const __typeof__(v[0]) *)(p + at[i]);\nreturn v;"};
-    if (0 || lane_bytes(type) < 4 || !fits_register(e, offsets))
+    if (lane_bytes(type) < 4 || !fits_register(e, offsets))
         return v;
     char index = size_letter(offsets), size = size_letter(type);
     v.avx512 =

@@ -140,7 +140,7 @@ ir_function *lower_kernel(const ir_function *kernel, const dialect *native)
     *copy = *kernel;
     if (ir_contains(kernel->body, IR_ATOMIC)) {
         ir_list body = {0};
-        ir_clone(&body, kernel->body, &(ir_map){0});
+        ir_clone(&body, kernel->body, NULL);
         copy->body = with_native_atomics(body, kernel, native);
     }
     if (must_hide_loops(kernel, native)) {

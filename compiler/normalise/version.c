@@ -9,7 +9,6 @@ enum {
 };
 
 typedef struct versioner {
-    normaliser *n;
     ir_map sites;
     bool changed;
 } versioner;
@@ -105,7 +104,7 @@ static bool has_selectors(ir_list list)
 
 bool norm_version_loops(normaliser *n)
 {
-    versioner v = {.n = n};
+    versioner v = {0};
     if (has_selectors(n->function->body))
         find_loops(&v, n->function->body);
     if (!v.sites.entries.count)
@@ -144,7 +143,7 @@ static void dispatch_access(void *context, ir_stmt *stmt, ir_list *out)
 
 bool norm_dispatch_accesses(normaliser *n)
 {
-    versioner v = {.n = n};
+    versioner v = {0};
     ir_list all = ir_flatten(n->function->body);
     IR_EACH (stmt, all)
         if (selector_of(stmt))

@@ -50,7 +50,7 @@ static ir_stmt *emit_atomic(ir_list *list, ir_atomic atomic, ir_array *array, ir
 static void merge_by_swapping(scheduler *s, ir_list *list, const bins *b, ir_expr *offset, ir_expr *value)
 {
     ir_type word = ir_bytes(value->type) == 8 ? IR_U64 : IR_U32;
-    const array_facts *facts = ir_get(&s->facts->arrays, b->array);
+    const array_facts *facts = array_facts_of(s->facts, b->array);
     ir_expr *skew = ir_like(offset, 0);
     if (ir_bytes(value->type) < 4)
         skew = ir_let(list, "skew",
@@ -126,13 +126,13 @@ bool are_bins_regular(scheduler *s, ir_list body, const bins *b)
         if (stmt->array == b->array &&
             !ir_equals(poly_is_multiple(s->known, stmt->offset, ir_bytes(b->update.var->type)), 1))
             return false;
-    return !((const array_facts *)ir_get(&s->facts->arrays, b->array))->row_pitch;
+    return !array_facts_of(s->facts, b->array)->row_pitch;
 }
 
 void locate_bins(const scheduler *s, const bins *b, ir_expr **first, ir_expr **count)
 {
     int bytes = ir_bytes(b->update.var->type);
-    span written = ((const array_facts *)ir_get(&s->facts->arrays, b->array))->written;
+    span written = array_facts_of(s->facts, b->array)->written;
     *first = ir_and(ir_plus(written.begin, bytes - 1), ir_like(written.begin, -bytes));
     *count = ir_div(ir_max(ir_sub(written.end, *first), ir_like(*first, 0)), ir_like(*first, bytes));
 }
@@ -141,7 +141,7 @@ bool can_copy_bins(scheduler *s, ir_list body, bins_list all)
 {
     bool can = !s->target->gpu_schedules;
     IR_EACH (b, all) {
-        const array_facts *facts = ir_get(&s->facts->arrays, b.array);
+        const array_facts *facts = array_facts_of(s->facts, b.array);
         span written = facts->written;
         can = can && are_bins_regular(s, body, &b) &&
               guess(s->known,
@@ -153,7 +153,7 @@ bool can_copy_bins(scheduler *s, ir_list body, bins_list all)
 static bool are_few(scheduler *s, bins_list all)
 {
     IR_EACH (b, all) {
-        span written = ((const array_facts *)ir_get(&s->facts->arrays, b.array))->written;
+        span written = array_facts_of(s->facts, b.array)->written;
         if (!guess(s->known, ir_le(ir_sub(written.end, written.begin), ir_i64(s->module, LARGEST_REPLICA)),
                    false))
             return false;

@@ -70,7 +70,7 @@ static bool is_large_enough(scheduler *s, const contraction *c)
     ir_expr *shorter = ir_min(c->sides[ROWS].count, c->sides[COLUMNS].count);
     ir_expr *is_large = ir_and(ir_le(ir_like(shorter, SHORTEST_SIDE), shorter),
                                ir_le(ir_like(shorter, SHALLOWEST), c->depth.count));
-    return guess(s->known, ir_substitute(is_large, &s->typical), true);
+    return guess_typical(s, is_large, true);
 }
 
 static bool choose_rows(scheduler *s, const nest *n, contraction *c, ir_stmt *loop)
@@ -152,9 +152,7 @@ ir_function *launch_tiles(scheduler *s, const contraction *c, ir_list *host, ir_
     for (int i = 0; i < count; i++)
         tiles[i] = c->batch[i];
     for (int side = 0; side < 2; side++)
-        tiles[count++] = (axis){.counter = ir_var(s->module, IR_I64, "tile"),
-                                .lower = ir_i64(s->module, 0),
-                                .count = divide_up(c->sides[side].count, extents[side])};
+        tiles[count++] = axis_of_tiles(&c->sides[side], "tile", extents[side]);
     ir_function *kernel = new_kernel(s, host, count_points(s, tiles, count), group_items);
     locate_group(s, &kernel->body, tiles, count);
     for (int side = 0; side < 2; side++)
@@ -180,8 +178,8 @@ ir_expr *operand_offset(const contraction *c, int side, const ir_stmt *load, ir_
 
 static uint64_t stride_along(const ir_stmt *load, ir_expr *counter)
 {
-    ir_expr *stride = poly_stride(load->offset, counter);
-    if (!stride || stride->op != IR_CONST)
+    ir_expr *stride = poly_fixed_stride(load->offset, counter);
+    if (!stride)
         return UINT64_MAX;
     return stride->value.i < 0 ? -stride->value.u : stride->value.u;
 }
@@ -212,9 +210,9 @@ ir_list epilogue_from(const contraction *c, ir_arrays arrays, ir_expr *point)
 void note_contraction(scheduler *s, const contraction *c, const char *how)
 {
     for (int i = 0; i < c->batch_count; i++)
-        note_axis(s, &c->batch[i], "across tiles");
+        note_loop(s, c->batch[i].loop, "across tiles");
     for (int side = 0; side < 2; side++)
-        note_axis(s, &c->sides[side],
+        note_loop(s, c->sides[side].loop,
                   ir_format(s->module, "%s of %s%s", side == ROWS ? "rows" : "columns", how,
                             c->is_ragged ? ", skipping what no point needs" : ""));
 }

@@ -38,7 +38,7 @@ ir_expr *estimate_walk(scheduler *s, const ir_stmt *loop, ir_expr *points)
     if (is_known(s->known, length))
         return ir_cast(IR_F64, length);
     IR_EACH (stmt, loop->body) {
-        const array_facts *facts = stmt->kind == IR_LOAD ? ir_get(&s->facts->arrays, stmt->array) : NULL;
+        const array_facts *facts = stmt->kind == IR_LOAD ? array_facts_of(s->facts, stmt->array) : NULL;
         if (facts && ir_uses(stmt->offset, loop->var) && is_known(s->known, facts->after))
             return ir_div(ir_cast(IR_F64, ir_div(facts->after, ir_like(length, ir_bytes(stmt->var->type)))),
                           points);

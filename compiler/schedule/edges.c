@@ -38,8 +38,8 @@ static ir_expr *least_of(const edges *in, ir_expr *margin, ir_exprs *margins)
 {
     for (int i = in->loops.count - 1; i >= 0; i--) {
         const ir_stmt *loop = in->loops.items[i];
-        ir_expr *stride = poly_stride(margin, loop->var);
-        if (!stride || stride->op != IR_CONST)
+        ir_expr *stride = poly_fixed_stride(margin, loop->var);
+        if (!stride)
             return NULL;
         if (ir_equals(stride, 0))
             continue;
@@ -78,8 +78,8 @@ static int usual_sign(const edges *in, ir_expr *difference)
         first = ir_uses(difference, entry.key) ? entry.key : first;
     }
     ir_expr *low = first ? least_of(in, difference, &(ir_exprs){0}) : NULL;
-    ir_expr *stride = low ? poly_stride(low, first) : NULL;
-    if (!stride || stride->op != IR_CONST)
+    ir_expr *stride = low ? poly_fixed_stride(low, first) : NULL;
+    if (!stride)
         return 0;
     const axis *a = ir_get(&in->axes, first);
     ir_expr *middle = ir_replace(low, first, ir_add(a->lower, ir_div(a->count, ir_like(first, 2))));
@@ -87,11 +87,10 @@ static int usual_sign(const edges *in, ir_expr *difference)
     /* Without sizes, an edge at a constant is at the start of the axis, and any other is at its end. */
     bool is_at_start = poly_simplify(ir_replace(low, first, ir_like(first, 0)))->op == IR_CONST;
     int likely = is_at_start == (stride->value.i > 0) ? 1 : -1;
-    for (int sign = likely, tries = 0; tries < 2; sign = -sign, tries++) {
-        ir_expr *is_far = ir_substitute(ir_lt(far, ir_times(middle, sign)), &in->scheduler->typical);
-        if (guess(in->scheduler->known, is_far, sign == likely))
+    for (int sign = likely, tries = 0; tries < 2; sign = -sign, tries++)
+        if (guess_typical(in->scheduler, ir_lt(far, ir_times(middle, sign)), sign == likely))
             return sign;
-    }
+
     return 0;
 }
 

@@ -74,3 +74,12 @@ void store_elements(ir_list *list, ir_exprs vars, ir_arrays arrays, ir_expr *ind
     for (int i = 0; i < vars.count; i++)
         ir_store(list, arrays.items[i], element_offset(index, vars.items[i]->type), vars.items[i]);
 }
+
+ir_map assigned_data(ir_list list)
+{
+    ir_map data = {0};
+    IR_EACH_NESTED (stmt, list)
+        if (stmt->var && stmt->kind != IR_FOR)
+            ir_insert(stmt->module, &data, stmt->var);
+    return data;
+}

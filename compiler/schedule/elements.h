@@ -13,6 +13,8 @@ ir_expr *divide_up(ir_expr *a, ir_expr *b);
 int64_t pad_to(int64_t amount, int64_t multiple);
 /* `a` is a positive i64. */
 ir_expr *floor_power_of_two(ir_expr *a);
+/* Like ir_assigned_vars, without the counters of loops. */
+ir_map assigned_data(ir_list list);
 /* Where to append what runs only if the condition is true. */
 ir_list *only_if(ir_list *list, ir_expr *condition);
 /* Appends a loop from 0 to `count` with a new i32 counter. */

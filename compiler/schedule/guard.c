@@ -44,7 +44,7 @@ static ir_expr *limit(scheduler *s, const char *name, ir_expr *value)
 
 static void guard_access(scheduler *s, ir_list *list, const ir_stmt *access)
 {
-    const array_facts *facts = ir_get(&s->facts->arrays, access->array);
+    const array_facts *facts = array_facts_of(s->facts, access->array);
     int bytes = ir_bytes(ir_access_type(access));
     ir_expr *index = narrow_index(access->offset, bytes), *zero = ir_like(access->offset, 0), *is_bad;
     if (index) {

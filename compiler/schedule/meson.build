@@ -1,4 +1,5 @@
 jit_sources += files(
+  'axis.c',
   'bins.c',
   'contraction.c',
   'converge.c',
@@ -16,6 +17,7 @@ jit_sources += files(
   'relay.c',
   'rows.c',
   'schedule.c',
+  'scheduler.c',
   'serial.c',
   'split_barriers.c',
   'split_reduction.c',

@@ -20,10 +20,9 @@ static bool guards_access(const scheduler *s, const ir_stmt *failure)
 
 static bool check_ends(const ir_stmt *loop, ir_stmt *guard, const ir_map *assigned, ir_list *ahead)
 {
-    ir_expr *offset = guard->body.items[0]->value, *stride = poly_stride(offset, loop->var);
+    ir_expr *offset = guard->body.items[0]->value, *stride = poly_fixed_stride(offset, loop->var);
     if (ir_uses_any(guard->condition, assigned) || ir_may_trap(offset) || !ir_equals(loop->step, 1) ||
-        !stride || stride->op != IR_CONST || stride->value.i > longest_stride ||
-        stride->value.i < -longest_stride)
+        !stride || stride->value.i > longest_stride || stride->value.i < -longest_stride)
         return false;
     ir_expr *ends[] = {loop->lower, ir_plus(loop->upper, -1)};
     if (loop->var->type == IR_I64) {
@@ -45,7 +44,7 @@ typedef struct moves {
 /* The load takes a harmless element in place of failing. Only variables see that before the guard does. */
 static void defer(const scheduler *s, ir_stmt *guard, ir_stmt *load, moves *m)
 {
-    const array_facts *facts = ir_get(&s->facts->arrays, load->array);
+    const array_facts *facts = array_facts_of(s->facts, load->array);
     int bytes = ir_bytes(load->var->type);
     ir_expr *index = narrow_index(load->offset, bytes), *place = index ? index : load->offset;
     ir_expr *size = ir_like(load->offset, bytes), *is_at_end = ir_lt(facts->after, size);
@@ -73,7 +72,7 @@ static void defer(const scheduler *s, ir_stmt *guard, ir_stmt *load, moves *m)
 /* Then offset 0 is aligned for it, and so is the element before. */
 static bool has_harmless_element(const scheduler *s, const ir_stmt *load)
 {
-    const array_facts *facts = ir_get(&s->facts->arrays, load->array);
+    const array_facts *facts = array_facts_of(s->facts, load->array);
     return !facts->row_pitch &&
            ir_equals(poly_is_multiple(s->known, load->offset, ir_bytes(load->var->type)), 1);
 }

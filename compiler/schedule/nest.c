@@ -1,17 +1,11 @@
 #include "compiler/schedule/nest.h"
 
-#include "compiler/analysis/polynomial.h"
-
-axis axis_of(ir_stmt *loop)
+ir_map varying_in(const nest *n)
 {
-    ir_expr *lower = ir_cast(IR_I64, loop->lower);
-    return (axis){loop, loop->var, lower,
-                  ir_max(ir_sub(ir_cast(IR_I64, loop->upper), lower), ir_like(lower, 0))};
-}
-
-ir_expr *axis_upper(const axis *a)
-{
-    return ir_add(a->lower, a->count);
+    ir_map varying = ir_assigned_vars(n->body);
+    for (int i = 0; i < n->axis_count; i++)
+        ir_insert(n->axes[i].counter->module, &varying, n->axes[i].counter);
+    return varying;
 }
 
 ir_expr *count_points(scheduler *s, const axis *axes, int count)
@@ -22,38 +16,16 @@ ir_expr *count_points(scheduler *s, const axis *axes, int count)
     return points;
 }
 
-void locate_point(ir_list *list, ir_expr *index, const axis *axes, int count)
-{
-    for (int i = count - 1; i >= 0; i--) {
-        ir_expr *extent = ir_cast(index->type, axes[i].count), *step = i ? ir_rem(index, extent) : index;
-        ir_assign(list, axes[i].counter,
-                  ir_cast(axes[i].counter->type, ir_add(axes[i].lower, ir_cast(IR_I64, step))));
-        if (i)
-            index = ir_let(list, "outer", ir_div(index, extent));
-    }
-}
-
 void locate_group(const scheduler *s, ir_list *list, const axis *axes, int count)
 {
     ir_type index = s->target->max_groups[0] <= UINT32_MAX ? IR_U32 : IR_U64;
     locate_point(list, ir_cast(index, ir_position(s->module, IR_GROUP_ID, 0)), axes, count);
 }
 
-void bind_counter(ir_map *replacements, ir_expr *counter, ir_expr *value)
-{
-    ir_put(counter->module, replacements, counter, ir_cast(counter->type, value));
-    ir_put(counter->module, replacements, ir_cast(IR_I64, counter), value);
-}
-
-void note_axis(scheduler *s, const axis *a, const char *how)
-{
-    ir_put(s->module, &s->program.loop_notes, a->loop, how);
-}
-
 void note_axes(scheduler *s, const nest *n, const char *outer, const char *last)
 {
     for (int i = 0; i < n->axis_count; i++)
-        note_axis(s, &n->axes[i], i < n->axis_count - 1 ? outer : last);
+        note_loop(s, n->axes[i].loop, i < n->axis_count - 1 ? outer : last);
 }
 
 ir_expr *number_of_point(const nest *n)
@@ -91,42 +63,13 @@ static ir_list *list_ending_in_loop(scheduler *s, ir_list *list, const ir_map *w
     return last && last->kind == IR_FOR ? list : NULL;
 }
 
-/* Whether `a` only rises, or only falls, with the counter. */
-static bool is_monotone(ir_expr *a, ir_expr *counter)
-{
-    if (a == counter || !ir_uses(a, counter))
-        return true;
-    bool in_first = ir_uses(a->operands[0], counter);
-    if (!ir_is_signed(a->type) || (a->count == 2 && in_first && ir_uses(a->operands[1], counter)))
-        return false;
-    bool widens = ir_is_widening(a) && ir_is_signed(a->operands[0]->type);
-    bool keeps_order = widens || ir_is_ring_operation(a) || a->op == IR_MIN || a->op == IR_MAX ||
-                       (a->op == IR_DIV && in_first);
-    return keeps_order && is_monotone(a->operands[!in_first], counter);
-}
-
-ir_expr *extreme_over(ir_expr *a, const axis *axes, int count, ir_op op)
-{
-    ir_expr *original = a;
-    for (const axis *x = axes; x < axes + count; x++) {
-        if (!ir_uses(original, x->counter))
-            continue;
-        if (!is_monotone(original, x->counter))
-            return NULL;
-        ir_expr *first = ir_cast(x->counter->type, x->lower),
-                *last = ir_cast(x->counter->type, ir_plus(axis_upper(x), -1));
-        a = ir_binary(op, ir_replace(a, x->counter, first), ir_replace(a, x->counter, last));
-    }
-    return a;
-}
-
 /* A triangle does, but not a narrow band. */
 static bool fills_box(scheduler *s, ir_stmt *loop, ir_stmt *box)
 {
     if (box->lower == loop->lower || box->upper == loop->upper)
         return true;
     ir_expr *is_filled = ir_le(axis_of(box).count, ir_times(axis_of(loop).count, 4));
-    return guess(s->known, ir_substitute(is_filled, &s->typical), false);
+    return guess_typical(s, is_filled, false);
 }
 
 static bool shares_reductions(const nest *n, const loop_facts *inner)
@@ -146,8 +89,8 @@ static bool take_inner_loop(scheduler *s, nest *n, const ir_map *written)
     ir_map assigned = {0};
     ir_list *list = n->axis_count < MAX_AXES ? list_ending_in_loop(s, &n->body, written, &assigned) : NULL;
     ir_stmt *loop = list ? ir_last(*list) : NULL;
-    const loop_facts *facts = loop ? ir_get(&s->facts->loops, loop) : NULL;
-    if (!facts || !facts->is_parallel || !shares_reductions(n, facts))
+    const loop_facts *facts = parallel_facts(s->facts, loop);
+    if (!facts || !shares_reductions(n, facts))
         return false;
     ir_expr *runs = ir_and(ir_le(loop->lower, loop->var), ir_lt(loop->var, loop->upper));
     if (ir_uses_any(runs, &assigned) || ir_may_trap(runs))
@@ -168,8 +111,7 @@ static bool take_inner_loop(scheduler *s, nest *n, const ir_map *written)
     bool is_short = ir_equals(ir_lt(ir_sub(loop->upper, loop->lower), ir_like(loop->var, 16)), 1) &&
                     !ir_has_loops(loop->body);
     if (is_short && !s->target->gpu_schedules && !facts->reductions.count && !facts->bins.count)
-        ir_put(s->module, &s->program.loop_notes, loop,
-               "short, so left whole for the C compiler to vectorise");
+        note_loop(s, loop, "short, so left whole for the C compiler to vectorise");
     bool is_conditional = list != &n->body;
     bool suits_cores = !is_short && (is_box || ir_contains(loop->body, IR_FOR));
     if (!box.lower || !box.upper || (!s->target->gpu_schedules && !suits_cores) ||
@@ -184,30 +126,6 @@ static bool take_inner_loop(scheduler *s, nest *n, const ir_map *written)
 }
 
 /* Ordering the axes */
-
-double traffic(ir_list list, ir_expr *counter)
-{
-    enum {
-        NEAR_BYTES = 16,
-        FAR = 8,
-        TRIPS = 16
-    };
-    double lines = 0;
-    IR_EACH (stmt, list) {
-        if (ir_is_access(stmt) && ir_uses(stmt->offset, counter)) {
-            ir_expr *stride = poly_stride(stmt->offset, counter);
-            bool is_near = stride && stride->op == IR_CONST && stride->value.i >= -NEAR_BYTES &&
-                           stride->value.i <= NEAR_BYTES;
-            lines += (is_near ? 1 : FAR) * (ir_writes_memory(stmt) ? 2 : 1);
-        }
-        /* A window moves with the counter that its bounds follow. */
-        if (stmt->kind == IR_FOR && ir_uses(stmt->lower, counter) && ir_uses(stmt->upper, counter))
-            lines += traffic(stmt->body, stmt->var) * TRIPS;
-        lines +=
-            traffic(stmt->body, counter) * (ir_is_loop(stmt) ? TRIPS : 1) + traffic(stmt->otherwise, counter);
-    }
-    return lines;
-}
 
 static void put_nearest_axis_last(nest *n)
 {

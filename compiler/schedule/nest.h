@@ -2,18 +2,13 @@
 #ifndef TORNADO_SCHEDULE_NEST_H
 #define TORNADO_SCHEDULE_NEST_H
 
+#include "compiler/schedule/axis.h"
 #include "compiler/schedule/scheduler.h"
 
 enum {
     MAX_AXES = 8,
     BIN_REPLICAS = 4
 };
-
-typedef struct axis {
-    ir_stmt *loop;
-    ir_expr *counter;
-    ir_expr *lower, *count; /* i64, known to the host; count is not negative */
-} axis;
 
 typedef struct nest {
     axis axes[MAX_AXES]; /* the last one walks memory in the smallest steps */
@@ -26,26 +21,21 @@ typedef struct nest {
 /* Takes in as many loops inside the parallel `loop` as it can. Consumes it. */
 nest form_nest(scheduler *s, ir_stmt *loop);
 
-axis axis_of(ir_stmt *loop);
-ir_expr *axis_upper(const axis *a);
+static inline const axis *last_axis(const nest *n)
+{
+    return &n->axes[n->axis_count - 1];
+}
+
+/* The variables that may differ between its points: its counters, and all that its body assigns. */
+ir_map varying_in(const nest *n);
 /* The number of points of the first `count` axes. */
 ir_expr *count_points(scheduler *s, const axis *axes, int count);
-/* The least (IR_MIN) or greatest value of `a` over those points; NULL unless it is monotone in each counter.
- */
-ir_expr *extreme_over(ir_expr *a, const axis *axes, int count, ir_op op);
-/* Sets their counters to point number `index`, in whose type it computes. */
-void locate_point(ir_list *list, ir_expr *index, const axis *axes, int count);
-/* The same, to the number of the work-group. */
+/* Sets their counters to the point whose number is the work-group's. */
 void locate_group(const scheduler *s, ir_list *list, const axis *axes, int count);
-/* Records that a counter has an i64 value, for ir_substitute. */
-void bind_counter(ir_map *replacements, ir_expr *counter, ir_expr *value);
-/* Counts cache lines, roughly, for a step along `counter`. */
-double traffic(ir_list list, ir_expr *counter);
 /* Of the point that the counters stand at, in the order of the axes. */
 ir_expr *number_of_point(const nest *n);
 /* About how many points it has, as an f64 expression of inputs. At least 1. */
 ir_expr *estimate_points(scheduler *s, const nest *n);
-void note_axis(scheduler *s, const axis *a, const char *how);
 void note_axes(scheduler *s, const nest *n, const char *outer, const char *last);
 
 /* Whether each core can afford its own copy of the bins. */

@@ -24,8 +24,8 @@ static bool leaves_units_idle(scheduler *s, ir_stmt *loop)
 {
     int passes = 0, reducing = 0;
     IR_EACH (stmt, loop->body) {
-        const loop_facts *facts = ir_get(&s->facts->loops, stmt);
-        if (ir_has_loops(ir_only(stmt)) && !(facts && facts->is_parallel))
+        const loop_facts *facts = parallel_facts(s->facts, stmt);
+        if (!facts && ir_has_loops(ir_only(stmt)))
             return false;
         passes += facts != NULL;
         reducing += facts && facts->reductions.count;
@@ -43,15 +43,14 @@ static bool leaves_units_idle(scheduler *s, ir_stmt *loop)
 
 static bool is_worth_launching(scheduler *s, ir_stmt *loop, bool is_repeated)
 {
-    const loop_facts *facts = ir_get(&s->facts->loops, loop);
-    if (!facts || !facts->is_parallel)
+    const loop_facts *facts = parallel_facts(s->facts, loop);
+    if (!facts)
         return false;
     if (loop->mark == IR_UNMARKED && facts->bins.count && !s->target->gpu_schedules &&
         s->target->compute_units < CORES_FOR_ATOMICS && !can_copy_bins(s, loop->body, facts->bins))
         return false;
     if (leaves_units_idle(s, loop)) {
-        ir_put(s->module, &s->program.loop_notes, loop,
-               "its few iterations take turns, as each fills the device");
+        note_loop(s, loop, "its few iterations take turns, as each fills the device");
         return false;
     }
     if (loop->mark != IR_UNMARKED || !is_repeated)
@@ -69,8 +68,8 @@ static void launch_in_pieces(scheduler *s, const nest *n, ir_stmt *loop, int pie
     split_reduction(s, n, loop, pieces, halves);
     launch_nest(s, &halves[0], host);
     const char *how = ir_get(&s->program.loop_notes, loop);
-    ir_put(s->module, &s->program.loop_notes, loop,
-           ir_format(s->module, "split into %d pieces%s%s", pieces, how ? ", each " : "", how ?: ""));
+    note_loop(s, loop,
+              ir_format(s->module, "split into %d pieces%s%s", pieces, how ? ", each " : "", how ?: ""));
     launch_nest(s, &halves[1], host);
 }
 
@@ -121,7 +120,7 @@ static void launch_loop(scheduler *s, ir_stmt *loop, ir_list *host)
     launch_nest(s, &n, host);
     for (int i = 0; i < n.axis_count && (n.reductions.count || n.bins.count); i++) {
         const char *how = ir_get(&s->program.loop_notes, n.axes[i].loop);
-        note_axis(s, &n.axes[i],
+        note_loop(s, n.axes[i].loop,
                   ir_format(s->module, "%s; a reduction %s", how,
                             n.bins.count ? "into bins" : "in partial results"));
     }
@@ -134,12 +133,10 @@ static bool plan_narrow_run(scheduler *s, ir_list run, nest *alone, spread_plan 
     ir_extend(&alone->body, run);
     if (!plan_one_group(s, alone, plan))
         return false;
-    IR_EACH (stmt, run) {
-        const loop_facts *facts = ir_get(&s->facts->loops, stmt);
-        if (stmt->kind == IR_DECLARE || (facts && facts->is_parallel && !ir_get(&plan->loops, stmt)) ||
+    IR_EACH (stmt, run)
+        if (stmt->kind == IR_DECLARE || (parallel_facts(s->facts, stmt) && !ir_get(&plan->loops, stmt)) ||
             (ir_has_loops(ir_only(stmt)) && !holds_spread_loop(plan, stmt)))
             return false;
-    }
     return true;
 }
 

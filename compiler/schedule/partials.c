@@ -65,28 +65,12 @@ ir_exprs copy_state(const partials *p)
     return copy;
 }
 
-/* The initial value will do where counting it many times is harmless. */
-ir_expr *neutral_value(const reduction *r, ir_expr *initial)
-{
-    if (r->kind != REDUCE_OPERATOR || (r->op != IR_ADD && r->op != IR_MUL && r->op != IR_XOR))
-        return initial;
-    return r->op == IR_ADD && ir_is_float(r->var->type) ? ir_float(r->var->module, r->var->type, -0.0)
-                                                        : ir_like(r->var, r->op == IR_MUL);
-}
-
 void clear_state(const partials *p, ir_list *list, ir_exprs state)
 {
     for (int i = 0; i < state.count; i++)
         ir_assign(list, state.items[i],
                   i < p->reductions.count ? neutral_value(&p->reductions.items[i], p->initial.items[i])
                                           : ir_like(state.items[i], -1));
-}
-
-ir_expr *merge_results(const reduction *r, ir_expr *initial, ir_expr *a, ir_expr *b)
-{
-    if (r->kind == REDUCE_TRUTH) /* Each is 0, 1, or untouched. */
-        return ir_select(ir_eq(b, initial), a, ir_select(ir_eq(a, initial), b, ir_binary(r->op, a, b)));
-    return r->kind == REDUCE_NOTHING ? a : merge_values(r, a, b);
 }
 
 static ir_expr *follows_other(const partials *p, const reduction *r, ir_exprs state, ir_exprs other, int time)

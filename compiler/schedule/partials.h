@@ -13,10 +13,6 @@ typedef struct partials {
     ir_exprs initial; /* the reductions' values before the nest */
 } partials;
 
-/* The partial result of no points, and that of the points of two. The second is not for followers. */
-ir_expr *neutral_value(const reduction *r, ir_expr *initial);
-ir_expr *merge_results(const reduction *r, ir_expr *initial, ir_expr *a, ir_expr *b);
-
 /* Appends to `host` what comes before the launch, and makes the nest's body keep the whole state. */
 partials begin_partials(nest *n, ir_list *host);
 /* Other variables for the same state. */

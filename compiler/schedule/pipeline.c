@@ -17,9 +17,9 @@ static void share_ports(scheduler *s, ir_list body)
         ir_array *array = stmt->array;
         if (!ir_is_access(stmt) || !array->may_overlap || !ir_insert(s->module, &seen, array))
             continue;
-        const array_facts *facts = ir_get(&s->facts->arrays, array);
+        const array_facts *facts = array_facts_of(s->facts, array);
         IR_EACH (port, ports) {
-            const array_facts *other = ir_get(&s->facts->arrays, port);
+            const array_facts *other = array_facts_of(s->facts, port);
             if (!array->port &&
                 holds(s->known, ir_eq(start_of_known_array(facts), start_of_known_array(other))))
                 array->port = port;
@@ -33,16 +33,16 @@ void pipeline_loops(scheduler *s, ir_list body)
 {
     share_ports(s, body);
     IR_EACH_NESTED (loop, body) {
-        const loop_facts *facts = loop->kind == IR_FOR ? ir_get(&s->facts->loops, loop) : NULL;
-        if (!facts || !facts->is_parallel)
+        const loop_facts *facts = parallel_facts(s->facts, loop);
+        if (!facts)
             continue;
         bool is_innermost = !ir_has_loops(loop->body);
         bool is_independent = !facts->bins.count && !ir_contains(loop->body, IR_ATOMIC);
         if (is_innermost && is_independent)
             loop->hint = IR_VECTORISE;
-        ir_put(s->module, &s->program.loop_notes, loop,
-               !is_innermost    ? "its iterations feed a pipeline in turn"
-               : is_independent ? "as a pipeline, with no dependence through memory"
-                                : "as a pipeline that waits for its updates");
+        note_loop(s, loop,
+                  !is_innermost    ? "its iterations feed a pipeline in turn"
+                  : is_independent ? "as a pipeline, with no dependence through memory"
+                                   : "as a pipeline that waits for its updates");
     }
 }

@@ -15,7 +15,7 @@ enum {
 
 static bool fix_size(scheduler *s, ir_array *array, int64_t limit)
 {
-    ir_expr *bytes = ((array_facts *)ir_get(&s->facts->arrays, array))->after;
+    ir_expr *bytes = array_facts_of(s->facts, array)->after;
     /* Where a group is one work-item, its local memory is private too, and is not on a stack. */
     int64_t spare = s->target->gpu_schedules ? 0 : (int64_t)s->target->local_memory_bytes / 4;
     int64_t room = bytes->op == IR_CONST ? bytes->value.i : SMALLEST_VLA;
@@ -61,7 +61,7 @@ static ir_arrays large_arrays_in(ir_list list)
 
 static ir_expr *share_bytes(scheduler *s, const ir_array *array)
 {
-    ir_expr *bytes = ((const array_facts *)ir_get(&s->facts->arrays, array))->after;
+    ir_expr *bytes = array_facts_of(s->facts, array)->after;
     return ir_times(divide_up(ir_max(bytes, ir_like(bytes, 1)), ir_like(bytes, SHARE_ALIGN)), SHARE_ALIGN);
 }
 
@@ -112,13 +112,11 @@ static void give_shares(scheduler *s, ir_stmt *loop, ir_list *out)
 /* Whether a parallel loop inside has all of the arrays, and more iterations. */
 static bool has_better_inside(scheduler *s, ir_stmt *loop)
 {
-    IR_EACH_NESTED (inner, loop->body) {
-        const loop_facts *facts = ir_get(&s->facts->loops, inner);
-        if (facts && facts->is_parallel &&
+    IR_EACH_NESTED (inner, loop->body)
+        if (parallel_facts(s->facts, inner) &&
             large_arrays_in(inner->body).count == large_arrays_in(loop->body).count &&
             guess(s->known, ir_lt(axis_of(loop).count, axis_of(inner).count), false))
             return true;
-    }
     return false;
 }
 

@@ -15,8 +15,8 @@ bool compute_entries(ir_list list, const task_facts *facts)
 
 static void look_up(scheduler *s, ir_list *list, ir_stmt *access, ir_array *directory)
 {
-    const array_facts *rows = ir_get(&s->facts->arrays, access->array);
-    const array_facts *entries = ir_get(&s->facts->arrays, directory);
+    const array_facts *rows = array_facts_of(s->facts, access->array);
+    const array_facts *entries = array_facts_of(s->facts, directory);
     ir_expr *far = ir_let(list, "far", ir_add(access->offset, ir_plus(rows->address, -GATHERED_ADDRESS)));
     ir_expr *number = ir_binary(IR_SHR, ir_plus(far, GATHERED_SPACING / 2),
                                 ir_like(far, __builtin_ctzll(GATHERED_SPACING)));
@@ -42,7 +42,7 @@ void locate_rows(scheduler *s, ir_list *list, ir_array *directory)
 {
     ir_list located = {0};
     IR_EACH (stmt, *list) {
-        const array_facts *facts = ir_is_access(stmt) ? ir_get(&s->facts->arrays, stmt->array) : NULL;
+        const array_facts *facts = ir_is_access(stmt) ? array_facts_of(s->facts, stmt->array) : NULL;
         if (facts && facts->row_pitch && ir_get(&s->facts->unproven, stmt)) {
             look_up(s, &located, stmt, directory);
         } else if (facts && facts->row_pitch) {

@@ -1,33 +1,5 @@
+/* The steps of scheduling, in order. */
 #include "compiler/schedule/scheduler.h"
-
-ir_array *new_scratch(scheduler *s, const char *name, ir_expr *bytes)
-{
-    ir_array *array = ir_array_new(s->module, IR_GLOBAL, name, 0, 16);
-    IR_PUSH(s->module, &s->program.scratches, (scratch){.array = array, .bytes = bytes});
-    return array;
-}
-
-ir_function *new_kernel(scheduler *s, ir_list *host, ir_expr *groups, int group_items)
-{
-    ir_stmt *launch = ir_emit(s->module, host, IR_LAUNCH);
-    launch->callee = ir_function_new(s->module, NULL);
-    launch->callee->local_size[0] = group_items;
-    launch->groups[0] = groups;
-    launch->groups[1] = launch->groups[2] = ir_i64(s->module, 1);
-    return launch->callee;
-}
-
-int turn_of(scheduler *s, jit_knob knob)
-{
-    s->program.knobs |= 1U << knob;
-    return s->options->tuning.turns[knob];
-}
-
-int turned(scheduler *s, jit_knob knob, int size)
-{
-    int turns = turn_of(s, knob);
-    return turns >= 0 ? size << turns : size >> -turns ?: 1;
-}
 
 program schedule(const normal_task *task, task_facts *facts, precondition *known,
                  const schedule_options *options)

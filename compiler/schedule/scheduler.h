@@ -82,6 +82,10 @@ ir_expr *estimate_work(scheduler *s, ir_list list);
  * walks. */
 ir_expr *estimate_walk(scheduler *s, const ir_stmt *loop, ir_expr *points);
 
+/* Says how a loop runs in parallel, for reports. */
+void note_loop(scheduler *s, const ir_stmt *loop, const char *how);
+/* Like `guess`, with the counters of the loops around at their typical values. */
+bool guess_typical(scheduler *s, ir_expr *condition, bool otherwise);
 /* These record that the knob has an effect. */
 int turn_of(scheduler *s, jit_knob knob);
 /* A power of two, at least 1, after the knob's turns. */

@@ -5,11 +5,11 @@
 /* Both nests run what stands before the loop. Pieces, whose loop has no place in the source, stay whole. */
 bool can_split(scheduler *s, const nest *n, const ir_stmt *loop)
 {
-    const loop_facts *facts = ir_get(&s->facts->loops, loop);
+    const loop_facts *facts = parallel_facts(s->facts, loop);
     int position = ir_index_of(n->body, loop);
-    if (position < 0 || !facts || !facts->is_parallel || !facts->reductions.count ||
-        has_followers(facts->reductions) || facts->bins.count || n->bins.count || !n->axes[0].loop->at.file ||
-        n->axis_count == MAX_AXES || !is_known(s->known, count_points(s, n->axes, n->axis_count)))
+    if (position < 0 || !facts || !facts->reductions.count || has_followers(facts->reductions) ||
+        facts->bins.count || n->bins.count || !n->axes[0].loop->at.file || n->axis_count == MAX_AXES ||
+        !is_known(s->known, count_points(s, n->axes, n->axis_count)))
         return false;
     ir_list shared = ir_slice(n->body, 0, position + 1);
     ir_map written = ir_written_arrays(shared), assigned = ir_assigned_vars(shared);

@@ -49,7 +49,7 @@ static bool may_load_everywhere(scheduler *s, const nest *n, const contraction *
     IR_EACH (stmt, c->step) {
         if (stmt->kind != IR_LOAD)
             continue;
-        array_facts *facts = ir_get(&s->facts->arrays, stmt->array);
+        array_facts *facts = array_facts_of(s->facts, stmt->array);
         span all = span_over(stmt, axes, n->axis_count + 1);
         if (!all.begin || facts->row_pitch ||
             !holds(s->known,

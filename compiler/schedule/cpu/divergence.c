@@ -21,7 +21,8 @@ bool varies(const divergence *d, ir_expr *a)
     return ir_uses_any(a, &d->varying);
 }
 
-ir_expr *lane_stride(const divergence *d, const ir_stmt *access)
+/* The bytes from one lane's access to the next one's, or NULL if they are irregular. */
+static ir_expr *lane_stride(const divergence *d, const ir_stmt *access)
 {
     ir_expr *zero = ir_like(d->counter, 0);
     if (varies(d, ir_replace(access->offset, d->counter, zero)))

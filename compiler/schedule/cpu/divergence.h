@@ -15,8 +15,6 @@ typedef struct divergence {
 divergence find_divergence(const scheduler *s, ir_list body, ir_expr *counter, ir_exprs state);
 
 bool varies(const divergence *d, ir_expr *a);
-/* The bytes from one lane's access to the next one's, or NULL if they are irregular. */
-ir_expr *lane_stride(const divergence *d, const ir_stmt *access);
 /* Whether the lanes' elements follow each other in memory. */
 bool is_consecutive(const divergence *d, const ir_stmt *access);
 /* If they are 2 to 4 elements apart, as the fields of small records are, that number; otherwise 0. */

@@ -15,11 +15,11 @@ static bool is_usable(const search *f)
     const axis *a = ir_get(&f->edges.axes, f->counter);
     ir_expr *middle = ir_add(a->lower, ir_div(a->count, ir_like(a->count, 2)));
     IR_EACH (entry, f->edges.least.entries) {
-        ir_expr *stride = poly_stride(entry.key, f->counter);
-        if (!stride || stride->op != IR_CONST || stride->value.i == INT64_MIN)
+        ir_expr *stride = poly_fixed_stride(entry.key, f->counter);
+        if (!stride || stride->value.i == INT64_MIN)
             return false;
         ir_expr *holds_there = ir_le(entry.value, ir_replace(entry.key, f->counter, middle));
-        if (!guess(s->known, ir_substitute(holds_there, &s->typical), true))
+        if (!guess_typical(s, holds_there, true))
             return false;
     }
     return true;
@@ -95,14 +95,11 @@ interior find_interior(scheduler *s, const ir_stmt *loop, const axis *along)
     search f = {{.scheduler = s, .varying = ir_assigned_vars(loop->body)},
                 ir_var(s->module, IR_I64, loop->var->name)};
     ir_put(s->module, &f.edges.axes, f.counter, along);
-    ir_map forth = {0}, back = {0};
-    bind_counter(&forth, loop->var, f.counter);
-    ir_put(s->module, &back, f.counter, ir_cast(IR_I64, loop->var));
 
     interior in = {.lower = ir_i64(s->module, INT64_MIN), .upper = ir_i64(s->module, INT64_MAX)};
-    ir_clone(&in.body, loop->body, &forth);
+    ir_clone(&in.body, loop->body, with_counter(loop->var, f.counter));
     fold_list(&f, &in.body);
-    ir_rewrite(in.body, &back);
+    ir_rewrite(in.body, ir_replacing(f.counter, ir_cast(IR_I64, loop->var)));
     IR_EACH (entry, f.edges.least.entries)
         narrow(&in, f.counter, entry.key, entry.value);
     in.has_edges = f.edges.least.entries.count > 0;

@@ -174,9 +174,8 @@ static rows rows_of(const jam *j, ir_list body)
     ir_module *module = j->scheduler->module;
     rows r = {.end = JAMMED};
     for (int i = 0; i < JAMMED; i++) {
-        IR_EACH_NESTED (stmt, body)
-            if (stmt->var && stmt->kind != IR_FOR && !ir_get(&r.own[i], stmt->var))
-                ir_put(module, &r.own[i], stmt->var, ir_fresh(stmt->var));
+        IR_EACH (entry, assigned_data(body).entries)
+            ir_put(module, &r.own[i], entry.key, ir_fresh(entry.key));
         shift(&r.own[i], j->counter, j->counter, i);
     }
     return r;
@@ -206,7 +205,7 @@ static bool loads_steadily(const jam *j, ir_list body)
 
 static bool jam_axis(scheduler *s, nest *n, axis *a)
 {
-    jam j = {s, a->counter, n->axes[n->axis_count - 1].counter, ir_written_arrays(n->body), false, false};
+    jam j = {s, a->counter, last_axis(n)->counter, ir_written_arrays(n->body), false, false};
     bool is_whole = ir_equals(ir_rem(a->count, ir_like(a->count, JAMMED)), 0);
     if (!is_whole && !loads_steadily(&j, n->body))
         return false;
@@ -232,7 +231,7 @@ static bool jam_axis(scheduler *s, nest *n, axis *a)
 
 static bool goes_in_lanes(scheduler *s, const nest *n)
 {
-    const axis *a = &n->axes[n->axis_count - 1];
+    const axis *a = last_axis(n);
     ir_stmt *row = ir_for(&(ir_list){0}, a->counter, a->lower, axis_upper(a));
     row->body = n->body;
     return plan_lanes(s, &(lane_loop){.loop = row, .trips = usual_count(s, a->count), .nest = n}).lanes;
@@ -241,7 +240,7 @@ static bool goes_in_lanes(scheduler *s, const nest *n)
 bool jam_rows(scheduler *s, nest *n, ir_list *host)
 {
     if (!has_masks(s) || n->reductions.count || n->bins.count || !ir_contains(n->body, IR_FOR) ||
-        ir_contains(n->body, IR_DECLARE) || ir_flatten(n->body).count > MOST_JAMMED_STATEMENTS || 0)
+        ir_contains(n->body, IR_DECLARE) || ir_flatten(n->body).count > MOST_JAMMED_STATEMENTS)
         return false;
     for (int i = n->axis_count - 2; i >= 0; i--) {
         nest jammed = *n;
@@ -249,8 +248,8 @@ bool jam_rows(scheduler *s, nest *n, ir_list *host)
             !goes_in_lanes(s, &jammed))
             continue;
         map_to_cores(s, &jammed, host);
-        note_axis(
-            s, &n->axes[i],
+        note_loop(
+            s, n->axes[i].loop,
             ir_format(s->module,
                       "shared among cores, %d rows at a time that share their loads in vector registers",
                       JAMMED));

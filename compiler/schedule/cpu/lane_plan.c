@@ -212,7 +212,7 @@ static lane_plan choose(scheduler *s, const lane_loop *l, reductions all, ir_exp
     lane_plan scalar = scalar_plan(s, loop, l->trips, outer);
     if (!has_masks(s) || l->trips < 4 || !can_widen_body(s, loop->body))
         return scalar;
-    axis along = l->nest ? l->nest->axes[l->nest->axis_count - 1] : axis_of(l->loop);
+    axis along = l->nest ? *last_axis(l->nest) : axis_of(l->loop);
     loop = prepare_for_lanes(loop);
     lane_plan plan = {.body = loop->body, .interior = find_interior(s, loop, &along)};
     screen_guards(s, &plan.body);
@@ -276,10 +276,9 @@ static bool keeps_times(const partials *outer, reductions own)
 
 lane_plan plan_inner_lanes(scheduler *s, ir_stmt *loop, const partials *outer)
 {
-    const loop_facts *facts = ir_get(&s->facts->loops, loop);
+    const loop_facts *facts = parallel_facts(s->facts, loop);
     lane_loop l = {.loop = loop, .trips = usual_trips(s, loop)};
-    if (!facts || !facts->is_parallel || facts->bins.count || ir_get(&s->short_walks, loop) ||
-        keeps_times(outer, facts->reductions))
+    if (!facts || facts->bins.count || ir_get(&s->short_walks, loop) || keeps_times(outer, facts->reductions))
         return scalar_plan(s, loop, l.trips, outer);
     ir_exprs state = {0};
     IR_EACH (r, facts->reductions)

@@ -203,7 +203,7 @@ static void vectorise_inner_loop(scheduler *s, ir_list *list, ir_stmt *loop, con
     if (!plan.lanes && outer)
         ir_append(list, loop);
     else
-        ir_put(s->module, &s->program.loop_notes, loop, emit_lanes(s, list, &l, &plan));
+        note_loop(s, loop, emit_lanes(s, list, &l, &plan));
 }
 
 void vectorise_loops(scheduler *s, ir_list *list, const partials *outer)

@@ -7,7 +7,7 @@ enum {
 
 ir_stmt *new_row(scheduler *s, ir_list *list, const nest *n, ir_list body, ir_expr *lower, ir_expr *upper)
 {
-    ir_stmt *row = ir_for(list, n->axes[n->axis_count - 1].counter, lower, upper);
+    ir_stmt *row = ir_for(list, last_axis(n)->counter, lower, upper);
     row->body = body;
     ir_list moved = ir_only(list->items[--list->count]);
     move_guards(s, &moved);
@@ -30,13 +30,13 @@ static ir_expr *unit_of_runs(scheduler *s, const nest *n, ir_expr *width)
     ir_expr *has_lines = ir_le(ir_times(groups, 8 * LINE_POINTS), count_points(s, n->axes, n->axis_count));
     ir_expr *unit = ir_select(has_lines, ir_max(width, ir_like(width, LINE_POINTS)), width);
     ir_expr *has_rows = ir_le(ir_times(groups, 2), count_points(s, n->axes, n->axis_count - 1));
-    return n->axis_count > 1 ? ir_select(has_rows, n->axes[n->axis_count - 1].count, unit) : unit;
+    return n->axis_count > 1 ? ir_select(has_rows, last_axis(n)->count, unit) : unit;
 }
 
 /* Returns the list for each row of this group's run, and sets that row's i64 bounds. */
 static ir_list *for_each_row(scheduler *s, ir_list *list, const nest *n, ir_expr *width, ir_expr *bounds[2])
 {
-    const axis *inner = &n->axes[n->axis_count - 1];
+    const axis *inner = last_axis(n);
     ir_expr *unit = ir_let(list, "unit", unit_of_runs(s, n, width)),
             *points = count_points(s, n->axes, n->axis_count);
     find_run(list, ir_let(list, "units", divide_up(points, unit)), bounds);
@@ -59,7 +59,7 @@ static ir_list *for_each_row(scheduler *s, ir_list *list, const nest *n, ir_expr
 /* The points of a row that one core gets. */
 static double usual_row(scheduler *s, const nest *n)
 {
-    double row = usual_count(s, n->axes[n->axis_count - 1].count);
+    double row = usual_count(s, last_axis(n)->count);
     ir_expr *points = ir_substitute(count_points(s, n->axes, n->axis_count), &s->typical);
     double share = points->op == IR_CONST ? (double)points->value.i / s->target->compute_units : row;
     return share < row && !is_plain_body(n->body) ? share : row;
@@ -93,8 +93,6 @@ void map_to_cores(scheduler *s, nest *n, ir_list *host)
     if (p.state.count)
         end_partials(s, &p, &launch->callee->body, host, launch->groups[0], most_groups(s));
 
-    for (int i = 0; i < n->axis_count - 1; i++)
-        note_axis(s, &n->axes[i], "shared among cores");
-    note_axis(s, &n->axes[n->axis_count - 1],
+    note_axes(s, n, "shared among cores",
               ir_format(s->module, "shared among cores, innermost%s%s", how ? ", " : "", how ? how : ""));
 }

@@ -27,10 +27,9 @@ static void widen_counter(ir_stmt *loop)
 {
     if (loop->var->type != IR_I32 || loop->hint == IR_VECTORISE || loop->hint == IR_UNROLL)
         return;
-    ir_map counter = {0};
+
     ir_expr *wide = ir_var(loop->module, IR_I64, loop->var->name);
-    bind_counter(&counter, loop->var, wide);
-    ir_rewrite(loop->body, &counter);
+    ir_rewrite(loop->body, with_counter(loop->var, wide));
     loop->var = wide;
     IR_EACH_OPERAND (operand, loop)
         *operand = ir_cast(IR_I64, *operand);

@@ -18,9 +18,7 @@ enum {
 
 static bool is_uneven(const scheduler *s, const nest *n)
 {
-    ir_map varying = ir_assigned_vars(n->body);
-    for (int i = 0; i < n->axis_count; i++)
-        ir_insert(s->module, &varying, n->axes[i].counter);
+    ir_map varying = varying_in(n);
     IR_EACH_NESTED (stmt, n->body) {
         bool is_skipped = stmt->kind == IR_IF && ir_contains(ir_only(stmt), IR_FOR);
         if (stmt->kind == IR_LOOP || is_skipped ||
@@ -36,8 +34,7 @@ static int own_lines(const nest *n)
 {
     int lines = 0;
     IR_EACH (stmt, n->body) {
-        ir_expr *stride =
-            ir_is_access(stmt) ? poly_stride(stmt->offset, n->axes[n->axis_count - 1].counter) : NULL;
+        ir_expr *stride = ir_is_access(stmt) ? poly_stride(stmt->offset, last_axis(n)->counter) : NULL;
         lines += stride && !is_within_line(stride);
     }
     return lines;

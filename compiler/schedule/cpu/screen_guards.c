@@ -18,7 +18,7 @@ static ir_expr *is_outside(ir_expr *a, ir_expr *before, ir_expr *places)
 static ir_expr *suspicion(scheduler *s, const ir_stmt *failure)
 {
     const guard_site *site = &s->program.sites.items[failure->other->value.u - 1];
-    const array_facts *facts = site->array ? ir_get(&s->facts->arrays, site->array) : NULL;
+    const array_facts *facts = site->array ? array_facts_of(s->facts, site->array) : NULL;
     polynomial offset = poly_of(failure->value);
     if (!facts || facts->row_pitch || narrow_index(failure->value, site->bytes) ||
         offset.terms.count > MOST_TERMS)

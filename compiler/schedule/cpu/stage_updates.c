@@ -79,8 +79,7 @@ static const char *stage(scheduler *s, ir_list *list, const nest *n, const binni
     ir_list staged = {0};
     ir_arrays arrays = new_arrays_for(results, &staged, IR_PRIVATE, CHUNK);
     portion chunk = for_each_portion(&staged, lower, upper, CHUNK);
-    ir_expr *counter = n->axes[n->axis_count - 1].counter,
-            *place = ir_sub(ir_cast(IR_I64, counter), chunk.first);
+    ir_expr *counter = last_axis(n)->counter, *place = ir_sub(ir_cast(IR_I64, counter), chunk.first);
     ir_expr *end = ir_let(chunk.body, "end", ir_add(chunk.first, chunk.count));
     store_elements(&lead, results, arrays, place);
     nest without_bins = *n;

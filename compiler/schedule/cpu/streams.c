@@ -13,22 +13,20 @@ enum {
 
 bool is_alignable(const scheduler *s, ir_list body, const ir_stmt *stmt, ir_expr *counter)
 {
-    const array_facts *facts = stmt->kind == IR_STORE ? ir_get(&s->facts->arrays, stmt->array) : NULL;
+    const array_facts *facts = stmt->kind == IR_STORE ? array_facts_of(s->facts, stmt->array) : NULL;
     ir_map assigned = ir_assigned_vars(body);
     if (!facts || !facts->address || facts->row_pitch || ir_uses_any(stmt->offset, &assigned) ||
         ir_may_trap(stmt->offset))
         return false;
-    ir_expr *stride = poly_stride(stmt->offset, counter);
-    return stride && ir_equals(stride, ir_bytes(stmt->value->type));
+    return poly_has_stride(stmt->offset, counter, ir_bytes(stmt->value->type));
 }
 
 ir_expr *start_of_line(const scheduler *s, const ir_stmt *store, ir_expr *counter, ir_expr *from,
                        ir_expr *limit)
 {
-    ir_map first = {0};
-    bind_counter(&first, counter, from);
-    const array_facts *facts = ir_get(&s->facts->arrays, store->array);
-    ir_expr *address = ir_add(facts->address, ir_substitute(store->offset, &first));
+
+    const array_facts *facts = array_facts_of(s->facts, store->array);
+    ir_expr *address = ir_add(facts->address, ir_substitute(store->offset, with_counter(counter, from)));
     ir_expr *gap = ir_and(ir_unary(IR_NEG, address), ir_like(address, LINE_BYTES - 1));
     return ir_add(from, ir_min(ir_div(gap, ir_like(gap, ir_bytes(store->value->type))), ir_sub(limit, from)));
 }
@@ -47,7 +45,7 @@ ir_list find_streams(scheduler *s, const nest *n)
     /* Where a loop's ends fall would then depend on addresses, and with that the order of a reduction. */
     if (!has_masks(s) || n->reductions.count)
         return streams;
-    const axis *inner = &n->axes[n->axis_count - 1];
+    const axis *inner = last_axis(n);
     int64_t least = (int64_t)(s->target->cache_bytes * s->target->compute_units);
     least = least > LEAST_STREAM_BYTES ? least : LEAST_STREAM_BYTES;
     int row_bytes = s->target->vector_bytes < LINE_BYTES ? LEAST_ROW_BYTES_WITH_STALLS : LEAST_ROW_BYTES;
@@ -58,7 +56,7 @@ ir_list find_streams(scheduler *s, const nest *n)
         int bytes = ir_bytes(stmt->value->type);
         ir_expr *is_large = ir_and(ir_le(ir_like(points, least / bytes), points),
                                    ir_le(ir_like(points, row_bytes / bytes), inner->count));
-        bool is_chosen = guess(s->known, ir_substitute(is_large, &s->typical), false);
+        bool is_chosen = guess_typical(s, is_large, false);
         if (is_chosen != (turn_of(s, JIT_KNOB_WIDTH) != 0))
             ir_append(&streams, stmt);
     }

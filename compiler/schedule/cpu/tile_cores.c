@@ -115,7 +115,7 @@ static void choose_extents(const tiling *t, ir_list *host, ir_expr *extents[2])
     }
     ir_expr *steps =
         ir_mul(ir_mul(counts[ROWS], counts[COLUMNS]), ir_substitute(c->depth.count, &s->typical));
-    ir_expr *cores = divide_up(ir_like(one, s->target->compute_units * 1),
+    ir_expr *cores = divide_up(ir_like(one, s->target->compute_units),
                                ir_max(count_points(s, c->batch, c->batch_count), one));
     if (is_known(s->known, steps))
         cores = ir_min(cores, divide_up(ir_max(steps, one), ir_like(one, STEPS_PER_CORE)));
@@ -187,9 +187,7 @@ static void pack_blocks(const tiling *t, ir_list *list, int side, const ir_stmt 
                         ir_expr *first, ir_expr *end, bool is_at_edge)
 {
     static const int by_rows[] = {0, 1, 2}, by_blocks[] = {0, 2, 1}, by_steps[] = {2, 0, 1};
-    const int *order = !runs_deep(t->c, side, load) && !0            ? by_steps
-                       : side == ROWS && runs_deep(t->c, side, load) ? by_rows
-                                                                     : by_blocks;
+    const int *order = !runs_deep(t->c, side, load) ? by_steps : side == ROWS ? by_rows : by_blocks;
     ir_expr *zero = ir_like(first, 0), *lowers[] = {first, zero, zero};
     ir_expr *uppers[] = {end, ir_like(end, t->block[side]), part->steps}, *at[3];
     for (int i = 0; i < 3; i++) {

@@ -28,10 +28,9 @@ typedef struct tiling {
 
 static bool runs_down(const tiling *t, const ir_stmt *load)
 {
-    ir_expr *down = poly_stride(load->offset, t->sides[DOWN]->counter),
-            *across = poly_stride(load->offset, t->sides[ACROSS]->counter);
-    return down && across && ir_equals(down, ir_bytes(load->var->type)) && load->var->type != IR_BOOL &&
-           !is_within_line(across);
+    ir_expr *across = poly_stride(load->offset, t->sides[ACROSS]->counter);
+    return across && poly_has_stride(load->offset, t->sides[DOWN]->counter, ir_bytes(load->var->type)) &&
+           load->var->type != IR_BOOL && !is_within_line(across);
 }
 
 static bool find_loads(tiling *t, const nest *n)
@@ -44,9 +43,7 @@ static bool find_loads(tiling *t, const nest *n)
             ir_append(&t->loads, stmt);
     ir_expr *shorter = ir_min(t->sides[DOWN]->count, t->sides[ACROSS]->count);
     return t->loads.count &&
-           guess(t->scheduler->known,
-                 ir_substitute(ir_le(ir_like(shorter, SHORTEST_SIDE), shorter), &t->scheduler->typical),
-                 true);
+           guess_typical(t->scheduler, ir_le(ir_like(shorter, SHORTEST_SIDE), shorter), true);
 }
 
 /* Padded, so that the rows of a block fall in different cache sets. */
@@ -141,9 +138,7 @@ static ir_list *launch_tiles_of(tiling *t, const nest *n, ir_list *host)
         if (a != t->sides[DOWN])
             tiles[count++] = *a;
     for (int side = 0; side < 2; side++)
-        tiles[count++] = (axis){.counter = ir_var(s->module, IR_I64, "tile"),
-                                .lower = ir_i64(s->module, 0),
-                                .count = divide_up(t->sides[side]->count, ir_i64(s->module, t->size[side]))};
+        tiles[count++] = axis_of_tiles(t->sides[side], "tile", ir_i64(s->module, t->size[side]));
     /* By then, the turned loads come from the buffers. */
     nest inside = *n;
     inside.body = (ir_list){0};
@@ -172,7 +167,7 @@ bool turn_tiles(scheduler *s, nest *n, ir_list *host)
     if (!has_masks(s) || n->reductions.count || n->bins.count || has_guards(s, n->body) ||
         !can_widen_body(s, n->body))
         return false;
-    tiling t = {.scheduler = s, .sides[ACROSS] = &n->axes[n->axis_count - 1], .size = {TILE_SIDE, TILE_SIDE}};
+    tiling t = {.scheduler = s, .sides[ACROSS] = last_axis(n), .size = {TILE_SIDE, TILE_SIDE}};
     for (int i = n->axis_count - 2; i >= 0 && !t.loads.count; i--) {
         t.sides[DOWN] = &n->axes[i];
         if (!find_loads(&t, n))
@@ -197,9 +192,7 @@ bool turn_tiles(scheduler *s, nest *n, ir_list *host)
         lower = ir_select(ir_eq(lower, t.sides[ACROSS]->lower), lower, line);
     }
     const char *how = emit_row(s, &rows->body, n, n->body, lower, upper, t.size[ACROSS], streams);
-    for (int i = 0; i < n->axis_count - 1; i++)
-        note_axis(s, &n->axes[i], "shared among cores, in tiles");
-    note_axis(s, t.sides[ACROSS],
+    note_axes(s, n, "shared among cores, in tiles",
               ir_format(s->module, "in %dx%d tiles whose loads are turned in registers%s%s", t.size[DOWN],
                         t.size[ACROSS], how ? ", " : "", how ? how : ""));
     return true;

@@ -137,7 +137,7 @@ static ir_list sink_columns(const striping *t, ir_list list)
 /* As wide as leaves a strip for each core. */
 static ir_expr *choose_width(scheduler *s, ir_list *host, const nest *n)
 {
-    ir_expr *one = ir_i64(s->module, 1), *columns = ir_max(n->axes[n->axis_count - 1].count, one);
+    ir_expr *one = ir_i64(s->module, 1), *columns = ir_max(last_axis(n)->count, one);
     ir_expr *cores = divide_up(ir_min(count_groups(s, host, n, s->target->vector_bytes / 4.0),
                                       ir_like(one, s->target->compute_units)),
                                ir_max(count_points(s, n->axes, n->axis_count - 1), one));
@@ -147,11 +147,8 @@ static ir_expr *choose_width(scheduler *s, ir_list *host, const nest *n)
 
 static striping begin_striping(scheduler *s, const nest *n)
 {
-    striping t = {.scheduler = s, .nest = n, .columns = &n->axes[n->axis_count - 1]};
+    striping t = {.scheduler = s, .nest = n, .columns = last_axis(n), .varying = assigned_data(n->body)};
     ir_insert(s->module, &t.varying, t.columns->counter);
-    IR_EACH_NESTED (stmt, n->body)
-        if (stmt->var && stmt->kind != IR_FOR)
-            ir_insert(s->module, &t.varying, stmt->var);
     return t;
 }
 
@@ -189,9 +186,7 @@ bool walk_in_strips(scheduler *s, const nest *n, ir_list *host)
 
     ir_expr *width = ir_let(host, "width", choose_width(s, host, n));
     nest strips = *n;
-    strips.axes[last] = (axis){.counter = ir_var(s->module, IR_I64, "strip"),
-                               .lower = ir_like(width, 0),
-                               .count = divide_up(t.columns->count, width)};
+    strips.axes[last] = axis_of_tiles(t.columns, "strip", width);
     ir_list *body = &new_kernel(s, host, count_points(s, strips.axes, n->axis_count), 1)->body;
     locate_group(s, body, strips.axes, n->axis_count);
     ir_expr *start = ir_mul(strips.axes[last].counter, width);
@@ -200,8 +195,6 @@ bool walk_in_strips(scheduler *s, const nest *n, ir_list *host)
     t.arrays = new_arrays_for(t.kept, body, IR_PRIVATE, WIDEST_STRIP);
     ir_extend(body, sink_columns(&t, n->body));
 
-    for (int i = 0; i < last; i++)
-        note_axis(s, &n->axes[i], "shared among cores");
-    note_axis(s, t.columns, "shared among cores, in strips that go through the rows together");
+    note_axes(s, n, "shared among cores", "shared among cores, in strips that go through the rows together");
     return true;
 }

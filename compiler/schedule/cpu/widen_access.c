@@ -1,4 +1,5 @@
 /* Expressions and accesses for the lanes of one vector. */
+#include "compiler/schedule/axis.h"
 #include "compiler/schedule/cpu/widen.h"
 
 ir_expr *lane_numbers(ir_module *module, ir_type type, int lanes)
@@ -53,7 +54,7 @@ static bool has_short_offsets(scheduler *s, const ir_array *array)
 {
     if (array->space != IR_GLOBAL)
         return true;
-    const array_facts *facts = ir_get(&s->facts->arrays, array);
+    const array_facts *facts = array_facts_of(s->facts, array);
     return facts && facts->address && !facts->row_pitch &&
            guess(s->known, ir_le(ir_max(facts->before, facts->after), ir_i64(s->module, INT32_MAX)), false);
 }
@@ -61,11 +62,7 @@ static bool has_short_offsets(scheduler *s, const ir_array *array)
 /* Where the first lane's element is, whether or not that lane runs. The offset is regular. */
 static ir_expr *start_of(const slice *v, const ir_stmt *access)
 {
-    ir_expr *counter = v->divergence->counter;
-    ir_map first = {0};
-    ir_put(access->module, &first, counter, ir_cast(counter->type, v->first));
-    ir_put(access->module, &first, ir_cast(IR_I64, counter), v->first);
-    return ir_substitute(access->offset, &first);
+    return ir_substitute(access->offset, with_counter(v->divergence->counter, v->first));
 }
 
 static void place(const slice *v, ir_stmt *wide, const ir_stmt *access)

@@ -13,9 +13,8 @@ enum {
 bool can_widen(scheduler *s, const ir_stmt *access, ir_expr *counter, ir_expr *origin, int lanes)
 {
     ir_type type = ir_access_type(access);
-    ir_expr *stride = access->array->space == IR_GLOBAL ? poly_stride(access->offset, counter) : NULL;
-    if (lanes < 2 || type == IR_BOOL || !stride || !ir_equals(stride, ir_bytes(type)) ||
-        lanes * ir_bytes(type) > WIDE_BYTES)
+    if (access->array->space != IR_GLOBAL || !poly_has_stride(access->offset, counter, ir_bytes(type)) ||
+        lanes < 2 || type == IR_BOOL || lanes * ir_bytes(type) > WIDE_BYTES)
         return false;
     ir_expr *wide_counter = ir_cast(IR_I64, counter);
     ir_expr *place = ir_replace(access->offset, wide_counter, ir_add(origin, ir_times(wide_counter, lanes)));
@@ -72,8 +71,8 @@ static double access_cost(const ir_stmt *access, const block_side *lanes)
         SCATTERED = 8,
         GAPS = 4
     };
-    ir_expr *stride = poly_stride(access->offset, lanes->first);
-    double step = stride && stride->op == IR_CONST ? fabs((double)stride->value.i) * lanes->extent : INFINITY;
+    ir_expr *stride = poly_fixed_stride(access->offset, lanes->first);
+    double step = stride ? fabs((double)stride->value.i) * lanes->extent : INFINITY;
     double lines = fmin(fmax(fmax(step, ir_bytes(ir_access_type(access))) / WORD, 1), SCATTERED);
     bool leaves_gaps = ir_writes_memory(access) && step > ir_bytes(ir_access_type(access));
     return 1 + lines * (leaves_gaps ? GAPS : 1);

@@ -45,9 +45,8 @@ static void peel_batches(ir_list *list, ir_stmt *loop)
     batches->step = ir_like(end, STEPS_IN_FLIGHT);
     batches->hint = IR_NO_UNROLL;
     for (int step = 0; step < STEPS_IN_FLIGHT; step++) {
-        ir_map counter = {0};
-        bind_counter(&counter, loop->var, ir_plus(ir_cast(IR_I64, batches->var), step));
-        ir_clone(&batches->body, loop->body, &counter);
+        ir_clone(&batches->body, loop->body,
+                 with_counter(loop->var, ir_plus(ir_cast(IR_I64, batches->var), step)));
     }
     loop->lower = end;
 }

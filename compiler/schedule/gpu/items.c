@@ -24,7 +24,7 @@ static axis axis_of_blocks(const axis *a, ir_expr *origin, int extent)
 
 static block block_of(const nest *n, item_shape shape)
 {
-    const axis *last = &n->axes[n->axis_count - 1], *across = &n->axes[shape.row_axis];
+    const axis *last = last_axis(n), *across = &n->axes[shape.row_axis];
     ir_module *module = last->lower->module;
     block b = {.body = shape.body.count ? shape.body : n->body,
                .lanes = {last, shape.lanes, ir_i64(module, 0), ir_var(module, IR_I64, "first")},
@@ -56,9 +56,8 @@ static int natural_lanes(const nest *n)
     IR_EACH_NESTED (stmt, n->body) {
         if (!ir_is_access(stmt) || stmt->array->space != IR_GLOBAL)
             continue;
-        ir_expr *stride = poly_stride(stmt->offset, n->axes[n->axis_count - 1].counter);
-        if (stride && stride->op == IR_CONST && !ir_equals(stride, 0) &&
-            ir_bytes(ir_access_type(stmt)) > widest)
+        ir_expr *stride = poly_fixed_stride(stmt->offset, last_axis(n)->counter);
+        if (stride && !ir_equals(stride, 0) && ir_bytes(ir_access_type(stmt)) > widest)
             widest = ir_bytes(ir_access_type(stmt));
     }
     return widest ? WIDE_BYTES / widest : 1;
@@ -87,7 +86,7 @@ static bool leaves_enough(const search *q, item_shape shape)
     if (q->nest->axis_count == 1 && ir_equals(is_light, 1))
         return true;
     ir_expr *is_enough = ir_le(q->wanted, cut_into_items(s, q->nest, shape).count);
-    return guess(s->known, ir_substitute(is_enough, &s->typical), shape.rows <= 4);
+    return guess_typical(s, is_enough, shape.rows <= 4);
 }
 
 static bool try_shape(search *q, item_shape shape)
@@ -129,11 +128,10 @@ static ir_list with_window_turned(const scheduler *s, ir_list body)
 {
     for (int i = 0; i < body.count; i++) {
         const ir_stmt *outer = body.items[i], *inner = outer->body.count == 1 ? outer->body.items[0] : NULL;
-        const loop_facts *facts[] = {ir_get(&s->facts->loops, outer), ir_get(&s->facts->loops, inner)};
-        if (!facts[0] || !facts[1] || !facts[0]->is_parallel || !facts[1]->is_parallel ||
-            has_followers(facts[0]->reductions) || ir_written_arrays(inner->body).entries.count ||
-            inner->lower->op != IR_CONST || inner->upper->op != IR_CONST ||
-            ir_may_trap(ir_lt(outer->lower, outer->upper)))
+        const loop_facts *facts = parallel_facts(s->facts, outer);
+        if (!facts || !parallel_facts(s->facts, inner) || has_followers(facts->reductions) ||
+            ir_written_arrays(inner->body).entries.count || inner->lower->op != IR_CONST ||
+            inner->upper->op != IR_CONST || ir_may_trap(ir_lt(outer->lower, outer->upper)))
             continue;
         ir_list list = {0};
         ir_extend(&list, ir_slice(body, 0, i));
@@ -147,8 +145,7 @@ static ir_list with_window_turned(const scheduler *s, ir_list body)
 
 item_shape choose_item_shape(scheduler *s, const nest *n, ir_expr *wanted)
 {
-    search q = {s, n, wanted, single_points,
-                .least = plain_cost(n->body, n->axes[n->axis_count - 1].counter)};
+    search q = {s, n, wanted, single_points, .least = plain_cost(n->body, last_axis(n)->counter)};
     if (!wanted)
         return try_shape(&q, (item_shape){1, 1, 0, q.body, true}) ? q.best : single_points;
     int lanes = natural_lanes(n);

@@ -90,9 +90,9 @@ static bool find_streams(walk *w, const nest *n)
         if ((stmt->kind != IR_LOAD && stmt->kind != IR_STORE) || stmt->array->space != IR_GLOBAL ||
             ir_uses_any(stmt->offset, &assigned) || ir_may_trap(stmt->offset))
             continue;
-        ir_expr *stride = poly_stride(stmt->offset, w->loop->var);
-        if (stride && stride->op == IR_CONST && llabs(stride->value.i) == ir_bytes(ir_access_type(stmt)) &&
-            traffic(ir_only(stmt), n->axes[n->axis_count - 1].counter) > traffic(ir_only(stmt), w->loop->var))
+        ir_expr *stride = poly_fixed_stride(stmt->offset, w->loop->var);
+        if (stride && llabs(stride->value.i) == ir_bytes(ir_access_type(stmt)) &&
+            traffic(ir_only(stmt), last_axis(n)->counter) > traffic(ir_only(stmt), w->loop->var))
             add_access(w, stmt, stride);
     }
     int kept = 0;
@@ -162,9 +162,8 @@ static void emit_steps(const walk *w, ir_list *list)
 {
     axis a = axis_of(w->loop);
     ir_stmt *each = counted_loop(list, "step", w->steps, IR_OVERLAP);
-    ir_map counter = {0};
-    bind_counter(&counter, a.counter, ir_add(a.lower, ir_add(w->chunk, ir_cast(IR_I64, each->var))));
-    ir_clone(&each->body, w->loop->body, &counter);
+    ir_clone(&each->body, w->loop->body,
+             with_counter(a.counter, ir_add(a.lower, ir_add(w->chunk, ir_cast(IR_I64, each->var)))));
     for (int i = 0; i < w->loop->body.count; i++) {
         IR_EACH (st, w->streams) {
             IR_EACH (access, st.accesses) {
@@ -182,8 +181,7 @@ static void emit_chunks(walk *w, ir_list *list, ir_expr *has_point)
 {
     ir_module *module = w->loop->module;
     axis a = axis_of(w->loop);
-    ir_map at_start = {0};
-    bind_counter(&at_start, a.counter, a.lower);
+
     for (stream *st = w->streams.items; st < w->streams.items + w->streams.count; st++) {
         int bytes = ir_bytes(st->type);
         st->tile = ir_array_new(module, IR_LOCAL, "rows", ROWS * width_of(st) * bytes, bytes);
@@ -191,7 +189,7 @@ static void emit_chunks(walk *w, ir_list *list, ir_expr *has_point)
         ir_declare(module, list, st->tile);
         ir_declare(module, list, st->starts);
         ir_store(only_if(list, has_point), st->starts, element_offset(w->item, IR_I64),
-                 ir_substitute(st->offset, &at_start));
+                 ir_substitute(st->offset, with_counter(a.counter, a.lower)));
     }
     ir_emit(module, list, IR_BARRIER);
     ir_stmt *chunks = ir_for(list, ir_var(module, IR_I64, "chunk"), ir_like(a.count, 0), a.count);
@@ -221,16 +219,14 @@ static void emit_chunks(walk *w, ir_list *list, ir_expr *has_point)
 
 static int find_walk(scheduler *s, const nest *n, walk *w)
 {
-    ir_map varying = ir_assigned_vars(n->body);
-    for (int i = 0; i < n->axis_count; i++)
-        ir_insert(s->module, &varying, n->axes[i].counter);
+    ir_map varying = varying_in(n);
     for (int i = 0; i < n->body.count; i++) {
         *w = (walk){.scheduler = s, .loop = n->body.items[i]};
         if (w->loop->kind != IR_FOR || ir_has_loops(w->loop->body))
             continue;
         ir_expr *runs = ir_lt(w->loop->lower, w->loop->upper), *trips = axis_of(w->loop).count;
         if (!ir_uses_any(runs, &varying) && !ir_may_trap(runs) && find_streams(w, n) &&
-            guess(s->known, ir_substitute(ir_le(ir_like(trips, STEPS), trips), &s->typical), true))
+            guess_typical(s, ir_le(ir_like(trips, STEPS), trips), true))
             return i;
     }
     return -1;

@@ -49,7 +49,7 @@ bool has_shared_operands(scheduler *s, const nest *n, const spread_plan *plan, c
                                             ir_uses_any(stmt->offset, &varying)))
             return false;
     ir_expr *trips = ir_trips(loop);
-    return guess(s->known, ir_substitute(ir_le(ir_like(trips, FEWEST_TRIPS), trips), &s->typical), false);
+    return guess_typical(s, ir_le(ir_like(trips, FEWEST_TRIPS), trips), false);
 }
 
 ir_list *stage_shared_operands(const team *t, nest *inner, ir_list *list)

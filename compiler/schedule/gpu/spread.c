@@ -360,9 +360,9 @@ void spread_over_one_group(scheduler *s, nest *n, const spread_plan *plan, ir_li
     emit_point(&w, body, ir_i64(s->module, 0), ir_i64(s->module, 1));
     emit_barrier(&w, body);
     IR_EACH (entry, plan->loops.entries)
-        ir_put(s->module, &s->program.loop_notes, entry.key,
-               ir_format(s->module, "narrow, so one group of %d runs it and the code around it; %s",
-                         plan->group_items, (const char *)ir_get(&s->program.loop_notes, entry.key)));
+        note_loop(s, entry.key,
+                  ir_format(s->module, "narrow, so one group of %d runs it and the code around it; %s",
+                            plan->group_items, (const char *)ir_get(&s->program.loop_notes, entry.key)));
 }
 
 void spread_over_teams(scheduler *s, nest *n, const spread_plan *plan, ir_list *host)

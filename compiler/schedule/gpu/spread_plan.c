@@ -47,19 +47,10 @@ static ir_expr *most(ir_expr *a, ir_expr *b)
     return ir_binary(IR_FMAX, a, b);
 }
 
-static const loop_facts *parallel_facts(const scheduler *s, const ir_stmt *stmt)
-{
-    const loop_facts *facts = stmt->kind == IR_FOR ? ir_get(&s->facts->loops, stmt) : NULL;
-    return facts && facts->is_parallel ? facts : NULL;
-}
-
 /* Atomics suit a histogram, but not a few sums that every iteration adds to. */
 static bool are_bins_scattered(const loop_facts *facts, ir_stmt *loop)
 {
-    ir_map data = {0};
-    IR_EACH_NESTED (stmt, loop->body)
-        if (stmt->var && stmt->kind != IR_FOR)
-            ir_insert(loop->module, &data, stmt->var);
+    ir_map data = assigned_data(loop->body);
     IR_EACH (b, facts->bins)
         IR_EACH_NESTED (stmt, loop->body)
             if (stmt->array == b.array && !ir_uses_any(stmt->offset, &data))
@@ -82,12 +73,12 @@ static bool meets_followers(const nest *n, const loop_facts *facts)
 static bool add_spread_loop(survey *v, ir_stmt *loop, ir_expr *repeats)
 {
     scheduler *s = v->scheduler;
-    const loop_facts *facts = parallel_facts(s, loop);
+    const loop_facts *facts = parallel_facts(s->facts, loop);
     if (!facts || !are_bins_scattered(facts, loop) || meets_followers(v->nest, facts))
         return false;
     ir_expr *trips = estimate_walk(s, loop, v->points), *work = ir_mul(trips, estimate_work(s, loop->body));
     double nearest = traffic(loop->body, loop->var);
-    for (ir_stmt *inner = loop; inner->body.count == 1 && parallel_facts(s, inner->body.items[0]);) {
+    for (ir_stmt *inner = loop; inner->body.count == 1 && parallel_facts(s->facts, inner->body.items[0]);) {
         inner = inner->body.items[0];
         trips = ir_mul(trips, estimate_walk(s, inner, v->points));
         double along_inner = traffic(loop->body, inner->var);
@@ -102,7 +93,7 @@ static bool add_spread_loop(survey *v, ir_stmt *loop, ir_expr *repeats)
     v->all_work = ir_add(v->all_work, ir_mul(repeats, work));
     v->member_traffic += nearest;
     /* Bounds that differ among the points put their walks far apart. */
-    ir_expr *point = v->nest->axes[v->nest->axis_count - 1].counter;
+    ir_expr *point = last_axis(v->nest)->counter;
     ir_map assigned = ir_assigned_vars(v->nest->body);
     v->point_traffic +=
         ir_uses_any(loop->lower, &assigned) ? nearest * FEWEST_TRIPS : traffic(loop->body, point);
@@ -278,9 +269,7 @@ static bool survey_nest(scheduler *s, const nest *n, spread_plan *plan, survey *
     /* After a failed guard, a team goes on with values of no meaning, on which a loop might never end. */
     if (escapes_of(s, n->body).count || (s->program.status && ir_contains(n->body, IR_LOOP)))
         return false;
-    *plan = (spread_plan){.varying = ir_assigned_vars(n->body)};
-    for (int i = 0; i < n->axis_count; i++)
-        ir_insert(s->module, &plan->varying, n->axes[i].counter);
+    *plan = (spread_plan){.varying = varying_in(n)};
     *v = (survey){.scheduler = s, .nest = n, .plan = plan};
     v->trips = v->loop_work = v->all_work = v->serial_work = number(v, 0);
     v->points = estimate_points(s, n);

@@ -386,8 +386,7 @@ static const char *emit_tiling(scheduler *s, const contraction *c, const shape *
     add_operands(&t, list, ROWS);
     add_operands(&t, list, COLUMNS);
     ir_expr *is_shallow = ir_le(c->depth.count, ir_like(c->depth.count, SHALLOW));
-    t.interleaves_columns =
-        has_no_wide_store(&t) && guess(s->known, ir_substitute(is_shallow, &s->typical), false);
+    t.interleaves_columns = has_no_wide_store(&t) && guess_typical(s, is_shallow, false);
     place_work_item(&t, list);
     t.kept = new_arrays_for(c->kept, list, IR_PRIVATE, h->block[ROWS] * h->block[COLUMNS]);
 
@@ -430,7 +429,7 @@ bool tile_for_work_groups(scheduler *s, const contraction *c, ir_list *host)
             const char *how = emit_tiling(s, c, h, &choice->body);
             note = note ? note : ir_format(s->module, "%s, or smaller ones", how);
             host = &choice->otherwise;
-        } else if (guess(s->known, ir_substitute(is_chosen, &s->typical), true)) {
+        } else if (guess_typical(s, is_chosen, true)) {
             int turned_to = s->known->is_last ? i : i - turn_of(s, JIT_KNOB_TILE);
             h = turned_to >= 0 && turned_to < candidates.count ? candidates.items[turned_to] : h;
             const char *how = emit_tiling(s, c, h, host);

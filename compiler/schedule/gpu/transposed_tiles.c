@@ -60,7 +60,7 @@ static const axis *axis_of_writes(const nest *n)
         for (int i = n->axis_count - 1; i >= 0 && stmt->kind == IR_STORE; i--)
             if (lies_along(stmt, &n->axes[i]))
                 return &n->axes[i];
-    return &n->axes[n->axis_count - 1];
+    return last_axis(n);
 }
 
 static int64_t tile_bytes(const tiling *t, int side)

@@ -75,7 +75,7 @@ static void find_neighbours(widener *w, place *p, place **near)
 
 bool is_aligned(scheduler *s, ir_array *array, ir_expr *offset, int bytes)
 {
-    const array_facts *facts = ir_get(&s->facts->arrays, array);
+    const array_facts *facts = array_facts_of(s->facts, array);
     ir_expr *address = facts && facts->address ? ir_add(offset, facts->address) : offset;
     return guess(s->known, poly_is_multiple(s->known, address, bytes), false);
 }

@@ -1,7 +1,6 @@
 /* A batch of short matrices that lie end to end, each multiplied by the same one, is one tall matrix. As one
  * loop, its rows fill larger tiles. */
 #include "compiler/analysis/polynomial.h"
-#include "compiler/schedule/nest.h"
 #include "compiler/schedule/restructure/restructurer.h"
 
 enum {

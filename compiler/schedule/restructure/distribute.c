@@ -59,8 +59,7 @@ static bool distribute_parallel(restructurer *r, ir_stmt *loop, ir_list *out)
     bool has_product = false, keeps_rows = has_small_array(core);
     IR_EACH (stmt, core) {
         has_product = has_product || (could_join(r, loop, stmt) && is_product(r, loop, stmt));
-        keeps_rows |=
-            facts_of(r, stmt) && facts_of(r, stmt)->is_parallel && facts_of(r, stmt)->reductions.count;
+        keeps_rows |= parallel_facts(r->facts, stmt) && facts_of(r, stmt)->reductions.count;
     }
     bool frees_all = !keeps_rows && (r->options->target->gpu_schedules ||
                                      (core.count > 1 && is_too_short_for_cores(r, loop)));

@@ -10,7 +10,7 @@ void add_effects(const task_facts *facts, effects *e, ir_list list)
         if (stmt->array)
             ir_insert(stmt->module, stmt->kind == IR_LOAD ? &e->read_arrays : &e->written_arrays,
                       stmt->array);
-        e->may_fail |= ir_get(&facts->unproven, stmt) || ir_get(&facts->divisions, stmt);
+        e->may_fail |= may_fail(facts, stmt);
     }
 }
 

@@ -143,7 +143,7 @@ bool fuse_nests(restructurer *r, ir_list *list)
         ir_stmt *first = work.items[next++];
         group g = {0};
         int taken = 0;
-        if (facts_of(r, first) && facts_of(r, first)->is_parallel && next < work.count) {
+        if (parallel_facts(r->facts, first) && next < work.count) {
             add(r, &g, nest_at(r, first));
             taken = gather(r, &g, ir_slice(work, next, work.count));
         }

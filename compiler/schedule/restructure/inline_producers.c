@@ -2,7 +2,6 @@
  * consumers that fuse_nests can't: those of another shape, and stencils. An element that is read several
  * times is computed as often, so then it must be cheap. */
 #include "compiler/analysis/polynomial.h"
-#include "compiler/schedule/nest.h"
 #include "compiler/schedule/restructure/perfect_nest.h"
 
 /* What is cheap, and how often it may be repeated. */
@@ -43,9 +42,10 @@ static bool find_stretch(restructurer *r, producer *p)
         p->count = ir_mul(p->count, own.count);
         inner = own;
     }
-    ir_expr *stride = poly_stride(p->store->offset, ir_last(p->nest.loops)->var);
+
     p->begin = poly_simplify(ir_substitute(p->store->offset, &lowest));
-    return stride && ir_equals(stride, p->bytes) && is_known(r->known, p->begin);
+    return poly_has_stride(p->store->offset, ir_last(p->nest.loops)->var, p->bytes) &&
+           is_known(r->known, p->begin);
 }
 
 static bool find_producer(restructurer *r, ir_stmt *stmt, producer *p)
@@ -65,10 +65,7 @@ static bool find_producer(restructurer *r, ir_stmt *stmt, producer *p)
 /* Of the element that a load reads, counted from the first; NULL if it may straddle two. */
 static ir_expr *number_of_element(const producer *p, const ir_stmt *load)
 {
-    polynomial quotient, remainder;
-    poly_divide(poly_of(ir_sub(load->offset, p->begin)), poly_of(ir_like(p->begin, p->bytes)), &quotient,
-                &remainder);
-    return remainder.terms.count ? NULL : poly_expr(quotient);
+    return poly_divide_exactly(ir_sub(load->offset, p->begin), ir_like(p->begin, p->bytes));
 }
 
 static bool reads_an_element(restructurer *r, const producer *p, const ir_stmt *access)
@@ -121,7 +118,7 @@ static bool survey_later(restructurer *r, producer *p, ir_list later)
         are_intact = are_intact && may_change_places(&own, &sources);
         if (!is_used_in(p, ir_only(stmt)))
             continue;
-        if (!are_intact || !facts_of(r, stmt) || !facts_of(r, stmt)->is_parallel ||
+        if (!are_intact || !parallel_facts(r->facts, stmt) ||
             !find_readers(r, p, ir_only(stmt), stmt, ir_float(r->module, IR_F64, 1)))
             return false;
     }

@@ -1,6 +1,5 @@
 /* Independent nests that walk the same data along their rows, but have different numbers of rows, run end to
  * end as one. A GPU then starts once, and the short nest no longer leaves most of it idle. */
-#include "compiler/schedule/nest.h"
 #include "compiler/schedule/restructure/perfect_nest.h"
 
 static bool are_siblings(const restructurer *r, const perfect_nest *a, const perfect_nest *b)
@@ -15,9 +14,7 @@ static bool are_siblings(const restructurer *r, const perfect_nest *a, const per
 /* Appends the body of `loop`, for the iteration that is number `place` of it. */
 static void take_turn(ir_list *list, ir_stmt *loop, ir_expr *place)
 {
-    ir_map counter = {0};
-    bind_counter(&counter, loop->var, ir_add(axis_of(loop).lower, place));
-    ir_clone(list, loop->body, &counter);
+    ir_clone(list, loop->body, with_counter(loop->var, ir_add(axis_of(loop).lower, place)));
 }
 
 static void join(ir_stmt *first, ir_stmt *second)

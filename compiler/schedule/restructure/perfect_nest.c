@@ -1,7 +1,6 @@
 #include "compiler/schedule/restructure/perfect_nest.h"
 
 #include "compiler/analysis/polynomial.h"
-#include "compiler/schedule/nest.h"
 
 /* Rows that are longer and fewer than this are better shared out element by element. */
 enum {
@@ -11,7 +10,7 @@ enum {
 
 static bool reduces(const restructurer *r, const ir_stmt *loop)
 {
-    return facts_of(r, loop) && facts_of(r, loop)->is_parallel && !is_plainly_parallel(r, loop);
+    return parallel_facts(r->facts, loop) && !is_plainly_parallel(r, loop);
 }
 
 static void classify(const restructurer *r, perfect_nest *n)

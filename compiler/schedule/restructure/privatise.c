@@ -101,7 +101,7 @@ static ir_list accesses_to(const ir_array *array, ir_list list)
 /* What is plain to see: all iterations use the same few elements, and start by writing. */
 static bool looks_temporary(restructurer *r, const ir_stmt *loop, ir_array *array, temporary *t)
 {
-    const array_facts *facts = ir_get(&r->facts->arrays, array);
+    const array_facts *facts = array_facts_of(r->facts, array);
     *t = (temporary){.accesses = accesses_to(array, loop->body)};
     if (!facts->address || facts->row_pitch || array->may_overlap || t->accesses.items[0]->kind != IR_STORE)
         return false;

@@ -12,8 +12,8 @@ const loop_facts *facts_of(const restructurer *r, const ir_stmt *loop)
 
 bool is_plainly_parallel(const restructurer *r, const ir_stmt *stmt)
 {
-    const loop_facts *facts = facts_of(r, stmt);
-    return facts && facts->is_parallel && !facts->reductions.count && !facts->bins.count;
+    const loop_facts *facts = parallel_facts(r->facts, stmt);
+    return facts && !facts->reductions.count && !facts->bins.count;
 }
 
 bool meets_in_memory(const restructurer *r, const ir_stmt *stmt)
@@ -43,8 +43,7 @@ bool can_join_nest(const restructurer *r)
 {
     bool is_inside = false;
     IR_EACH (loop, r->around) {
-        const loop_facts *facts = facts_of(r, loop);
-        if (is_inside && !(facts && facts->is_parallel))
+        if (is_inside && !parallel_facts(r->facts, loop))
             return false;
         is_inside |= is_plainly_parallel(r, loop);
     }
@@ -151,7 +150,7 @@ bool can_afford(restructurer *r, ir_expr *bytes, int percent)
         return false;
     ir_expr *total = ir_cast(IR_F64, bytes), *data = ir_like(total, 0);
     IR_EACH (loop, r->around) {
-        if (!facts_of(r, loop) || !facts_of(r, loop)->is_parallel)
+        if (!parallel_facts(r->facts, loop))
             continue;
         span values = span_of_counter(r->model, loop);
         if (!values.begin)

@@ -3,9 +3,8 @@
 #define TORNADO_SCHEDULE_RESTRUCTURER_H
 
 #include "compiler/analysis/order.h"
+#include "compiler/schedule/axis.h"
 #include "compiler/schedule/restructure/restructure.h"
-
-struct axis;
 
 typedef struct restructurer {
     ir_module *module;
@@ -60,7 +59,7 @@ bool may_repeat(restructurer *r, const ir_stmt *loop, ir_list prefix, ir_list re
 /* In interchange.c: whether `loop` would be exchanged, if `body` were all of its body. */
 bool would_exchange(restructurer *r, const ir_stmt *loop, ir_list body);
 /* In collapse.c: whether the counters only ever appear as outer * inner's count + inner. */
-bool lie_end_to_end(restructurer *r, const struct axis *outer, const struct axis *inner);
+bool lie_end_to_end(restructurer *r, const axis *outer, const axis *inner);
 
 /* Tells normalisation which arrays of the list are proven apart, so that a store to one hides no value of
  * another. */

@@ -14,7 +14,7 @@ static bool reads_old_values(restructurer *r, const ir_stmt *loop, ir_stmt *load
 {
     ir_expr *no_later = ir_le(loop->var, twin_of(r->model, loop->var));
     return load->kind == IR_LOAD && span_of_access(r->model, load).begin &&
-           !((const array_facts *)ir_get(&r->facts->arrays, load->array))->row_pitch &&
+           !array_facts_of(r->facts, load->array)->row_pitch &&
            !may_meet(r->model, loop, loop->body, ir_only(load), no_later) &&
            may_meet(r->model, loop, ir_only(load), loop->body, advances(r, loop));
 }

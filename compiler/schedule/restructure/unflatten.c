@@ -1,7 +1,6 @@
 /* One loop over all the elements of a matrix takes the shape of the neighbouring nest that writes or reads
  * them by rows, so that the two can fuse. */
 #include "compiler/analysis/polynomial.h"
-#include "compiler/schedule/nest.h"
 #include "compiler/schedule/restructure/perfect_nest.h"
 
 /* Whether the access visits one element after another as the loops advance, as many as `flat` has steps. */
@@ -26,8 +25,7 @@ static bool is_handed_over(const ir_stmt *access, const perfect_nest *flat)
         if (!ir_is_access(own) || own->array != access->array ||
             (own->kind == IR_LOAD && access->kind == IR_LOAD))
             continue;
-        ir_expr *stride = poly_stride(own->offset, flat->loops.items[0]->var);
-        if (stride && ir_equals(stride, ir_bytes(ir_access_type(access))))
+        if (poly_has_stride(own->offset, flat->loops.items[0]->var, ir_bytes(ir_access_type(access))))
             return true;
     }
     return false;
@@ -67,9 +65,8 @@ static void reshape(ir_stmt *flat, ir_list shape)
                         ir_sub(ir_cast(IR_I64, loop->var), own.lower));
         inside = &loop->body;
     }
-    ir_map counter = {0};
-    bind_counter(&counter, original.var, ir_add(ir_cast(IR_I64, original.lower), number));
-    ir_clone(inside, original.body, &counter);
+    ir_clone(inside, original.body,
+             with_counter(original.var, ir_add(ir_cast(IR_I64, original.lower), number)));
     *flat = *outer.items[0];
     flat->history = original.history;
     ir_note_change(flat,

@@ -138,7 +138,7 @@ static void load_tiles(const frame *f, ir_list *list)
             copy_cell(only_if(c.body, changes), own->type, r->from.array, ir_add(r->from.origin, offset),
                       tile, place);
         offset = ir_add(own->place.origin, offset);
-        span read = ((const array_facts *)ir_get(&t->scheduler->facts->arrays, own->place.whole))->read;
+        span read = array_facts_of(t->scheduler->facts, own->place.whole)->read;
         ir_expr *may_be_read =
             ir_and(is_in_box(f, &c, &own->touched), is_between(read.begin, offset, read.end));
         copy_cell(only_if(c.body, ir_and(ir_not(changes), may_be_read)), own->type, own->place.whole, offset,

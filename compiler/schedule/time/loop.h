@@ -114,8 +114,6 @@ void join_planes(const time_loop *t, ir_list list);
 
 /* Finds the fields and the hull, and proves how far each sweep reaches. */
 bool find_reach(time_loop *t);
-/* The variables that its body assigns, counters aside. */
-ir_map data_of(const stencil *sweep);
 /* None, unless the offset is that of a whole cell. */
 ir_exprs subscripts_of(const time_loop *t, const field *f, ir_expr *offset);
 ir_expr *offset_of_cell(const time_loop *t, const field *f, ir_expr *const *subscripts);

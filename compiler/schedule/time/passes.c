@@ -101,7 +101,7 @@ static bool can_stand_in(const pass_plan *p, const role *spare, const role *r)
 /* The wrong values in a halo could keep such a loop running. */
 static bool has_loop_on_data(const stencil *sweep)
 {
-    ir_map data = data_of(sweep);
+    ir_map data = assigned_data(sweep->nest.body);
     IR_EACH_NESTED (stmt, sweep->nest.body)
         if (stmt->kind == IR_LOOP ||
             (stmt->kind == IR_FOR && ir_uses_any(ir_lt(stmt->lower, stmt->upper), &data)))

@@ -234,8 +234,8 @@ static ir_list cut_at_loops(scheduler *s, ir_stmt *loop)
 
 static bool add_sweep(walk *w, ir_stmt *loop)
 {
-    const loop_facts *facts = ir_get(&w->scheduler->facts->loops, loop);
-    if (!facts || !facts->is_parallel || facts->reductions.count || facts->bins.count)
+    const loop_facts *facts = parallel_facts(w->scheduler->facts, loop);
+    if (!facts || facts->reductions.count || facts->bins.count)
         return false;
     IR_EACH (entry, ir_assigned_vars(ir_only(loop)).entries)
         if (ir_get(&w->values, entry.key))
@@ -323,7 +323,7 @@ static bool try_period(time_loop *t, const ir_map *carried)
 static bool is_plain(const scheduler *s, ir_list body)
 {
     IR_EACH_NESTED (stmt, body)
-        if (ir_get(&s->facts->unproven, stmt) || ir_get(&s->facts->divisions, stmt))
+        if (may_fail(s->facts, stmt))
             return false;
     return ir_flatten(body).count <= MAX_STATEMENTS && !ir_escapes(body).count && !has_guards(s, body) &&
            !ir_contains(body, IR_ATOMIC) && !ir_contains(body, IR_DECLARE);

@@ -28,11 +28,10 @@ static void borrow_row(const time_loop *t, const field *f, ir_expr **subscripts,
     const precondition *known = t->scheduler->known;
     if (!is_known(known, subscripts[dim]) || glance(known, subscripts[dim]) >= 0)
         return;
-    polynomial row, rest;
-    poly_divide(poly_of(f->pitch[dim - 1]), poly_of(f->pitch[dim]), &row, &rest);
-    if (rest.terms.count)
+    ir_expr *row = poly_divide_exactly(f->pitch[dim - 1], f->pitch[dim]);
+    if (!row)
         return;
-    subscripts[dim] = poly_simplify(ir_add(subscripts[dim], poly_expr(row)));
+    subscripts[dim] = poly_simplify(ir_add(subscripts[dim], row));
     subscripts[dim - 1] = poly_simplify(ir_plus(subscripts[dim - 1], -1));
 }
 
@@ -77,7 +76,7 @@ static bool add_field(time_loop *t, const stencil *sweep, const ir_stmt *store)
 {
     scheduler *s = t->scheduler;
     plane place = plane_of(t, store->array);
-    const array_facts *facts = ir_get(&s->facts->arrays, place.whole);
+    const array_facts *facts = array_facts_of(s->facts, place.whole);
     if (place.whole->space != IR_GLOBAL || place.whole->may_overlap || !facts || facts->row_pitch)
         return false;
     field *f = IR_NEW(s->module, field);
@@ -139,15 +138,6 @@ static void include(time_loop *t, box *b, int dim, ir_expr *lower, ir_expr *uppe
 
 /* Proofs */
 
-ir_map data_of(const stencil *sweep)
-{
-    ir_map data = {0};
-    IR_EACH_NESTED (stmt, sweep->nest.body)
-        if (stmt->var && stmt->kind != IR_FOR)
-            ir_insert(stmt->module, &data, stmt->var);
-    return data;
-}
-
 typedef struct site {
     stencil *sweep;
     const ir_stmt *access;
@@ -157,7 +147,7 @@ typedef struct site {
 typedef struct proof {
     time_loop *time_loop;
     IR_VECTOR(site) sites;
-    ir_map varying; /* see data_of */
+    ir_map varying; /* what the sweep assigns, counters aside */
     bool holds;
 } proof;
 
@@ -275,7 +265,7 @@ static void prove(solver *isl, void *context)
             points = scope_of_loop(points, counter, ir_cast(counter->type, sweep->box.lower[dim]),
                                    ir_cast(counter->type, sweep->box.upper[dim]));
         }
-        p->varying = data_of(sweep);
+        p->varying = assigned_data(sweep->nest.body);
         if (!find_sites(p, sweep, sweep->nest.body, points))
             return;
     }

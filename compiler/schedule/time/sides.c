@@ -26,11 +26,7 @@ static ir_list slice_for_store(ir_list list, const ir_map *written)
 /* Exactly, or NULL. */
 static ir_expr *quotient_of(ir_expr *a, ir_expr *b)
 {
-    polynomial quotient, rest;
-    if (!a || !b || ir_equals(b, 0))
-        return NULL;
-    poly_divide(poly_of(a), poly_of(b), &quotient, &rest);
-    return rest.terms.count ? NULL : poly_expr(quotient);
+    return a && b && !ir_equals(b, 0) ? poly_divide_exactly(a, b) : NULL;
 }
 
 /* One loop over all cells, as in a memcpy, is no side: it gets the axes of `example`. */
@@ -55,9 +51,7 @@ static void unflatten(time_loop *t, stencil *flat, const stencil *example)
     }
     if (!ir_equals(cells, 1))
         return;
-    ir_map counter = {0};
-    bind_counter(&counter, flat->nest.axes[0].counter, index);
-    ir_rewrite(full.nest.body, &counter);
+    ir_rewrite(full.nest.body, with_counter(flat->nest.axes[0].counter, index));
     *flat = full;
 }
 
