@@ -1,3 +1,4 @@
+/* The steps of the analysis, in order, and how to look up what they found. */
 #include "compiler/analysis/model.h"
 
 typedef struct analysis {

@@ -46,7 +46,7 @@ static ir_expr *extended(ir_op op, ir_expr *chain, ir_expr *bound)
     return ir_binary(op, chain, bound);
 }
 
-static void widen(span *hull, ir_expr *occupied, span more)
+static void extend_hull(span *hull, ir_expr *occupied, span more)
 {
     span nothing = empty_span(occupied->module);
     hull->begin = extended(IR_MIN, hull->begin, ir_select(occupied, more.begin, nothing.begin));
@@ -89,9 +89,9 @@ static void check_access(model *m, model_access *access)
     if (entry)
         ir_put(stmt->module, &m->facts.entries, stmt, entry);
     if (stmt->kind != IR_STORE)
-        widen(&facts->read, r.occupied, touched);
+        extend_hull(&facts->read, r.occupied, touched);
     if (stmt->kind != IR_LOAD)
-        widen(&facts->written, r.occupied, touched);
+        extend_hull(&facts->written, r.occupied, touched);
 }
 
 ir_expr *spans_meet(const array_facts *a, span of_a, const array_facts *b, span of_b)

@@ -14,7 +14,7 @@ enum {
 /* The function */
 
 /* Tells each statement whose it is. */
-static void sign(const ir_unit *units, int begin, int end, int member)
+static void label_member(const ir_unit *units, int begin, int end, int member)
 {
     for (int i = begin; i < end; i++)
         IR_EACH (function, units[i].functions)
@@ -58,7 +58,8 @@ ir_function *link_fused_task(const jit_task *task, const ir_unit *units)
     int64_t offset = 0;
     for (int i = 0; i < task->members.count; i++) {
         int first = task->members.items[i];
-        sign(units, first, i + 1 < task->members.count ? task->members.items[i + 1] : task->units.count, i);
+        label_member(units, first,
+                     i + 1 < task->members.count ? task->members.items[i + 1] : task->units.count, i);
         ir_expr *place = ir_binary(IR_OFFSET, results, ir_i64(module, offset));
         offset += (int64_t)jit_result_room(call_member(fused, units[first].entry, place, &ending));
         if (i > 0)

@@ -1,5 +1,7 @@
 /* Linear forms answer questions about differences. Signed arithmetic is not reassociated in the task itself,
- * as that could make it overflow. */
+ * as that could make it overflow.
+ *
+ * Unlike the polynomials of the analysis, which wrap in 64 bits, these are exact for integers of any type. */
 #include <stdlib.h>
 
 #include "compiler/normalise/pass.h"

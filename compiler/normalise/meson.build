@@ -10,6 +10,7 @@ jit_sources += files(
   'loops.c',
   'memory.c',
   'normalise.c',
+  'pass.c',
   'pointers.c',
   'promote.c',
   'propagate.c',

@@ -129,9 +129,8 @@ ir_expr *norm_simplify(normaliser *n, ir_expr *a);
 
 /* memory.c */
 
+/* Whether other work-items may look at memory there, or have changed it. */
 bool norm_is_fence(const ir_stmt *stmt);
-/* An IF with one arm, which ends in an EXIT. */
-bool norm_is_exit_test(const ir_stmt *stmt);
 /* NULL stands for any array. */
 bool norm_may_alias(const normaliser *n, const ir_array *a, const ir_array *b);
 bool norm_may_overlap(normaliser *n, const ir_stmt *a, const ir_stmt *b);
@@ -140,6 +139,10 @@ bool norm_may_overlap(normaliser *n, const ir_stmt *a, const ir_stmt *b);
 bool norm_keep_apart(normaliser *n, const ir_stmt *loop, const ir_stmt *access, ir_list others);
 /* The arrays that unresolved accesses may reach, while pointers are not yet lowered. */
 ir_map norm_escaped_arrays(normaliser *n);
+/* pass.c */
+
+/* An IF with one arm, which ends in an EXIT. */
+bool norm_is_exit_test(const ir_stmt *stmt);
 /* Replaces each statement, at any depth, by what `expand` appends. Bodies come first. */
 typedef void norm_expander(void *context, ir_stmt *stmt, ir_list *out);
 void norm_expand(ir_list *list, norm_expander *expand, void *context);

@@ -1,20 +1,12 @@
-/* Makes a nest's updates of shared bins safe. */
+/* Makes a nest's updates of shared bins safe. An update starts from the operation's neutral value in place of
+ * the bin's, and its result is merged in atomically. cpu/copy_bins.c and gpu/group_bins.c spare most of those
+ * atomics. */
 #ifndef TORNADO_SCHEDULE_BINS_H
 #define TORNADO_SCHEDULE_BINS_H
 
 #include "compiler/schedule/nest.h"
 
 void update_bins_atomically(scheduler *s, nest *n);
-
-typedef struct bin_group {
-    int items;
-    int64_t local_bytes; /* that the copies may take */
-    ir_list *host;
-    ir_list *before, *after; /* go around all that the group does, and stay empty if it gets no copies */
-} bin_group;
-
-/* On a GPU. */
-void share_bins_in_group(scheduler *s, nest *n, const bin_group *group);
 
 /* What an update starts from, in place of the bin's value. */
 ir_expr *neutral_update(const bins *b);

@@ -35,13 +35,7 @@ typedef struct contraction {
 
 bool find_contraction(scheduler *s, const nest *n, contraction *c);
 
-/* These append nothing, and return false, if no tile suits the target. */
-bool tile_for_work_groups(scheduler *s, const contraction *c, ir_list *host);
-bool tile_for_cores(scheduler *s, const contraction *c, ir_list *host);
-/* False if its sizes are compiled in, and a core can read its operands just as fast where they are. */
-bool is_worth_packing(scheduler *s, const contraction *c);
-
-/* For both of them */
+/* For the schedules that tile it */
 
 /* The launch of one group for each tile of `extents`. Sets the batch's counters, and `origins` to the tile's
  * first point, counted from the lower bounds. */

@@ -8,24 +8,25 @@ static bool is_index(ir_type type)
 }
 
 /* The same arithmetic in i64. It equals `a` if none of the `margins` that this adds is negative. */
-static ir_expr *widen(ir_expr *a, ir_exprs *margins);
+static ir_expr *in_i64(ir_expr *a, ir_exprs *margins);
 
 /* Only right in the low bits, as many as `a` has. */
-static ir_expr *widen_bits(ir_expr *a, ir_exprs *margins)
+static ir_expr *low_bits_in_i64(ir_expr *a, ir_exprs *margins)
 {
     if (a->op == IR_ADD || a->op == IR_SUB || a->op == IR_MUL)
-        return ir_binary(a->op, widen_bits(a->operands[0], margins), widen_bits(a->operands[1], margins));
+        return ir_binary(a->op, low_bits_in_i64(a->operands[0], margins),
+                         low_bits_in_i64(a->operands[1], margins));
     if (a->op == IR_NEG)
-        return ir_unary(IR_NEG, widen_bits(a->operands[0], margins));
+        return ir_unary(IR_NEG, low_bits_in_i64(a->operands[0], margins));
     if (a->op == IR_CAST && is_index(a->operands[0]->type))
-        return (ir_bytes(a->operands[0]->type) < ir_bytes(a->type) ? widen : widen_bits)(a->operands[0],
-                                                                                         margins);
+        return (ir_bytes(a->operands[0]->type) < ir_bytes(a->type) ? in_i64 : low_bits_in_i64)(a->operands[0],
+                                                                                               margins);
     return ir_cast(IR_I64, a->op == IR_CONST ? ir_cast(ir_integer_type(ir_bytes(a->type), true), a) : a);
 }
 
-static ir_expr *widen(ir_expr *a, ir_exprs *margins)
+static ir_expr *in_i64(ir_expr *a, ir_exprs *margins)
 {
-    ir_expr *wide = poly_simplify(widen_bits(a, margins));
+    ir_expr *wide = poly_simplify(low_bits_in_i64(a, margins));
     if (ir_bytes(a->type) == 8 || wide != ir_cast(IR_I64, a)) {
         IR_PUSH(a->module, margins, ir_plus(wide, ir_is_signed(a->type) ? -(int64_t)INT32_MIN : 0));
         IR_PUSH(a->module, margins, ir_sub(ir_like(wide, INT32_MAX), wide));
@@ -44,7 +45,7 @@ static ir_expr *least_of(const edges *in, ir_expr *margin, ir_exprs *margins)
         if (ir_equals(stride, 0))
             continue;
         ir_expr *end =
-            stride->value.i > 0 ? widen(loop->lower, margins) : ir_plus(widen(loop->upper, margins), -1);
+            stride->value.i > 0 ? in_i64(loop->lower, margins) : ir_plus(in_i64(loop->upper, margins), -1);
         margin = poly_simplify(ir_replace(margin, ir_cast(IR_I64, loop->var), end));
     }
     return ir_uses_any(margin, &in->varying) || ir_may_trap(margin) ? NULL : margin;
@@ -97,8 +98,8 @@ static int usual_sign(const edges *in, ir_expr *difference)
 static ir_expr *fold_comparison(edges *in, ir_expr *a)
 {
     ir_exprs margins = {0};
-    ir_expr *left = widen(a->operands[0], &margins);
-    ir_expr *gap = poly_simplify(ir_sub(widen(a->operands[1], &margins), left));
+    ir_expr *left = in_i64(a->operands[0], &margins);
+    ir_expr *gap = poly_simplify(ir_sub(in_i64(a->operands[1], &margins), left));
     int sign = usual_sign(in, gap);
     bool takes_ties = a->op == IR_MIN || a->op == IR_MAX || a->op == (sign > 0 ? IR_LE : IR_LT);
     IR_PUSH(a->module, &margins, ir_plus(ir_times(gap, sign), takes_ties ? 0 : -1));
@@ -113,7 +114,7 @@ static ir_expr *fold_comparison(edges *in, ir_expr *a)
 static ir_expr *fold_wrap(edges *in, ir_expr *a)
 {
     ir_exprs margins = {0};
-    ir_expr *rest = widen(a->operands[0], &margins), *period = widen(a->operands[1], &margins);
+    ir_expr *rest = in_i64(a->operands[0], &margins), *period = in_i64(a->operands[1], &margins);
     for (int turns = 0; turns < 2; turns++, rest = poly_simplify(ir_sub(rest, period))) {
         ir_expr *room = poly_simplify(ir_plus(ir_sub(period, rest), -1));
         if (usual_sign(in, rest) <= 0 || usual_sign(in, room) <= 0)
@@ -128,7 +129,7 @@ static ir_expr *fold_wrap(edges *in, ir_expr *a)
 static ir_expr *fold_widening(edges *in, ir_expr *a)
 {
     ir_exprs margins = {0};
-    ir_expr *wide = widen(a->operands[0], &margins);
+    ir_expr *wide = in_i64(a->operands[0], &margins);
     /* A hash wraps everywhere. */
     IR_EACH (t, poly_of(wide).terms)
         if (t.degree && (t.coefficient > INT16_MAX || t.coefficient < INT16_MIN))

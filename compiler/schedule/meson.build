@@ -6,6 +6,7 @@ jit_sources += files(
   'cost.c',
   'edges.c',
   'elements.c',
+  'failures.c',
   'guard.c',
   'move_guards.c',
   'nest.c',
@@ -21,6 +22,8 @@ jit_sources += files(
   'serial.c',
   'split_barriers.c',
   'split_reduction.c',
+  'subgroups.c',
+  'tile_time.c',
   'triangles.c',
   'work_group.c',
 )

@@ -6,13 +6,6 @@
 /* Within these, an offset can't wrap around between the two ends. */
 static const int64_t longest_stride = 1 << 15, most_trips = (int64_t)1 << 47;
 
-ir_stmt *failure_of(const scheduler *s, const ir_stmt *stmt)
-{
-    bool is_guard = stmt->kind == IR_IF && stmt->body.count == 1 && !stmt->otherwise.count &&
-                    stmt->body.items[0]->target == s->failure;
-    return is_guard ? stmt->body.items[0] : NULL;
-}
-
 static bool guards_access(const scheduler *s, const ir_stmt *failure)
 {
     return s->program.sites.items[failure->other->value.u - 1].array != NULL;

@@ -6,8 +6,7 @@
 #include "compiler/schedule/scheduler.h"
 
 enum {
-    MAX_AXES = 8,
-    BIN_REPLICAS = 4
+    MAX_AXES = 8
 };
 
 typedef struct nest {
@@ -37,22 +36,5 @@ ir_expr *number_of_point(const nest *n);
 /* About how many points it has, as an f64 expression of inputs. At least 1. */
 ir_expr *estimate_points(scheduler *s, const nest *n);
 void note_axes(scheduler *s, const nest *n, const char *outer, const char *last);
-
-/* Whether each core can afford its own copy of the bins. */
-bool can_copy_bins(scheduler *s, ir_list body, bins_list all);
-/* Makes the nest's updates safe. The lists go around all that a core does. An update waits for the one before
- * it in the same bin, so a few bins may be replicated: then it returns an i64 variable of the body's, in
- * which the caller must choose one of BIN_REPLICAS. */
-ir_expr *share_bins(scheduler *s, nest *n, bool may_replicate, ir_list *before, ir_list *after);
-
-/* The schedules. Each appends the launches that run the nest to `host`. */
-void map_to_work_items(scheduler *s, nest *n, ir_list *host);
-/* Appends nothing, and returns false, unless it reads along one axis and writes along another. */
-bool tile_transposed(scheduler *s, nest *n, ir_list *host);
-/* Likewise, unless a loop in order walks along memory that is far apart for neighbouring points. */
-bool tile_rows(scheduler *s, nest *n, ir_list *host);
-void map_to_cores(scheduler *s, nest *n, ir_list *host);
-/* Appends nothing, and returns false, unless an inner loop walks down columns. */
-bool walk_in_strips(scheduler *s, const nest *n, ir_list *host);
 
 #endif

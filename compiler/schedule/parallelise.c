@@ -1,9 +1,9 @@
 /* Replaces each outermost loop that is safe and worth it by launches, and picks its schedule. */
 #include "compiler/schedule/contraction.h"
-#include "compiler/schedule/cpu/map_cores.h"
+#include "compiler/schedule/cpu/schedules.h"
+#include "compiler/schedule/gpu/schedules.h"
 #include "compiler/schedule/gpu/spread.h"
 #include "compiler/schedule/split_reduction.h"
-#include "compiler/schedule/time/loop.h"
 
 /* Operations that take about as long in order as a launch does. A GPU's single work-item is slow. */
 enum {

@@ -2,7 +2,8 @@
  * one kernel sets for later code lives in the frame, on the device, and the host fetches it only to steer. */
 #include <ctype.h>
 
-#include "compiler/schedule/scheduler.h"
+#include "compiler/schedule/cpu/schedules.h"
+#include "compiler/schedule/gpu/schedules.h"
 
 typedef struct closure {
     scheduler *scheduler;
@@ -169,9 +170,10 @@ void finish_kernels(scheduler *s)
         if (stores.count)
             ir_extend(in_first_item(launch->callee, &launch->callee->body), stores);
         lower_guards(s, launch->callee);
-        if (s->target->gpu_schedules)
-            name_repeats(&launch->callee->body, false);
-        batch_gathers(s, launch);
+        if (s->target->gpu_schedules) {
+            name_repeats(launch->callee);
+            batch_gathers(s, launch);
+        }
         order_offsets(s, launch->callee);
         pass_variables(&c, launch);
         pass_arrays(launch, &launch->callee->body, &(ir_map){0});

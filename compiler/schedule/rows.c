@@ -2,16 +2,7 @@
  * its row finds its array in the directory, and is made to fail its guard if it leaves that. */
 #include <stddef.h>
 
-#include "compiler/schedule/restructure/restructure.h"
 #include "compiler/schedule/scheduler.h"
-
-bool compute_entries(ir_list list, const task_facts *facts)
-{
-    IR_EACH_NESTED (stmt, list)
-        if (ir_get(&facts->entries, stmt))
-            ir_become_assignment(stmt, stmt->var, ir_get(&facts->entries, stmt));
-    return facts->entries.entries.count > 0;
-}
 
 static void look_up(scheduler *s, ir_list *list, ir_stmt *access, ir_array *directory)
 {

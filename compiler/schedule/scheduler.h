@@ -40,48 +40,12 @@ void pipeline_loops(scheduler *s, ir_list body);               /* in place of an
 void launch_serial_code(scheduler *s);
 void finish_kernels(scheduler *s);
 
-/* Shared pieces */
+/* scheduler.c */
 
 ir_array *new_scratch(scheduler *s, const char *name, ir_expr *bytes);
 /* Appends a launch of a new kernel, with an empty body, to `host`. The body may use any variable or array of
  * the host's: finish_kernels makes parameters of them. */
 ir_function *new_kernel(scheduler *s, ir_list *host, ir_expr *groups, int group_items);
-/* Appends one to `host`, and returns its body. */
-ir_list *new_prelude(scheduler *s, ir_list *host, int group_items);
-/* A local array that a kernel uses without declaring it is shared among kernels. */
-void share_undeclared_arrays(scheduler *s, ir_list body);
-/* Where to append what only the first work-item of a group runs. */
-ir_list *in_first_item(const ir_function *kernel, ir_list *list);
-/* The exits that leave `list`, failed guards aside. */
-ir_list escapes_of(const scheduler *s, ir_list list);
-/* The i32 index that an offset is made from, if that is all there is to it; or NULL. */
-ir_expr *narrow_index(ir_expr *offset, int bytes);
-/* If `stmt` is a guard, its exit; otherwise NULL. */
-ir_stmt *failure_of(const scheduler *s, const ir_stmt *stmt);
-void move_guards(const scheduler *s, ir_list *list);
-/* Makes `body` note which of them it took, in the variable that it returns, and `after` take that one. NULL
- * if there are none. */
-ir_expr *relay_exits(scheduler *s, ir_list *body, ir_list *after);
-/* Replaces an exit by an assignment and an exit to another block. */
-void set_and_exit(ir_stmt *escape, ir_expr *var, ir_expr *value, ir_stmt *block);
-bool has_guards(const scheduler *s, ir_list list);
-/* Appends `guarded` to `list`. A guard that fails in it reports, and goes on after it. */
-void catch_failures(scheduler *s, ir_list *list, ir_list guarded);
-/* Makes failed guards report and end the work-item. */
-void lower_guards(scheduler *s, ir_function *kernel);
-
-void name_repeats(ir_list *list, bool is_in_loop);
-
-/* Once its guards are lowered. */
-void batch_gathers(scheduler *s, const ir_stmt *launch);
-void order_offsets(const scheduler *s, ir_function *kernel);
-
-/* About how many simple operations one pass through `list` takes, as an f64 expression of inputs. */
-ir_expr *estimate_work(scheduler *s, ir_list list);
-/* Likewise, the trips of a loop in one of `points`. If its bounds are data, they share the array that it
- * walks. */
-ir_expr *estimate_walk(scheduler *s, const ir_stmt *loop, ir_expr *points);
-
 /* Says how a loop runs in parallel, for reports. */
 void note_loop(scheduler *s, const ir_stmt *loop, const char *how);
 /* Like `guess`, with the counters of the loops around at their typical values. */
@@ -90,5 +54,55 @@ bool guess_typical(scheduler *s, ir_expr *condition, bool otherwise);
 int turn_of(scheduler *s, jit_knob knob);
 /* A power of two, at least 1, after the knob's turns. */
 int turned(scheduler *s, jit_knob knob, int size);
+
+/* cost.c */
+
+/* About how many simple operations one pass through `list` takes, as an f64 expression of inputs. */
+ir_expr *estimate_work(scheduler *s, ir_list list);
+/* Likewise, the trips of a loop in one of `points`. If its bounds are data, they share the array that it
+ * walks. */
+ir_expr *estimate_walk(scheduler *s, const ir_stmt *loop, ir_expr *points);
+
+/* guard.c, move_guards.c and failures.c */
+
+/* The i32 index that an offset is made from, if that is all there is to it; or NULL. */
+ir_expr *narrow_index(ir_expr *offset, int bytes);
+/* Out of counted loops, where they can. */
+void move_guards(const scheduler *s, ir_list *list);
+/* If `stmt` is a guard, its exit; otherwise NULL. */
+ir_stmt *failure_of(const scheduler *s, const ir_stmt *stmt);
+/* The exits that leave `list`, failed guards aside. */
+ir_list escapes_of(const scheduler *s, ir_list list);
+bool has_guards(const scheduler *s, ir_list list);
+/* Appends `guarded` to `list`. A guard that fails in it reports, and goes on after it. */
+void catch_failures(scheduler *s, ir_list *list, ir_list guarded);
+/* Makes failed guards report and end the work-item. */
+void lower_guards(scheduler *s, ir_function *kernel);
+
+/* relay.c */
+
+/* Makes `body` note which of its escapes it took, in the variable that it returns, and `after` take that one.
+ * NULL if there are none. */
+ir_expr *relay_exits(scheduler *s, ir_list *body, ir_list *after);
+/* Replaces an exit by an assignment and an exit to another block. */
+void set_and_exit(ir_stmt *escape, ir_expr *var, ir_expr *value, ir_stmt *block);
+
+/* serial.c */
+
+/* Appends one of the `preludes` to `host`, and returns its body. */
+ir_list *new_prelude(scheduler *s, ir_list *host, int group_items);
+/* Where to append what only the first work-item of a group runs. */
+ir_list *in_first_item(const ir_function *kernel, ir_list *list);
+
+/* parameters.c */
+
+/* A local array that a kernel uses without declaring it is shared among kernels. */
+void share_undeclared_arrays(scheduler *s, ir_list body);
+
+/* tile_time.c */
+
+/* If it can and that pays, appends launches that take the loop's first iterations, and drops those from it.
+ */
+void tile_time(scheduler *s, ir_stmt *loop, ir_list *host);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include "compiler/schedule/partials.h"
 
-/* Both nests run what stands before the loop. Pieces, whose loop has no place in the source, stay whole. */
+/* Both nests run what stands before the loop. A nest of pieces is not split again: its first loop has no
+ * source location. */
 bool can_split(scheduler *s, const nest *n, const ir_stmt *loop)
 {
     const loop_facts *facts = parallel_facts(s->facts, loop);

@@ -14,7 +14,7 @@ typedef struct work_group {
 
 /* The steps, in order. */
 
-/* Without shuffles, sub-groups exchange values through local memory, between barriers. */
+/* Replaces the SUBGROUP statements, unless the target has them. */
 void emulate_subgroups(scheduler *s, work_group *g);
 /* Makes every work-item pass the same barriers. */
 void converge_barriers(scheduler *s, work_group *g);

@@ -1,7 +1,10 @@
 /* Neighbouring rows of points often load the same values: at the same step of an inner loop, as in a product,
  * or one step apart, as in a convolution. So a core takes a few rows at once, and loads such values for all
  * of them. In the second case, each row runs one step behind the one above. Each still takes its steps in
- * order. */
+ * order.
+ *
+ * gpu/jam.c does the like for a work-item, by unrolling until equal loads meet. Here the loops stay, as the
+ * result has yet to go in lanes. */
 #include "compiler/analysis/polynomial.h"
 #include "compiler/schedule/cpu/map_cores.h"
 

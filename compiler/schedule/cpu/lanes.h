@@ -3,6 +3,7 @@
 #define TORNADO_SCHEDULE_LANES_H
 
 #include "compiler/schedule/cpu/interior.h"
+#include "compiler/schedule/cpu/schedules.h"
 #include "compiler/schedule/cpu/widen.h"
 #include "compiler/schedule/partials.h"
 
@@ -62,7 +63,5 @@ ir_list find_streams(scheduler *s, const nest *n);
 /* Appends the loop as planned; if that is scalar, with its inner loops vectorised. Returns words for how it
  * uses vectors, or NULL if it doesn't. */
 const char *emit_lanes(scheduler *s, ir_list *list, const lane_loop *l, const lane_plan *plan);
-/* Vectorises the task's parallel loops in `list`, which one core runs. */
-void vectorise_loops(scheduler *s, ir_list *list, const partials *outer);
 
 #endif

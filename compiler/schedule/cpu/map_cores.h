@@ -25,6 +25,17 @@ ir_stmt *new_row(scheduler *s, ir_list *list, const nest *n, ir_list body, ir_ex
 const char *emit_row(scheduler *s, ir_list *list, const nest *n, ir_list body, ir_expr *lower, ir_expr *upper,
                      double trips, ir_list streams);
 
+/* copy_bins.c */
+
+enum {
+    BIN_REPLICAS = 4
+};
+
+/* Makes the nest's updates safe. The lists go around all that a core does. An update waits for the one before
+ * it in the same bin, so a few bins may be replicated: then it returns an i64 variable of the body's, in
+ * which the caller must choose one of BIN_REPLICAS. */
+ir_expr *share_bins(scheduler *s, nest *n, bool may_replicate, ir_list *before, ir_list *after);
+
 /* stage_updates.c */
 
 typedef struct binning {
@@ -38,20 +49,5 @@ binning begin_updates(scheduler *s, nest *n, ir_list *before, ir_list *after);
  * nothing appended, if a plain loop will do. */
 const char *emit_updates(scheduler *s, ir_list *list, const nest *n, const binning *b, ir_expr *lower,
                          ir_expr *upper);
-
-/* walk_strips.c */
-
-/* A reduction down columns that are too few for each core to have a wide strip; or NULL. */
-ir_stmt *find_narrow_walk(scheduler *s, const nest *n);
-
-/* jam_rows.c */
-
-/* Appends nothing, and returns false, unless neighbouring rows share loads in an inner loop. */
-bool jam_rows(scheduler *s, nest *n, ir_list *host);
-
-/* turn_tiles.c */
-
-/* Appends nothing, and returns false, unless the nest loads along one axis and stores along another. */
-bool turn_tiles(scheduler *s, nest *n, ir_list *host);
 
 #endif

@@ -1,4 +1,5 @@
 jit_sources += files(
+  'copy_bins.c',
   'divergence.c',
   'interior.c',
   'jam_rows.c',
@@ -12,6 +13,7 @@ jit_sources += files(
   'stage_updates.c',
   'streams.c',
   'tile_cores.c',
+  'time_bands.c',
   'turn_tiles.c',
   'vectorise.c',
   'walk_strips.c',

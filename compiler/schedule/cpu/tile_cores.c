@@ -4,10 +4,9 @@
 #include "compiler/schedule/contraction.h"
 #include "compiler/schedule/cpu/map_cores.h"
 
-/* A panel of columns stays in the first-level cache while the rows pass it. */
 enum {
-    PANEL_BYTES = 16 << 10,
-    SMALL_BYTES = 32 << 10, /* so do columns of this size, and as they are */
+    PANEL_BYTES = 16 << 10, /* of packed columns, which stay in the first-level cache as the rows pass */
+    SMALL_BYTES = 32 << 10, /* columns up to this size stay there without being packed */
     SPARE_REGISTERS = 4
 };
 

@@ -1,4 +1,4 @@
-/* Control flow in lanes. */
+/* Control flow in lanes: each branch, loop and exit that lanes disagree on becomes a change of masks. */
 #include "compiler/schedule/cpu/widen.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* A work-item that walks its own stretch of memory, and loads more through what it finds there, waits on each
  * load, and its cache lines are evicted before it has used them. It does far better with many steps in
  * flight, for which it needs more registers than a compiler grants by itself. */
-#include "compiler/schedule/nest.h"
+#include "compiler/schedule/gpu/schedules.h"
 
 enum {
     STEPS_IN_FLIGHT = 16,
@@ -73,7 +73,7 @@ void batch_gathers(scheduler *s, const ir_stmt *launch)
 {
     ir_function *kernel = launch->callee;
     int items = kernel->local_size[0];
-    if (s->target->gpu_schedules && items >= 64 && !kernel->min_resident_groups &&
+    if (items >= 64 && !kernel->min_resident_groups &&
         batch_within(s, &kernel->body, ir_times(launch->groups[0], items)))
         kernel->min_resident_groups = items < RESIDENT_ITEMS ? RESIDENT_ITEMS / items : 1;
 }

@@ -1,6 +1,7 @@
 /* Atomics on a few places in a GPU's memory run one at a time. So a group updates bins in its local memory,
  * and merges them in at its end. Where there is room, neighbouring work-items have copies of their own. */
 #include "compiler/schedule/bins.h"
+#include "compiler/schedule/gpu/nest_kernel.h"
 
 enum {
     LARGEST_COPIES = 32 << 10,

@@ -1,6 +1,6 @@
 /* Normalisation copies an expression into each of its uses. A compiler may tailor each copy to the bits that
  * its use needs, and then no longer sees that they are one. In a loop, that costs instructions. */
-#include "compiler/schedule/scheduler.h"
+#include "compiler/schedule/gpu/schedules.h"
 
 enum {
     SMALLEST_SIZE = 7,
@@ -32,7 +32,7 @@ static ir_expr *find_repeat(ir_list list, int position, ir_expr *a)
     return found;
 }
 
-void name_repeats(ir_list *list, bool is_in_loop)
+static void name_within(ir_list *list, bool is_in_loop)
 {
     /* Schedules may have put one assignment in several places. */
     ir_list own = {0}, named = {0};
@@ -44,8 +44,8 @@ void name_repeats(ir_list *list, bool is_in_loop)
     *list = own;
     for (int i = 0; i < list->count; i++) {
         ir_stmt *stmt = list->items[i];
-        name_repeats(&stmt->body, is_in_loop || ir_is_loop(stmt));
-        name_repeats(&stmt->otherwise, is_in_loop);
+        name_within(&stmt->body, is_in_loop || ir_is_loop(stmt));
+        name_within(&stmt->otherwise, is_in_loop);
         ir_expr *repeat;
         while (is_in_loop && stmt->kind == IR_ASSIGN && (repeat = find_repeat(*list, i, stmt->value))) {
             ir_expr *name = ir_let(&named, "shared", repeat);
@@ -55,4 +55,9 @@ void name_repeats(ir_list *list, bool is_in_loop)
         ir_append(&named, stmt);
     }
     *list = named;
+}
+
+void name_repeats(ir_function *kernel)
+{
+    name_within(&kernel->body, false);
 }

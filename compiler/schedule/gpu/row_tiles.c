@@ -5,7 +5,8 @@
 
 #include "compiler/analysis/polynomial.h"
 #include "compiler/schedule/gpu/items.h"
-#include "compiler/schedule/gpu/sweep.h"
+#include "compiler/schedule/gpu/nest_kernel.h"
+#include "compiler/schedule/gpu/schedules.h"
 
 enum {
     ROWS = 64,      /* of a tile, and the work-items of a group */

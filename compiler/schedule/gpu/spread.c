@@ -371,11 +371,11 @@ void spread_over_teams(scheduler *s, nest *n, const spread_plan *plan, ir_list *
     IR_EACH (entry, plan->loops.entries)
         if (has_shared_operands(s, n, plan, entry.key))
             ir_insert(s->module, &w.staged, entry.key);
-    sweep all = begin_sweep(s, n, host, plan->group_items, plan->local_bytes);
+    nest_kernel all = begin_nest_kernel(s, n, host, plan->group_items, plan->local_bytes);
     ir_expr *size = ir_let(host, "team_size", plan->team_size);
     ir_expr *teams = ir_let(host, "teams", ir_div(ir_like(size, plan->group_items), size));
     ir_expr *rounds = divide_up(count_points(s, n->axes, n->axis_count), teams);
-    ir_list *body = launch_sweep(s, &all, plan->group_items, rounds);
+    ir_list *body = launch_nest_kernel(s, &all, plan->group_items, rounds);
     w.team = form_teams(body, plan->group_items, size, plan->is_interleaved);
     prepare_list(&w, &n->body);
 
@@ -391,7 +391,7 @@ void spread_over_teams(scheduler *s, nest *n, const spread_plan *plan, ir_list *
     } else {
         emit_point(&w, body, group, teams);
     }
-    end_sweep(s, &all);
+    end_nest_kernel(s, &all);
 
     const char *how = size->op == IR_CONST
                           ? ir_format(s->module, "each with a team of %d work-items", (int)size->value.i)

@@ -5,7 +5,7 @@
 #define TORNADO_SCHEDULE_SPREAD_H
 
 #include "compiler/schedule/gpu/items.h"
-#include "compiler/schedule/gpu/sweep.h"
+#include "compiler/schedule/gpu/nest_kernel.h"
 
 typedef struct spread_plan {
     ir_map loops;        /* the set of those to spread */

@@ -3,6 +3,7 @@
  * used, and one barrier a slab is enough. */
 #include "compiler/schedule/contraction.h"
 #include "compiler/schedule/gpu/block.h"
+#include "compiler/schedule/gpu/schedules.h"
 
 typedef struct shape {
     int tile[2];  /* points of a group */

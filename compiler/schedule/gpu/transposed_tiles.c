@@ -3,7 +3,8 @@
  * read ahead still gains from a small square, whose work-items use whole sectors between them. */
 #include "compiler/analysis/polynomial.h"
 #include "compiler/schedule/contraction.h"
-#include "compiler/schedule/gpu/sweep.h"
+#include "compiler/schedule/gpu/nest_kernel.h"
+#include "compiler/schedule/gpu/schedules.h"
 
 enum {
     LARGEST_SIDE = 64,

@@ -3,6 +3,7 @@ jit_sources += files(
   'cut.c',
   'distribute.c',
   'effects.c',
+  'entries.c',
   'fuse_nests.c',
   'hold_in_variables.c',
   'inline_producers.c',
@@ -18,5 +19,6 @@ jit_sources += files(
   'split_range.c',
   'straighten.c',
   'unflatten.c',
+  'unread_arrays.c',
   'unroll_arrays.c',
 )

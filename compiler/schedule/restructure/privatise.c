@@ -61,24 +61,6 @@ bool privatise_arrays(ir_list body, precondition *known)
     return changed;
 }
 
-bool drop_unread_arrays(ir_list body, const ir_map *spent)
-{
-    ir_list all = ir_flatten(body);
-    ir_map read = {0};
-    IR_EACH (stmt, all)
-        if (stmt->kind == IR_LOAD || stmt->kind == IR_ATOMIC)
-            ir_insert(stmt->module, &read, stmt->array);
-    bool changed = false;
-    IR_EACH (stmt, all) {
-        if (!stmt->array || (stmt->array->space != IR_PRIVATE && !ir_get(spent, stmt->array)) ||
-            ir_get(&read, stmt->array))
-            continue;
-        ir_become_block(stmt, (ir_list){0});
-        changed = true;
-    }
-    return changed;
-}
-
 /* Arguments, which the last iteration must leave as the sequential loop does */
 
 typedef struct temporary {

@@ -24,12 +24,4 @@ void settle_loop_tests(normal_task *task, precondition *known);
 /* Declares a local array inside each loop that only uses it as a temporary. Returns whether there was one. */
 bool privatise_arrays(ir_list body, precondition *known);
 
-/* Removes the local and `spent` arrays that nothing reads. Returns whether there were any. */
-bool drop_unread_arrays(ir_list body, const ir_map *spent);
-
-/* Replaces the loads of tables' entries whose values are known. Returns whether there were any. */
-bool compute_entries(ir_list list, const task_facts *facts);
-/* Needs none either. Unrolls the short loops that keep a small local array from becoming variables. */
-bool unroll_small_arrays(ir_list *body);
-
 #endif

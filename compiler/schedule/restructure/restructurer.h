@@ -27,6 +27,15 @@ loop_pass hold_in_variables, privatise_arguments, read_from_snapshots, exchange_
     distribute_loop, split_range, sink_prefix, straighten_band, collapse_batch;
 list_pass fuse_nests, inline_producers, unflatten_consumers, unflatten_producers, join_siblings;
 
+/* These take the whole body. */
+
+/* Unrolls the short loops that keep a small local array from becoming variables. */
+bool unroll_small_arrays(ir_list *body);
+/* Replaces the loads of tables' entries whose values are known. Returns whether there were any. */
+bool compute_entries(ir_list list, const task_facts *facts);
+/* Removes the local and `spent` arrays that nothing reads. Returns whether there were any. */
+bool drop_unread_arrays(ir_list body, const ir_map *spent);
+
 /* Loops. Those that take any statement give false for one that is no FOR, or NULL. */
 
 /* Its `reductions` name all the variables that outlive an iteration, even if it is not parallel. */

@@ -1,7 +1,6 @@
 /* A small local array, such as the three components of a force, hides its sums from the analysis and may stay
  * in memory. Once the short loops over it are unrolled, its elements become variables. */
-#include "compiler/schedule/axis.h"
-#include "compiler/schedule/restructure/restructure.h"
+#include "compiler/schedule/restructure/restructurer.h"
 
 enum {
     MAX_TRIPS = 9,

@@ -1,7 +1,9 @@
 /* Time tiling: a loop that runs in order around stencil sweeps takes several of them in each pass over
  * memory.
  *
- * The tiles run whole periods from the loop's start, and leave the rest to the loop as it was written. */
+ * The tiles run whole periods from the loop's start, and leave the rest to the loop as it was written. This
+ * folder finds what any target needs to know of such a loop. cpu/time_bands.c and gpu/time/ make the tiles.
+ */
 #ifndef TORNADO_SCHEDULE_TIME_LOOP_H
 #define TORNADO_SCHEDULE_TIME_LOOP_H
 
@@ -64,11 +66,7 @@ typedef struct time_loop {
     IR_VECTOR(plane) planes;
 } time_loop;
 
-/* tiles.c */
-
-/* If it can and that pays, appends launches that take the loop's first iterations, and drops those from it.
- */
-void tile_time(scheduler *s, ir_stmt *loop, ir_list *host);
+/* loop.c */
 
 /* If the condition is true of these arguments, makes it part of `applies`. */
 bool rely_on(time_loop *t, ir_expr *condition);
@@ -121,9 +119,5 @@ ir_expr *offset_of_cell(const time_loop *t, const field *f, ir_expr *const *subs
 ir_expr *distance_of(const time_loop *t, const stencil *sweep, const ir_stmt *access, int dim);
 
 /* The schedules. Each appends launches for so many periods, and returns words for how; or NULL. */
-
-const char *tile_time_on_cores(time_loop *t, ir_expr *periods, ir_list *host);
-/* May take fewer. One more must follow, which writes again the arrays that these use as buffers. */
-const char *tile_time_on_gpu(time_loop *t, ir_expr **periods, ir_list *host);
 
 #endif

@@ -1,13 +1,7 @@
 jit_sources += files(
-  'bands.c',
-  'core.c',
-  'frame.c',
-  'inner.c',
-  'passes.c',
+  'loop.c',
   'period.c',
   'planes.c',
   'reach.c',
   'sides.c',
-  'tiles.c',
-  'windows.c',
 )

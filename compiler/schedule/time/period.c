@@ -1,7 +1,6 @@
 /* Runs the body of a time loop on paper until the same sweeps come again. Swapped pointers and tests of the
  * counter's parity are thereby gone, and all ways to alternate between buffers look alike. */
 #include "compiler/analysis/polynomial.h"
-#include "compiler/schedule/cpu/interior.h"
 #include "compiler/schedule/time/loop.h"
 
 enum {

@@ -1,4 +1,6 @@
-#include "compiler/schedule/time/passes.h"
+#include "compiler/schedule/gpu/time/passes.h"
+
+#include "compiler/schedule/gpu/schedules.h"
 
 enum {
     WINDOW_BYTES = 256, /* of a work-item's registers, for the rows that wait for later sweeps */
@@ -133,7 +135,8 @@ static bool find_roles(pass_plan *p)
 
 /* Depth */
 
-static int fewer(int periods, int64_t budget, int64_t cost)
+/* So many periods, or as many as the budget pays for. */
+static int within_budget(int periods, int64_t budget, int64_t cost)
 {
     return cost && cost * periods > budget ? (int)(budget / cost) : periods;
 }
@@ -168,13 +171,14 @@ static bool choose_depth(pass_plan *p)
     const time_loop *t = p->time_loop;
     demand d = demand_of(p);
     /* Wider cells leave more time for work. */
-    int periods = fewer(widest_core_halo[t->rank], PASS_WORK * (d.state_bytes / 4 ?: 1), d.work);
+    int periods = within_budget(widest_core_halo[t->rank], PASS_WORK * (d.state_bytes / 4 ?: 1), d.work);
     for (int dim = 0; dim < t->rank; dim++) {
-        periods = fewer(periods, widest_core_halo[t->rank], d.core_reach[dim]);
-        periods = fewer(periods, widest_frame_halo[t->rank], d.frame_reach[dim]);
+        periods = within_budget(periods, widest_core_halo[t->rank], d.core_reach[dim]);
+        periods = within_budget(periods, widest_frame_halo[t->rank], d.frame_reach[dim]);
     }
     if (t->rank > 1)
-        periods = fewer(periods, WINDOW_BYTES, 2 * d.state_bytes * d.core_reach[0] * lanes_of_core(t));
+        periods =
+            within_budget(periods, WINDOW_BYTES, 2 * d.state_bytes * d.core_reach[0] * lanes_of_core(t));
     if (periods > 1 && turn_of(t->scheduler, JIT_KNOB_TILE) < 0)
         periods = turned(t->scheduler, JIT_KNOB_TILE, periods);
     p->most_periods = periods;

@@ -3,8 +3,8 @@
  * there is no scratch. The cells that no sweep writes are always read from their own array.
  *
  * A pass is two launches: one for the core of the domain, and one for the frame around it. */
-#ifndef TORNADO_SCHEDULE_TIME_PASSES_H
-#define TORNADO_SCHEDULE_TIME_PASSES_H
+#ifndef TORNADO_SCHEDULE_GPU_TIME_PASSES_H
+#define TORNADO_SCHEDULE_GPU_TIME_PASSES_H
 
 #include "compiler/schedule/time/loop.h"
 

@@ -1,4 +1,4 @@
-#include "compiler/schedule/time/core.h"
+#include "compiler/schedule/gpu/time/core.h"
 
 #include "compiler/schedule/gpu/block.h"
 #include "compiler/schedule/gpu/team.h"

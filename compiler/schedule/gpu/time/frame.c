@@ -1,7 +1,7 @@
 /* The frame of a pass: all that is near a boundary. It is little, so it is simple: a group copies a tile and
  * its halo to local memory, and runs the sweeps there as they were written. */
 #include "compiler/schedule/gpu/team.h"
-#include "compiler/schedule/time/passes.h"
+#include "compiler/schedule/gpu/time/passes.h"
 
 enum {
     FRAME_ITEMS = 256,

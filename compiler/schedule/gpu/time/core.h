@@ -2,10 +2,10 @@
  * each work-item has a few. A row goes through all of the pass's sweeps in registers: each sweep computes the
  * latest row that the one before has made possible, and keeps its last few in a window. Work-items hand each
  * other the columns at their ends. With only one axis, a strip is a single row. */
-#ifndef TORNADO_SCHEDULE_TIME_CORE_H
-#define TORNADO_SCHEDULE_TIME_CORE_H
+#ifndef TORNADO_SCHEDULE_GPU_TIME_CORE_H
+#define TORNADO_SCHEDULE_GPU_TIME_CORE_H
 
-#include "compiler/schedule/time/passes.h"
+#include "compiler/schedule/gpu/time/passes.h"
 
 enum {
     MAX_LANES = 8,

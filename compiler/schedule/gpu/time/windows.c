@@ -1,7 +1,7 @@
 /* Turns the sweeps of a pass into stages that hand rows to each other in registers. */
 #include "compiler/schedule/gpu/jam.h"
 #include "compiler/schedule/gpu/team.h"
-#include "compiler/schedule/time/core.h"
+#include "compiler/schedule/gpu/time/core.h"
 
 ir_expr *cell_of(const core *c, window *w, int age, int column)
 {

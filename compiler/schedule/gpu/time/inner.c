@@ -3,7 +3,7 @@
 
 #include "compiler/analysis/polynomial.h"
 #include "compiler/schedule/gpu/jam.h"
-#include "compiler/schedule/time/core.h"
+#include "compiler/schedule/gpu/time/core.h"
 
 enum {
     CORE_TO_FRAME = 8, /* a point of the frame costs more than it would without tiles */

@@ -1,0 +1,7 @@
+jit_sources += files(
+  'core.c',
+  'frame.c',
+  'inner.c',
+  'passes.c',
+  'windows.c',
+)
