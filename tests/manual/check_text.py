@@ -78,6 +78,19 @@ def check_names_exist(manual: Manual) -> Iterator[str]:
                 yield f"{page}: there is no {span}"
 
 
+def check_internals_exist(manual: Manual) -> Iterator[str]:
+    """Pages about the inside also name functions, and files by the ends of their paths."""
+    words = set(re.findall(r"\w+", read_files("*.[ch]", *PRODUCT)))
+    paths = [path.as_posix() for folder in PRODUCT for path in (ROOT / folder).rglob("*")]
+    for page in (manual[ROOT / "docs" / name] for name in ("architecture.md", "schedules.md")):
+        for span in page.spans():
+            if re.fullmatch(r"[a-z]+_\w+", span) and span not in words:
+                yield f"{page}: the source has no {span}"
+            is_file = re.fullmatch(r"[\w/]+\.[ch]", span) and span != "math.h"
+            if is_file and not any(path.endswith(f"/{span}") for path in paths):
+                yield f"{page}: there is no {span}"
+
+
 def main() -> None:
     manual = read_manual()
     checks = (
@@ -87,6 +100,7 @@ def main() -> None:
         check_enumerations,
         check_functions_are_told,
         check_names_exist,
+        check_internals_exist,
     )
     finish(fault for check in checks for fault in check(manual))
 
