@@ -95,7 +95,7 @@ foreach name, parts : core_suites
     test(
       'core-@0@-@1@'.format(name, device.replace(':', '-')),
       program,
-      suite: is_threaded ? ['core', 'threads'] : 'core',
+      suite: ['core', is_threaded ? 'threads' : [], name == 'allocations' ? 'plain' : []],
       env: {'TORNADO_DEVICE': device, 'TORNADO_PLUGIN_PATH': remote_folder}
       + spirv_defaults.get(device, {})
       + suite_settings.get(name, {}),

@@ -12,7 +12,7 @@ foreach device, length : {'cpu': {}, 'remote': {}, 'opencl:0': short, 'ptx': {}}
   test(
     'faults-soak-' + name,
     soak,
-    suite: 'faults',
+    suite: ['faults', 'plain'],
     env: env + (get_option('b_sanitize') == 'none' ? length : short),
     depends: [plugins, remote_plugin],
     is_parallel: device != 'ptx', # others' work on the GPU would count

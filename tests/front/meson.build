@@ -36,13 +36,15 @@ front_paths = ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())]
 foreach folder : ['bindir', 'libdir', 'includedir']
   front_paths += '-D@0@="@1@"'.format(folder.to_upper(), get_option(folder))
 endforeach
-foreach name : ['diagnostics', 'driver', 'marks']
+# The driver's tests link programs that have no sanitizer.
+foreach name : ['diagnostics', 'marks'] + (get_option('b_sanitize') == 'none' ? ['driver'] : [])
   suites += {
     'front-' + name: {
       'sources': files(name + '.c'),
       'c_args': front_paths,
       'dependencies': workshop_dep,
       'depends': [tornado_cc, libtornado],
+      'suite': name == 'driver' ? 'plain' : [],
     },
   }
 endforeach

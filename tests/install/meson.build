@@ -20,7 +20,7 @@ foreach name : ['debian', 'wrap', 'cmake', 'cxx', 'headers', 'make', 'meson', 'm
     find_program(name + '.sh'),
     env: install_env,
     depends: [libtornado, plugins, launcher, tornado_cc, tornado_conformance, tornado_devices, man_pages],
-    suite: 'install',
+    suite: ['install', 'plain'],
     priority: name in ['debian', 'wrap'] ? 1 : 0, # they build Tornado again
     timeout: 1200,
   )
