@@ -10,7 +10,7 @@
 
 static size_t padded(size_t bytes)
 {
-    return (bytes + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+    return round_up(bytes, alignof(max_align_t));
 }
 
 static size_t pins_for(const jit_parameter *parameter)

@@ -162,7 +162,7 @@ tornado_status tornado_array_fill_(void *pointer, const void *value, size_t valu
     for (size_t done = element_bytes, block = element_bytes; done < bytes; done += block) {
         if (done <= FILL_BLOCK_BYTES)
             block = done;
-        memcpy(to + done, to, block < bytes - done ? block : bytes - done);
+        memcpy(to + done, to, least(block, bytes - done));
     }
     return TORNADO_OK;
 }

@@ -62,24 +62,16 @@ visit result_enter(const tornado_result *result, intent why, const char *where)
     return (visit){NULL, fail_at(TORNADO_ERROR_ARGUMENT, where)};
 }
 
-tornado_status plan_collect_background(tornado_plan *plan)
-{
-    tornado_status status = first_error_raise(&plan->background.failure);
-    free(plan->background.failure.message);
-    plan->background.failure = (first_error){0};
-    return status;
-}
-
 tornado_status tornado_plan_wait(tornado_plan *plan)
 {
     ENTER(plan_enter(plan, TO_USE, __func__));
-    return plan_collect_background(plan);
+    return first_error_take(&plan->background.failure);
 }
 
 tornado_status tornado_plan_execute_async(tornado_plan *plan)
 {
     ENTER(plan_enter(plan, TO_USE, __func__));
-    TRY(plan_collect_background(plan));
+    TRY(first_error_take(&plan->background.failure));
     if (caller_is_in_loader()) {
         first_error_keep(&plan->background.failure, plan_execute_and_record(plan), NULL);
         return TORNADO_OK;

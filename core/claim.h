@@ -7,7 +7,6 @@
 #include <stdbool.h>
 
 #include "core/error.h"
-#include "core/util.h"
 
 /* Starts zeroed. */
 typedef struct claim {

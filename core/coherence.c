@@ -69,7 +69,7 @@ bool coherence_is_on_host(const resident *r, const lane *l)
 static tornado_status touch_host(resident *r, workspace *w, jit_range range)
 {
     r->now.host_written = true;
-    return w->undo ? undo_save(w, r->array->start + range.begin, range.end - range.begin) : TORNADO_OK;
+    return w->undo ? undo_save(w, r->array->start + range.begin, range_bytes(range)) : TORNADO_OK;
 }
 
 /* Queues copies to the host of the bytes that have any of the marks in `wanted`. */
@@ -114,7 +114,7 @@ static tornado_status upload(resident *r, lane *l, place start, jit_range range,
 {
     if (!later || r->held)
         return lane_upload(l, place_at(start, range.begin), r->array->start + range.begin,
-                           range.end - range.begin);
+                           range_bytes(range));
     if (l->workspace->journal)
         l->workspace->journal->array_moved = true;
     return put_off(later, (errand){.resident = r, .start = start, .range = range});
@@ -135,7 +135,7 @@ static tornado_status bring_to_lane(resident *r, lane *l, place start, jit_range
             lane *source;
             place from;
             TRY(find_source(r, l->workspace, run.marks, missing.begin, &source, &from));
-            TRY(lane_transfer(l, place_at(start, missing.begin), source, from, missing.end - missing.begin));
+            TRY(lane_transfer(l, place_at(start, missing.begin), source, from, range_bytes(missing)));
         }
         TRY(spans_mark(&r->spans, missing, 0, MARK_VALID(l->index) | MARK_ARRIVING(l->index)));
     }
@@ -232,7 +232,7 @@ tornado_status coherence_lend(resident *r, lane *l, const jit_slot *slot, place 
     if (works_in_place(r, l))
         return coherence_provide(r, l, slot, start);
     TRY(copy_to_window(r, l, *start, slot->read));
-    bool is_there = slot->read.begin <= slot->written.begin && slot->written.end <= slot->read.end;
+    bool is_there = range_includes(slot->read, slot->written);
     return slot->overwritten || is_there ? TORNADO_OK : copy_to_window(r, l, *start, slot->written);
 }
 
@@ -260,7 +260,7 @@ tornado_status coherence_take_back(resident *r, lane *l, place start, jit_range 
     if (works_in_place(r, l))
         return TORNADO_OK;
     place from = place_at(start, written.begin), to;
-    uint64_t bytes = written.end - written.begin;
+    uint64_t bytes = range_bytes(written);
     if (!is_private(r, l->workspace)) {
         TRY(touch_host(r, l->workspace, written));
         TRY(spans_mark(&r->spans, written, UINT64_MAX, 0));

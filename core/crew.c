@@ -12,16 +12,15 @@ enum {
 
 static bool steps_conflict(const step *a, const step *b)
 {
-    return find_conflict(a->binding, b->binding, a->lane == b->lane);
+    return footprint_conflict(a->binding, b->binding, a->lane == b->lane);
 }
 
 static bool share_a_replica(const step *a, const step *b)
 {
     for (int i = 0; a->lane == b->lane && i < a->binding->slot_count; i++)
-        for (int k = 0; k < b->binding->slot_count; k++)
-            if (a->binding->slots[i].array.handle &&
-                a->binding->slots[i].array.handle == b->binding->slots[k].array.handle)
-                return true;
+        if (a->binding->slots[i].array.handle &&
+            footprint_slot_of(b->binding, a->binding->slots[i].array.handle) >= 0)
+            return true;
     return false;
 }
 
@@ -85,7 +84,7 @@ tornado_status crew_read_environment(tornado_plan *plan)
 tornado_status tornado_plan_with_concurrent_devices(tornado_plan *plan)
 {
     ENTER(plan_enter(plan, TO_SET_UP, __func__));
-    TRY(first_error_keep(&plan->error, workers_hire(plan), __func__));
+    TRY(plan_keep_error(plan, workers_hire(plan), __func__));
     plan->context.rebound |= !plan->is_concurrent;
     plan->is_concurrent = true;
     return TORNADO_OK;

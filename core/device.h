@@ -6,7 +6,7 @@
 #include <tornado/device.h>
 #include <tornado/plugin.h>
 
-#include "compiler/target.h"
+#include "compiler/jit.h"
 
 /* Lives as long as the process. Once it has been found, only opening and losing it change it. */
 struct tornado_device {

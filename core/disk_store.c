@@ -191,8 +191,7 @@ static uint64_t space_for(uint64_t bytes)
 
 static int compare_uses(const void *a, const void *b)
 {
-    uint64_t first = ((const entry *)a)->used_ns, second = ((const entry *)b)->used_ns;
-    return (first > second) - (first < second);
+    return ORDER(((const entry *)a)->used_ns, ((const entry *)b)->used_ns);
 }
 
 /* What a killed writer left is listed too, and so goes in its turn. */

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static _Thread_local char message[ERROR_CAPACITY];
@@ -34,6 +35,49 @@ tornado_status fail_within(tornado_status status, const char *format, ...)
     bool is_cut = vsnprintf(context, sizeof context, format, arguments) >= (int)sizeof context;
     va_end(arguments);
     return fail(status, "%s%s: %s", context, is_cut ? "..." : "", message);
+}
+
+tornado_status fail_null(const char *what, const char *where)
+{
+    fail(TORNADO_ERROR_ARGUMENT, "the %s is null", what);
+    return fail_at(TORNADO_ERROR_ARGUMENT, where);
+}
+
+void message_save(saved_message *saved)
+{
+    memcpy(saved->text, message, strlen(message) + 1);
+}
+
+void message_restore(const saved_message *saved)
+{
+    memcpy(message, saved->text, strlen(saved->text) + 1);
+}
+
+tornado_status first_error_keep(first_error *error, tornado_status status, const char *where)
+{
+    if (status == TORNADO_OK)
+        return status;
+    fail_at(status, where);
+    if (error->status == TORNADO_OK)
+        *error = (first_error){status, strdup(tornado_error())};
+    return status;
+}
+
+tornado_status first_error_raise(const first_error *error)
+{
+    if (error->status == TORNADO_OK)
+        return TORNADO_OK;
+    return fail(error->status, "%s", error->message ? error->message : "no memory was left for the message");
+}
+
+tornado_status first_error_take(first_error *error)
+{
+    if (error->status == TORNADO_OK)
+        return TORNADO_OK;
+    tornado_status status = first_error_raise(error);
+    free(error->message);
+    *error = (first_error){0};
+    return status;
 }
 
 tornado_pl_error *plugin_error(void)

@@ -62,11 +62,7 @@ static tornado_status announce(step *s)
         if (!r->now.on_demand && !array_is_writable(r->array, written.begin, written.end))
             return step_blame_array(s, r,
                                     fail(TORNADO_ERROR_ARRAY, "it is read-only, and the task may write it"));
-        jit_range *all = &r->now.to_be_written;
-        if (range_is_empty(*all) || written.begin < all->begin)
-            all->begin = written.begin;
-        if (written.end > all->end)
-            all->end = written.end;
+        r->now.to_be_written = range_hull(r->now.to_be_written, written);
     }
     return TORNADO_OK;
 }
@@ -377,6 +373,6 @@ tornado_status plan_execute_and_record(tornado_plan *plan)
 tornado_status tornado_plan_execute(tornado_plan *plan)
 {
     ENTER(plan_enter(plan, TO_USE, __func__));
-    TRY(plan_collect_background(plan));
+    TRY(first_error_take(&plan->background.failure));
     return plan_execute_and_record(plan);
 }

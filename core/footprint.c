@@ -1,6 +1,6 @@
 #include "core/footprint.h"
 
-#include "core/spans.h"
+#include "core/range.h"
 
 uint64_t footprint_bytes(const jit_binding *binding)
 {
@@ -19,6 +19,22 @@ uint64_t footprint_written_bytes(const jit_binding *binding)
     return bytes;
 }
 
+int footprint_slot_of(const jit_binding *binding, const void *handle)
+{
+    int slot = binding->slot_count - 1;
+    while (slot >= 0 && binding->slots[slot].array.handle != handle)
+        slot--;
+    return slot;
+}
+
+bool footprint_writes(const jit_binding *binding, const void *handle)
+{
+    for (int i = 0; i < binding->slot_count; i++)
+        if (binding->slots[i].array.handle == handle && !range_is_empty(binding->slots[i].written))
+            return true;
+    return false;
+}
+
 static bool slots_conflict(const jit_slot *a, const jit_slot *b, bool share_buffer)
 {
     if (!a->array.handle || a->array.handle != b->array.handle)
@@ -30,7 +46,7 @@ static bool slots_conflict(const jit_slot *a, const jit_slot *b, bool share_buff
            ranges_overlap(a->written, b->written);
 }
 
-const jit_slot *find_conflict(const jit_binding *a, const jit_binding *b, bool share_buffers)
+const jit_slot *footprint_conflict(const jit_binding *a, const jit_binding *b, bool share_buffers)
 {
     for (int i = 0; i < a->slot_count; i++)
         for (int k = 0; k < b->slot_count; k++)

@@ -29,7 +29,7 @@ tornado_status tornado_plan_set_grid(tornado_plan *plan, const char *name, const
 {
     ENTER(plan_enter(plan, TO_SET_UP, __func__));
     if (!grid)
-        return first_error_keep(&plan->error, fail_null("grid", NULL), __func__);
+        return plan_keep_error(plan, fail_null("grid", NULL), __func__);
     return plan_change_steps(plan, name, set_grid, grid, __func__);
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define UNUSED __attribute__((unused))
+#include "core/util.h"
 
 static tornado_pl_status allocate(tornado_pl_device *device UNUSED, uint64_t bytes, uint32_t bank UNUSED,
                                   tornado_pl_buffer **made, tornado_pl_error *error)

@@ -346,7 +346,7 @@ tornado_status lane_write(lane *l, place to, const void *from, uint64_t bytes)
 /* Makes room for the next piece of a copy through the host, once the last piece has left. */
 static tornado_status stage(workspace *w, uint64_t bytes_left, uint64_t *bytes)
 {
-    *bytes = bytes_left < CHUNK_BYTES ? bytes_left : CHUNK_BYTES;
+    *bytes = least(bytes_left, CHUNK_BYTES);
     TRY(workspace_wait(w));
     return RESERVE(w->staging, w->staging_bytes, *bytes);
 }

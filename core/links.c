@@ -90,7 +90,7 @@ tornado_status mapping_copy(const mapping *m, lane *l)
     TRY(coherence_provide(m->to, l, &(jit_slot){.written = m->to_range, .overwritten = true}, &to));
     TRY(coherence_claim(m->to, l, m->to_range));
     return lane_copy(l, place_at(to, m->to_range.begin), place_at(from, m->from_range.begin),
-                     m->to_range.end - m->to_range.begin);
+                     range_bytes(m->to_range));
 }
 
 void links_commit(tornado_plan *plan)
@@ -150,7 +150,7 @@ static tornado_status map(tornado_plan *plan, elements to, elements from, int fr
     mapping m = {
         .to_graph = plan->graphs + to_graph, .from_graph = plan->graphs + from_graph, .outdated = true};
     TRY(find_region(plan, &to, "destination", &m.to, &m.to_range));
-    from.count = (m.to_range.end - m.to_range.begin) / to.element_bytes;
+    from.count = range_bytes(m.to_range) / to.element_bytes;
     TRY(find_region(plan, &from, "source", &m.from, &m.from_range));
     if (m.to == m.from || from_graph == to_graph)
         return fail(TORNADO_ERROR_ARGUMENT, "a mapping needs two different arrays, and two different graphs");
@@ -164,5 +164,5 @@ tornado_status tornado_plan_map_(tornado_plan *plan, const void *to, size_t to_e
     ENTER(plan_enter(plan, TO_SET_UP, where));
     tornado_status status = map(plan, (elements){to, to_element_bytes, 0, TORNADO_TO_END},
                                 (elements){from, from_element_bytes, first, 0}, from_graph, to_graph);
-    return first_error_keep(&plan->error, status, where);
+    return plan_keep_error(plan, status, where);
 }

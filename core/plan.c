@@ -17,8 +17,7 @@ static atomic_uint_least64_t plans_made;
 static int compare_steps(const void *left, const void *right)
 {
     const step *a = *(step *const *)left, *b = *(step *const *)right;
-    int order = strcmp(a->node->name, b->node->name);
-    return order != 0 ? order : (a > b) - (a < b);
+    return strcmp(a->node->name, b->node->name) ?: ORDER(a, b);
 }
 
 static tornado_status add_graph(tornado_plan *plan, const tornado_snapshot *snapshot)
@@ -66,18 +65,18 @@ static tornado_status populate(tornado_plan *plan, const tornado_snapshot *const
 
     for (size_t i = 0; i < count; i++) {
         if (snapshots[i])
-            first_error_keep(&plan->error, first_error_raise(&snapshots[i]->error), NULL);
+            plan_keep_error(plan, first_error_raise(&snapshots[i]->error), NULL);
         else
-            first_error_keep(&plan->error,
-                             fail(TORNADO_ERROR_ARGUMENT, "snapshot %zu of the list is null", i + 1), where);
+            plan_keep_error(plan, fail(TORNADO_ERROR_ARGUMENT, "snapshot %zu of the list is null", i + 1),
+                            where);
         TRY(add_graph(plan, snapshots[i] ? snapshots[i] : &(tornado_snapshot){0}));
     }
     qsort(plan->by_name, plan->step_count, sizeof *plan->by_name, compare_steps);
-    first_error_keep(&plan->error, report_read_environment(plan), NULL);
-    first_error_keep(&plan->error, plan_read_memory_limit(plan), NULL);
-    first_error_keep(&plan->error, plan_pin_task_devices(plan), NULL);
-    first_error_keep(&plan->error, stand_ins_read_environment(plan), NULL);
-    first_error_keep(&plan->error, autotune_read_environment(plan), NULL);
+    plan_keep_error(plan, report_read_environment(plan), NULL);
+    plan_keep_error(plan, plan_read_memory_limit(plan), NULL);
+    plan_keep_error(plan, plan_pin_task_devices(plan), NULL);
+    plan_keep_error(plan, stand_ins_read_environment(plan), NULL);
+    plan_keep_error(plan, autotune_read_environment(plan), NULL);
     return tornado_plan_with_all_graphs(plan);
 }
 
@@ -106,8 +105,8 @@ tornado_plan *tornado_plan_new_(const tornado_snapshot *const *snapshots, size_t
                                    : plan_new((const tornado_snapshot *[]){NULL}, count > 0, NULL, where);
     if (plan && history_init(plan) == TORNADO_OK) {
         plan->id = ++plans_made;
-        first_error_keep(&plan->error, crew_read_environment(plan), NULL);
-        first_error_keep(&plan->error, plan_read_replay_environment(plan), NULL);
+        plan_keep_error(plan, crew_read_environment(plan), NULL);
+        plan_keep_error(plan, plan_read_replay_environment(plan), NULL);
         return plan;
     }
     tornado_plan_free(plan);
@@ -213,11 +212,6 @@ tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step 
 
 /* Options */
 
-static tornado_status keep(tornado_plan *plan, tornado_status status, const char *where)
-{
-    return first_error_keep(&plan->error, status, where);
-}
-
 tornado_status plan_change_steps(tornado_plan *plan, const char *name,
                                  tornado_status (*change)(step *s, const void *setting), const void *setting,
                                  const char *where)
@@ -230,7 +224,7 @@ tornado_status plan_change_steps(tornado_plan *plan, const char *name,
         if (status != TORNADO_OK)
             fail_within(status, "%s", name);
     }
-    return keep(plan, status, where);
+    return plan_keep_error(plan, status, where);
 }
 
 tornado_status plan_check_device(const tornado_device *device)
@@ -257,7 +251,7 @@ static tornado_status set_device(step *s, const void *device)
 tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *device, const char *where)
 {
     ENTER(plan_enter(plan, TO_SET_UP, where));
-    TRY(keep(plan, plan_check_device(device), where));
+    TRY(plan_keep_error(plan, plan_check_device(device), where));
     choice_end(plan);
     for (plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++) {
         graph->device = device;
@@ -325,7 +319,8 @@ tornado_status tornado_plan_set_value(tornado_plan *plan, const char *name, int 
 {
     ENTER(plan_enter(plan, TO_SET_UP, __func__));
     assignment a = {.index = index};
-    TRY(keep(plan, value ? argument_value_of(value, &a.value) : fail_null("value", NULL), __func__));
+    TRY(plan_keep_error(plan, value ? argument_value_of(value, &a.value) : fail_null("value", NULL),
+                        __func__));
     return plan_change_steps(plan, name, assign, &a, __func__);
 }
 
@@ -346,7 +341,7 @@ static tornado_status select_graphs(tornado_plan *plan, size_t first, size_t cou
 tornado_status tornado_plan_with_graph_(tornado_plan *plan, int index, const char *where)
 {
     ENTER(plan_enter(plan, TO_SET_UP, where));
-    TRY(keep(plan, plan_check_graph(plan, index), where));
+    TRY(plan_keep_error(plan, plan_check_graph(plan, index), where));
     return select_graphs(plan, index, 1);
 }
 
@@ -389,7 +384,7 @@ tornado_status tornado_plan_with_compiler_flags_(tornado_plan *plan, const char 
                                                  const char *flags, const char *where)
 {
     ENTER(plan_enter(plan, TO_SET_UP, where));
-    return keep(plan, set_flags(plan, backend_name, flags ?: ""), where);
+    return plan_keep_error(plan, set_flags(plan, backend_name, flags ?: ""), where);
 }
 
 tornado_status tornado_plan_with_strict_math(tornado_plan *plan)

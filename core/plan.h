@@ -115,9 +115,13 @@ tornado_plan *plan_new(const tornado_snapshot *const *snapshots, size_t count, w
  * asynchronous execution. Until the function returns, no other public function takes the plan. */
 visit plan_enter(tornado_plan *plan, intent why, const char *where);
 visit result_enter(const tornado_result *result, intent why, const char *where);
-/* As tornado_plan_wait, for an entered plan. */
-tornado_status plan_collect_background(tornado_plan *plan);
-/* As first_error_raise, for the error that the plan keeps. */
+
+/* An option that fails spoils the plan: each later execution gives the first such error. */
+static inline tornado_status plan_keep_error(tornado_plan *plan, tornado_status status, const char *where)
+{
+    return first_error_keep(&plan->error, status, where);
+}
+
 tornado_status plan_raise_error(const tornado_plan *plan);
 tornado_status plan_check_graph(const tornado_plan *plan, int index);
 /* Fails for NULL, and then quotes the failure that gave it. */

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/process/fork.h"
+#include "core/util.h"
 
 enum {
     MAX_ENTRIES = 256,
@@ -56,7 +57,7 @@ static bool reuse(const tornado_device *device, uint64_t bytes, buffer *taken)
 tornado_status pool_take(tornado_device *device, uint64_t bytes, bool exact, buffer *taken)
 {
     /* An atomic update of a narrow element takes in the rest of its word. */
-    bytes += -bytes % sizeof(uint32_t);
+    bytes = round_up(bytes, sizeof(uint32_t));
     uint64_t limit = device->info.max_buffer_bytes;
     if (limit > 0 && bytes > limit)
         return fail(TORNADO_ERROR_OUT_OF_MEMORY,

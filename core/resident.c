@@ -6,8 +6,6 @@
 #include "core/error.h"
 #include "core/util.h"
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* A file-scope variable gets a new description at each lookup, so it goes by its extent. */
 static int compare(const void *left, const void *right)
 {
@@ -125,8 +123,7 @@ static bool depends_on(const resident *r, const lane *l)
 /* Of the lanes where the resident may have a replica. */
 static int lane_count(const residents *all, const resident *r)
 {
-    return (int)r->replica_count < all->workspace->lane_count ? (int)r->replica_count
-                                                              : all->workspace->lane_count;
+    return (int)least(r->replica_count, all->workspace->lane_count);
 }
 
 static void destroy(residents *all, resident *r)

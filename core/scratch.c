@@ -53,17 +53,6 @@ static tornado_status follow(const jit_binding *binding)
     return TORNADO_OK;
 }
 
-static void add_need(resident *r, jit_range range)
-{
-    jit_range *needed = &r->candidate.needed;
-    if (range_is_empty(*needed))
-        *needed = range;
-    if (range_is_empty(range))
-        return;
-    needed->begin = range.begin < needed->begin ? range.begin : needed->begin;
-    needed->end = range.end > needed->end ? range.end : needed->end;
-}
-
 /* Turns what is needed after the step into what is needed before it. */
 static void follow_back(step *s, bool knows_all_uses)
 {
@@ -75,16 +64,15 @@ static void follow_back(step *s, bool knows_all_uses)
     }
     for (int i = 0; i < count; i++) {
         resident *r = slots[i].array.handle;
-        if (r && slots[i].overwritten && slots[i].written.begin <= r->candidate.needed.begin &&
-            r->candidate.needed.end <= slots[i].written.end)
+        if (r && slots[i].overwritten && range_includes(slots[i].written, r->candidate.needed))
             r->candidate.needed = (jit_range){0};
     }
     for (int i = 0; i < count; i++) {
         resident *r = slots[i].array.handle;
         if (r)
-            add_need(r, slots[i].read);
+            r->candidate.needed = range_hull(r->candidate.needed, slots[i].read);
         if (r && !slots[i].overwritten)
-            add_need(r, slots[i].written);
+            r->candidate.needed = range_hull(r->candidate.needed, slots[i].written);
     }
 }
 

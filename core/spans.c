@@ -9,7 +9,7 @@
 tornado_status spans_init(spans *s, uint64_t bytes)
 {
     *s = (spans){0};
-    TRY(vector_grow(&s->items, &s->capacity, 4, sizeof *s->items));
+    TRY(RESERVE(s->items, s->capacity, 4));
     s->items[s->count++].end = bytes;
     return TORNADO_OK;
 }

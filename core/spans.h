@@ -4,7 +4,7 @@
 
 #include <tornado/status.h>
 
-#include "compiler/jit.h"
+#include "core/range.h"
 
 typedef struct span {
     uint64_t end; /* it begins where the one before it ends */
@@ -33,33 +33,5 @@ void spans_clear(spans *s, uint64_t clear);
 span spans_run(const spans *s, jit_range range, uint64_t mask);
 /* The marks that any byte has. */
 uint64_t spans_union(const spans *s);
-
-static inline bool range_is_empty(jit_range range)
-{
-    return range.begin >= range.end;
-}
-
-static inline uint64_t range_bytes(jit_range range)
-{
-    return range_is_empty(range) ? 0 : range.end - range.begin;
-}
-
-static inline bool range_includes(jit_range outer, jit_range inner)
-{
-    return range_is_empty(inner) || (outer.begin <= inner.begin && inner.end <= outer.end);
-}
-
-/* The least that includes both. */
-static inline jit_range range_hull(jit_range a, jit_range b)
-{
-    if (range_is_empty(a) || range_is_empty(b))
-        return range_is_empty(a) ? b : a;
-    return (jit_range){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
-}
-
-static inline bool ranges_overlap(jit_range a, jit_range b)
-{
-    return !range_is_empty(a) && !range_is_empty(b) && a.begin < b.end && b.begin < a.end;
-}
 
 #endif

@@ -178,9 +178,8 @@ static bool peek(void *context, const jit_array *described, uint64_t offset, uin
 {
     binder *b = context;
     resident *r = described->handle;
-    jit_range range = {offset, offset + bytes}, written = r->now.to_be_written;
-    if (!b->context->running &&
-        (b->context->writes_unknown || (range.begin < written.end && written.begin < range.end))) {
+    jit_range range = {offset, offset + bytes};
+    if (!b->context->running && (b->context->writes_unknown || ranges_overlap(range, r->now.to_be_written))) {
         b->too_early = true;
         return false;
     }

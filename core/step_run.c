@@ -205,8 +205,7 @@ static tornado_status time_kernels(step *s, jit_call *call, lane *l)
     tornado_status status = launch_kernels(s, call, l) ?: workspace_wait(l->workspace);
     uint64_t ns = now_ns() - start_ns;
     s->stopwatch.failed |= status != TORNADO_OK;
-    if (ns < s->stopwatch.least_ns)
-        s->stopwatch.least_ns = ns;
+    s->stopwatch.least_ns = least(s->stopwatch.least_ns, ns);
     return status;
 }
 

@@ -63,7 +63,7 @@ static tornado_status read_settings(const task_settings_reader *reader)
     char *text = strndup(value.start, value.length);
     tornado_status status = text ? reader->variable->parse(text, reader) : fail_out_of_memory();
     free(text);
-    return status == TORNADO_OK ? status : fail_within(status, "%s", reader->variable->name);
+    return fail_at(status, reader->variable->name);
 }
 
 tornado_status task_settings_apply(const task_variable *variable, tornado_plan *plan)

@@ -34,8 +34,9 @@ static void print_graph(FILE *out, const plan_graph *graph)
     }
 }
 
-static void print_settings(FILE *out, const tornado_plan *plan)
+static void print_settings(FILE *out, void *entered)
 {
+    const tornado_plan *plan = entered;
     const step_context *context = &plan->context;
     fputs("Root\n", out);
     for (size_t i = 0; i < plan->graph_count; i++)
@@ -86,16 +87,7 @@ static const char *write_trace(tornado_plan *plan)
 {
     free(plan->trace);
     plan->trace = NULL;
-    size_t bytes;
-    FILE *out = open_memstream(&plan->trace, &bytes);
-    if (out) {
-        print_settings(out, plan);
-        bool failed = ferror(out);
-        if (fclose(out) == 0 && !failed && plan->trace)
-            return plan->trace;
-    }
-    fail_out_of_memory();
-    return NULL;
+    return print_to_text(print_settings, plan, &plan->trace) == TORNADO_OK ? plan->trace : NULL;
 }
 
 const char *tornado_plan_get_trace(tornado_plan *plan)

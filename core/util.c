@@ -5,20 +5,18 @@
 #include <string.h>
 #include <time.h>
 
-#include "core/error.h"
-
-tornado_status vector_grow(void *items_address, size_t *capacity, size_t needed, size_t item_bytes)
+bool vector_grow(void *items_address, size_t *capacity, size_t needed, size_t item_bytes)
 {
     char *items;
     memcpy(&items, items_address, sizeof items);
     size_t larger = needed > 2 * *capacity ? needed : 2 * *capacity;
     items = reallocarray(items, larger, item_bytes);
     if (!items)
-        return fail_out_of_memory();
+        return false;
     memset(items + *capacity * item_bytes, 0, (larger - *capacity) * item_bytes);
     memcpy(items_address, &items, sizeof items);
     *capacity = larger;
-    return TORNADO_OK;
+    return true;
 }
 
 uint64_t now_ns(void)
@@ -48,27 +46,4 @@ int thread_start(pthread_t *thread, void *(*work)(void *), void *argument)
     pthread_sigmask(SIG_SETMASK, &old, NULL);
     pthread_attr_destroy(&attributes);
     return error;
-}
-
-tornado_status first_error_keep(first_error *error, tornado_status status, const char *where)
-{
-    if (status == TORNADO_OK)
-        return status;
-    fail_at(status, where);
-    if (error->status == TORNADO_OK)
-        *error = (first_error){status, strdup(tornado_error())};
-    return status;
-}
-
-tornado_status first_error_raise(const first_error *error)
-{
-    if (error->status == TORNADO_OK)
-        return TORNADO_OK;
-    return fail(error->status, "%s", error->message ? error->message : "no memory was left for the message");
-}
-
-tornado_status fail_null(const char *what, const char *where)
-{
-    fail(TORNADO_ERROR_ARGUMENT, "the %s is null", what);
-    return fail_at(TORNADO_ERROR_ARGUMENT, where);
 }

@@ -59,10 +59,7 @@ static tornado_status debrief(worker *self, workspace *plans)
         self->metrics[i] = 0;
     }
     tornado_status status = plans->journal ? journal_merge(plans->journal, &self->journal) : TORNADO_OK;
-    status = first_error_raise(&self->failure) ?: status;
-    free(self->failure.message);
-    self->failure = (first_error){0};
-    return status;
+    return first_error_take(&self->failure) ?: status;
 }
 
 tornado_status workers_run(tornado_plan *plan, const plan_graph *graph, job *jobs, int count,

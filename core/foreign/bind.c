@@ -7,6 +7,7 @@
 
 #include "core/backend.h"
 #include "core/error.h"
+#include "core/footprint.h"
 #include "core/foreign/call.h"
 #include "core/foreign/stand_in.h"
 
@@ -100,14 +101,6 @@ static jit_slot slot_for(const step *s, const operand *o)
     return slot;
 }
 
-bool foreign_writes(const foreign_call *call, const void *handle)
-{
-    for (int i = 0; i < call->binding.slot_count; i++)
-        if (call->slots[i].array.handle == handle && !range_is_empty(call->slots[i].written))
-            return true;
-    return false;
-}
-
 /* A replica, or a window, keeps the host's address modulo JIT_ALIGNMENT. Only a replica promises more. */
 static bool needs_stage(const operand *o, uint64_t alignment, const step_context *context)
 {
@@ -132,7 +125,7 @@ static tornado_status give_stage(const step *s, operand *o, const step_context *
         bool is_in_step = (offset_of(other) - offset_of(o)) % alignment == 0;
         if (is_in_step && other < o)
             o->stage = other->stage;
-        if (!is_in_step && foreign_writes(call, o->array.handle)) {
+        if (!is_in_step && footprint_writes(&call->binding, o->array.handle)) {
             const jit_parameter *parameters = s->arguments.signature->parameters;
             return fail(TORNADO_ERROR_UNSUPPORTED,
                         "'%s' and '%s' point into one array that the task writes, and %s can only pass such "

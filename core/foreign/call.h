@@ -48,8 +48,6 @@ jit_status foreign_find_arrays(step *s, const jit_memory *memory, bool afresh, b
                                jit_error *error);
 /* Then this makes the binding. */
 tornado_status foreign_bind(step *s, const step_context *context);
-/* Whether the bound call may write any of the array. */
-bool foreign_writes(const foreign_call *call, const void *handle);
 
 /* As program_get, for `s->program`; which a library task leaves NULL. */
 tornado_status foreign_build(step *s, build_options options, bool *built);

@@ -1,60 +1,36 @@
 #include "core/foreign/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "core/environment.h"
 #include "core/error.h"
 #include "core/foreign/spirv.h"
 #include "core/process/fork.h"
 #include "core/util.h"
+#include "plugins/common/process.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static kernel_file *open_files;
 
 /* Reading */
 
-static tornado_status fail_with_errno(void)
-{
-    fail(TORNADO_ERROR_ARGUMENT, "can't read it: %s", strerror(errno));
-    return TORNADO_ERROR_ARGUMENT;
-}
-
-static tornado_status read_all(int descriptor, char **bytes, size_t *count)
-{
-    struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return fail_with_errno();
-    if (!S_ISREG(status.st_mode)) {
-        fail(TORNADO_ERROR_ARGUMENT, S_ISDIR(status.st_mode) ? "it is a folder" : "it is no regular file");
-        return TORNADO_ERROR_ARGUMENT;
-    }
-    *bytes = calloc(status.st_size + 1, 1);
-    if (!*bytes)
-        return fail_out_of_memory();
-    ssize_t got = 1;
-    while (got > 0 && *count < (size_t)status.st_size) {
-        got = TEMP_FAILURE_RETRY(read(descriptor, *bytes + *count, status.st_size - *count));
-        *count += got > 0 ? got : 0;
-    }
-    return got < 0 ? fail_with_errno() : TORNADO_OK;
-}
-
 tornado_status read_file(const char *path, char **bytes, size_t *count)
 {
-    *bytes = NULL;
-    *count = 0;
-    /* Opening a pipe would otherwise wait for its writer. */
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return fail_with_errno();
-    tornado_status status = read_all(descriptor, bytes, count);
-    close(descriptor);
-    return status;
+    pl_bytes content = {0};
+    int failure = pl_file_load(path, &content);
+    *bytes = content.start;
+    *count = content.count;
+    if (failure == 0)
+        return TORNADO_OK;
+    if (failure == ENOMEM)
+        return fail_out_of_memory();
+    if (failure == EISDIR || failure == EINVAL)
+        fail(TORNADO_ERROR_ARGUMENT, failure == EISDIR ? "it is a folder" : "it is no regular file");
+    else
+        fail(TORNADO_ERROR_ARGUMENT, "can't read it: %s", strerror(failure));
+    return TORNADO_ERROR_ARGUMENT;
 }
 
 static bool starts_with(const char *bytes, const char *start)
@@ -62,7 +38,7 @@ static bool starts_with(const char *bytes, const char *start)
     return strncmp(bytes, start, strlen(start)) == 0;
 }
 
-/* NVRTC's PTX ends with a NUL, which people save too. */
+/* A compiler's PTX may end with a NUL, which people save too. */
 static bool is_text(const char *bytes, size_t count)
 {
     size_t length = strlen(bytes);

@@ -155,7 +155,7 @@ static tornado_status shape_launch(const step *s, const tornado_pl_kernel_info *
     const jit_grid *grid = &s->grid;
     if (info->is_serial)
         return TORNADO_OK;
-    if (!grid->global[0] && !grid->global[1] && !grid->global[2])
+    if (!step_has_grid(s))
         return fail(TORNADO_ERROR_ARGUMENT, "it needs a grid: see tornado_plan_with_grid");
     if (grid->offset[0] || grid->offset[1] || grid->offset[2])
         return fail(TORNADO_ERROR_UNSUPPORTED, "a prebuilt kernel's grid can't have an offset");

@@ -1,5 +1,6 @@
 /* Runs a bound foreign call, between the copies to and from its stages. */
 #include "core/error.h"
+#include "core/footprint.h"
 #include "core/foreign/call.h"
 #include "core/process/callout.h"
 
@@ -87,7 +88,7 @@ tornado_status foreign_launch(step *s, lane *l)
         journal_launching(l->workspace->journal, call->callee->name, &call->shape);
     TRY(call->callee->file ? launch_kernel(s, l) : call_library(s, l));
     for (const operand *o = call->operands; o < end; o++)
-        if (o->owns_stage && foreign_writes(call, o->array.handle))
+        if (o->owns_stage && footprint_writes(&call->binding, o->array.handle))
             TRY(lane_copy(l, s->slots[o->slot].start, array_place(s, o), o->array.bytes));
     return TORNADO_OK;
 }

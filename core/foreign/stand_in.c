@@ -102,7 +102,7 @@ tornado_status tornado_plan_with_prebuilt_(tornado_plan *plan, const char *name,
 {
     ENTER(plan_enter(plan, TO_SET_UP, where));
     tornado_status status = plan_check_device(device) ?: stand_in_add(plan, name, device, file, entry, false);
-    return first_error_keep(&plan->error, status, where);
+    return plan_keep_error(plan, status, where);
 }
 
 /* Checking a call */

@@ -6,6 +6,7 @@
 
 #include "core/coherence.h"
 #include "core/error.h"
+#include "core/footprint.h"
 #include "core/parts/overlap.h"
 
 #define EACH_MEMBER(m, fused)                                                                                \
@@ -85,18 +86,10 @@ tornado_status fused_step_bind(step *fused, step_context *context)
     return step_bind(fused, context);
 }
 
-static int slot_for(const step *s, const resident *r)
-{
-    int slot = s->binding->slot_count - 1;
-    while (slot >= 0 && s->binding->slots[slot].array.handle != r)
-        slot--;
-    return slot;
-}
-
 bool fused_step_spends(const step *fused, const resident *r)
 {
     for (int i = fused->member_count - 1; i >= 0 && r->scratch && !r->mapped; i--) {
-        int slot = slot_for(&fused->members[i], r);
+        int slot = footprint_slot_of(fused->members[i].binding, r);
         if (slot >= 0)
             return fused->members[i].slots[slot].is_last_use;
     }
@@ -105,7 +98,7 @@ bool fused_step_spends(const step *fused, const resident *r)
 
 bool fused_step_drops(const step *fused, const resident *r)
 {
-    return r->scratch && slot_for(fused, r) < 0 && fused_step_spends(fused, r);
+    return r->scratch && footprint_slot_of(fused->binding, r) < 0 && fused_step_spends(fused, r);
 }
 
 static bool members_agree_with(const step *fused, const jit_slot *own)

@@ -63,7 +63,7 @@ static tornado_status lay_out(batcher *b, jit_call *call, const jit_binding *bin
     bool may_overlap = call == s->parts && jit_part_length(b->part) > 1 && lane_can_overlap(s->lane);
     uint64_t written = may_overlap ? footprint_written_bytes(binding) : 0;
     b->spare_needed =
-        written >= s->lane->device->info.efficient_copy_bytes ? written + -written % JIT_ALIGNMENT : 0;
+        written >= s->lane->device->info.efficient_copy_bytes ? round_up(written, JIT_ALIGNMENT) : 0;
     return TORNADO_OK;
 }
 
@@ -75,7 +75,7 @@ static int widest(const batcher *b, bool for_batch_size)
     for (int i = 0; i < b->binding->slot_count; i++) {
         const jit_slot *slot = &b->binding->slots[i];
         if (slot->array.handle && !(for_batch_size && slot->shared) &&
-            (found < 0 || window_bytes(&windows[i]) > window_bytes(&windows[found])))
+            (found < 0 || range_bytes(windows[i].range) > range_bytes(windows[found].range)))
             found = i;
     }
     return found;
@@ -84,7 +84,7 @@ static int widest(const batcher *b, bool for_batch_size)
 static bool exceeds_batch_size(const batcher *b)
 {
     int slot = b->context->batch_bytes ? widest(b, true) : -1;
-    return slot >= 0 && window_bytes(&b->step->windows[slot]) > b->context->batch_bytes;
+    return slot >= 0 && range_bytes(b->step->windows[slot].range) > b->context->batch_bytes;
 }
 
 static bool fits(const batcher *b)
@@ -109,7 +109,7 @@ static tornado_status refuse(const batcher *b)
         return fail_within(status, "it can't be batched");
     return fail(status,
                 "it can't be batched: one iteration may reach across %" PRIu64 " bytes, through %s; %s",
-                window_bytes(&b->step->windows[slot]), b->binding->slots[slot].accesses, tornado_error());
+                range_bytes(b->step->windows[slot].range), b->binding->slots[slot].accesses, tornado_error());
 }
 
 static tornado_status try_length(batcher *b, uint64_t length)
@@ -286,14 +286,6 @@ static tornado_status choose_part_and_buffer(batcher *b)
     return TORNADO_OK;
 }
 
-static bool is_written(const jit_binding *whole, const resident *r)
-{
-    for (int i = 0; i < whole->slot_count; i++)
-        if (whole->slots[i].array.handle == r && !range_is_empty(whole->slots[i].written))
-            return true;
-    return false;
-}
-
 /* Whether the shared windows are where the last batch had them, with the same content. */
 static bool keeps_shared_windows(const batcher *b)
 {
@@ -303,7 +295,7 @@ static bool keeps_shared_windows(const batcher *b)
         const jit_slot *slot = &b->binding->slots[i];
         keeps = !slot->shared || (memcmp(&s->windows[i], &s->slots[i].window, sizeof(window)) == 0 &&
                                   memcmp(&slot->read, &s->slots[i].read, sizeof slot->read) == 0 &&
-                                  !is_written(b->whole, slot->array.handle));
+                                  !footprint_writes(b->whole, slot->array.handle));
     }
     return keeps;
 }

@@ -111,14 +111,14 @@ static tornado_status set(tornado_plan *plan, uint64_t *setting, const char *siz
 {
     uint64_t bytes = 0;
     tornado_status status = size_parse(size, &bytes);
-    return first_error_keep(&plan->error, status ?: change(plan, setting, bytes), where);
+    return plan_keep_error(plan, status ?: change(plan, setting, bytes), where);
 }
 
 tornado_status plan_read_memory_limit(tornado_plan *plan)
 {
     static const char variable[] = "TORNADO_MEMORY_LIMIT";
     tornado_status status = size_from_environment(variable, &plan->context.memory_limit);
-    return status == TORNADO_OK ? status : fail_within(status, "%s", variable);
+    return fail_at(status, variable);
 }
 
 tornado_status tornado_plan_with_batch_(tornado_plan *plan, const char *size, const char *where)

@@ -74,8 +74,6 @@ static bool count_launch(void *context, const jit_launch *launch)
     return ++found->launches <= MOST_LAUNCHES;
 }
 
-#define UNUSED __attribute__((unused))
-
 static bool stop_at_read(void *context UNUSED, void *to UNUSED, int slot UNUSED, uint64_t offset UNUSED,
                          uint64_t bytes UNUSED)
 {
@@ -148,19 +146,11 @@ static bool leaves_much_to_overlap(const planner *p, const jit_binding *part)
     return gain_of(p, rest) >= gain_of(p, all) / 2;
 }
 
-static bool has_array(const jit_binding *binding, const void *handle)
-{
-    for (int i = 0; i < binding->slot_count; i++)
-        if (binding->slots[i].array.handle == handle)
-            return true;
-    return false;
-}
-
 /* Of a fused task and its parts, one may do without scratch that the other needs. */
 static bool needs_more_arrays(const jit_binding *part, const jit_binding *whole)
 {
     for (int i = 0; i < part->slot_count; i++)
-        if (part->slots[i].array.handle && !has_array(whole, part->slots[i].array.handle))
+        if (part->slots[i].array.handle && footprint_slot_of(whole, part->slots[i].array.handle) < 0)
             return true;
     return false;
 }
@@ -200,12 +190,12 @@ static tornado_status choose_length(planner *p)
     if (!whole.is_simple)
         return TORNADO_OK;
     uint64_t enough = info->kind == TORNADO_PL_GPU ? (uint64_t)info->compute_units * ITEMS_PER_UNIT : 1;
-    p->wanted_items = whole.most_items < enough ? whole.most_items : enough;
+    p->wanted_items = least(whole.most_items, enough);
 
     TRY(find_loop(s, &p->chunk));
     uint64_t iterations = jit_part_length(p->chunk.sweep.loop);
     uint64_t most = (p->traffic.up + p->traffic.down) / (CHUNK_COPIES * info->efficient_copy_bytes);
-    most = most < MOST_CHUNKS ? most : MOST_CHUNKS;
+    most = least(most, MOST_CHUNKS);
     p->obstacle = "its loop is too short";
     for (s->chunk_length = 1; p->obstacle && s->chunk_length * (FEWEST_CHUNKS - 1) < iterations;) {
         if (s->chunk_length * most >= iterations)

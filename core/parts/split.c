@@ -79,7 +79,8 @@ static jit_status deal(splitter *p)
             return status;
         bytes += footprint_bytes(p->shares[i].binding);
         for (int earlier = 0; earlier < i; earlier++) {
-            const jit_slot *slot = find_conflict(p->shares[i].binding, p->shares[earlier].binding, false);
+            const jit_slot *slot =
+                footprint_conflict(p->shares[i].binding, p->shares[earlier].binding, false);
             if (slot)
                 return decline(p, "one device may write what another uses, through ", slot->accesses);
         }

@@ -89,9 +89,8 @@ tornado_status tornado_plan_with_split_(tornado_plan *plan, tornado_device *cons
                                         const char *where)
 {
     ENTER(plan_enter(plan, TO_SET_UP, where));
-    return first_error_keep(
-        &plan->error, devices ? split_selected(plan, devices, count) : fail_null("list of devices", NULL),
-        where);
+    return plan_keep_error(
+        plan, devices ? split_selected(plan, devices, count) : fail_null("list of devices", NULL), where);
 }
 
 tornado_status tornado_plan_without_split(tornado_plan *plan)

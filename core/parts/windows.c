@@ -1,21 +1,21 @@
 #include "core/parts/windows.h"
 
-#include "core/spans.h"
+#include "core/range.h"
+#include "core/util.h"
 
 static jit_range reach(const jit_slot *slot)
 {
-    if (!slot->array.handle)
+    if (!slot->array.handle || slot->guarded)
         return (jit_range){0, slot->array.bytes};
     jit_range touched = range_hull(slot->read, slot->written);
-    if (slot->guarded)
-        return (jit_range){0, slot->array.bytes};
+
     return range_is_empty(touched) ? (jit_range){0} : touched;
 }
 
 static bool overlap(const jit_slot *slots, const window *windows, int a, int b)
 {
     return slots[a].array.handle && slots[a].array.handle == slots[b].array.handle &&
-           windows[a].range.begin < windows[b].range.end && windows[b].range.begin < windows[a].range.end;
+           ranges_overlap(windows[a].range, windows[b].range);
 }
 
 /* Returns whether any window grew. */
@@ -26,9 +26,9 @@ static bool merge(const jit_binding *binding, window *windows)
         for (int b = 0; b < binding->slot_count; b++) {
             if (!overlap(binding->slots, windows, a, b))
                 continue;
-            uint64_t before = window_bytes(&windows[a]);
+            uint64_t before = range_bytes(windows[a].range);
             windows[a].range = range_hull(windows[a].range, windows[b].range);
-            grew |= window_bytes(&windows[a]) != before;
+            grew |= range_bytes(windows[a].range) != before;
         }
     return grew;
 }
@@ -42,10 +42,10 @@ static void place_window(const jit_binding *binding, window *windows, int i, uin
             w->offset = windows[other].offset;
             return;
         }
-    uint64_t bytes = window_bytes(w);
+    uint64_t bytes = range_bytes(w->range);
     w->offset =
         bytes ? *used + ((uintptr_t)binding->slots[i].array.start + w->range.begin) % JIT_ALIGNMENT : 0;
-    if (bytes && __builtin_add_overflow(*used, bytes + -bytes % JIT_ALIGNMENT + JIT_ALIGNMENT, used))
+    if (bytes && __builtin_add_overflow(*used, round_up(bytes, JIT_ALIGNMENT) + JIT_ALIGNMENT, used))
         *used = UINT64_MAX;
 }
 

@@ -13,9 +13,4 @@ typedef struct window {
 /* Fills in a window for each slot, and returns the bytes that the buffer needs. */
 uint64_t windows_lay_out(const jit_binding *binding, window *windows);
 
-static inline uint64_t window_bytes(const window *w)
-{
-    return w->range.end - w->range.begin;
-}
-
 #endif

@@ -37,9 +37,7 @@ static tornado_status call_with_stack(tornado_status (*work)(void *argument), vo
         thread_start(&thread, run_errand, &e) != 0)
         return work(argument);
     pthread_join(thread, NULL);
-    tornado_status status = first_error_raise(&e.failure);
-    free(e.failure.message);
-    return status;
+    return first_error_take(&e.failure);
 }
 
 tornado_status call_sheltered(tornado_status (*work)(void *argument), void *argument)

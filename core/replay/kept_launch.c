@@ -3,34 +3,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/util.h"
+
 enum {
     VALUE_ALIGNMENT = 16
 };
-
-static size_t padded(size_t bytes)
-{
-    return bytes + -bytes % VALUE_ALIGNMENT;
-}
 
 bool kept_launch_set(kept_launch *kept, tornado_pl_kernel *kernel, const tornado_pl_launch *launch)
 {
     size_t bytes = launch->argument_count * sizeof *launch->arguments;
     for (uint32_t i = 0; i < launch->argument_count; i++)
-        bytes += padded(launch->arguments[i].bytes);
-    if (bytes > kept->room_bytes) {
-        void *room = realloc(kept->room, bytes);
-        if (!room)
-            return false;
-        kept->room = room;
-        kept->room_bytes = bytes;
-    }
-    tornado_pl_argument *arguments = kept->room;
+        bytes += round_up(launch->arguments[i].bytes, VALUE_ALIGNMENT);
+    if (!TRY_TO_RESERVE(kept->room, kept->room_bytes, bytes))
+        return false;
+    tornado_pl_argument *arguments = (tornado_pl_argument *)kept->room;
     size_t used = launch->argument_count * sizeof *arguments;
     for (uint32_t i = 0; i < launch->argument_count; i++) {
         tornado_pl_argument a = launch->arguments[i];
         if (a.value)
-            a.value = memcpy((char *)kept->room + used, a.value, a.bytes);
-        used += padded(a.bytes);
+            a.value = memcpy(kept->room + used, a.value, a.bytes);
+        used += round_up(a.bytes, VALUE_ALIGNMENT);
         arguments[i] = a;
     }
     kept->kernel = kernel;
@@ -41,16 +33,8 @@ bool kept_launch_set(kept_launch *kept, tornado_pl_kernel *kernel, const tornado
 
 bool launch_list_add(launch_list *list, tornado_pl_kernel *kernel, const tornado_pl_launch *launch)
 {
-    if (list->count == list->capacity) {
-        size_t capacity = 2 * list->capacity + 1;
-        kept_launch *items = reallocarray(list->items, capacity, sizeof *items);
-        if (!items)
-            return false;
-        memset(items + list->count, 0, (capacity - list->count) * sizeof *items);
-        list->items = items;
-        list->capacity = capacity;
-    }
-    bool kept = kept_launch_set(&list->items[list->count], kernel, launch);
+    bool kept = TRY_TO_RESERVE(list->items, list->capacity, list->count + 1) &&
+                kept_launch_set(&list->items[list->count], kernel, launch);
     list->count += kept;
     return kept;
 }

@@ -8,7 +8,7 @@
 typedef struct kept_launch {
     tornado_pl_kernel *kernel;
     tornado_pl_launch launch; /* its arguments and their values are in `room` */
-    void *room;
+    char *room;
     size_t room_bytes;
 } kept_launch;
 

@@ -17,13 +17,8 @@ static bool has_same_places(const step *s, int count)
 static bool keep_places(step *s, int count)
 {
     script *own = &s->script;
-    if (own->place_capacity < (size_t)count) {
-        place *places = reallocarray(own->places, count, sizeof *places);
-        if (!places)
-            return false;
-        own->places = places;
-        own->place_capacity = count;
-    }
+    if (!TRY_TO_RESERVE(own->places, own->place_capacity, count))
+        return false;
     for (int i = 0; i < count; i++)
         own->places[i] = s->slots[i].start;
     return true;

@@ -11,8 +11,8 @@ tornado_status tornado_plan_with_profiler_(tornado_plan *plan, tornado_profiler_
 {
     ENTER(plan_enter(plan, TO_SET_UP, where));
     if ((unsigned)mode > TORNADO_PROFILER_CONSOLE)
-        return first_error_keep(&plan->error,
-                                fail(TORNADO_ERROR_ARGUMENT, "%d is no profiler mode", (int)mode), where);
+        return plan_keep_error(plan, fail(TORNADO_ERROR_ARGUMENT, "%d is no profiler mode", (int)mode),
+                               where);
     plan->reporter.mode = mode;
     return TORNADO_OK;
 }
@@ -28,7 +28,7 @@ static tornado_status set_file(tornado_plan *plan, char **kept, const char *path
 {
     char *absolute = NULL;
     if (path)
-        TRY(first_error_keep(&plan->error, prepare(path, &absolute), where));
+        TRY(plan_keep_error(plan, prepare(path, &absolute), where));
     free(*kept);
     *kept = absolute;
     if (path && plan->reporter.mode == TORNADO_PROFILER_OFF)
@@ -38,7 +38,7 @@ static tornado_status set_file(tornado_plan *plan, char **kept, const char *path
 
 static tornado_status check_apart(tornado_plan *plan, const char *trace, const char *dump, const char *where)
 {
-    return first_error_keep(&plan->error, trace_file_check_apart(trace, dump, "the profiler's dump"), where);
+    return plan_keep_error(plan, trace_file_check_apart(trace, dump, "the profiler's dump"), where);
 }
 
 tornado_status tornado_plan_with_profiler_dump_(tornado_plan *plan, const char *path, const char *where)
@@ -134,9 +134,8 @@ static tornado_status read_file(tornado_plan *plan, const char *variable,
 
 static tornado_status set_picture_file(tornado_plan *plan, const char *path, const char *where)
 {
-    TRY(first_error_keep(&plan->error, trace_file_check_apart(plan->reporter.trace_path, path, "the picture"),
-                         where));
-    return first_error_keep(&plan->error, picture_file_prepare(path, &plan->reporter.picture_path), where);
+    TRY(plan_keep_error(plan, trace_file_check_apart(plan->reporter.trace_path, path, "the picture"), where));
+    return plan_keep_error(plan, picture_file_prepare(path, &plan->reporter.picture_path), where);
 }
 
 tornado_status report_read_environment(tornado_plan *plan)

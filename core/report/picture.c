@@ -172,8 +172,9 @@ static void print_dependence(FILE *out, const flow *f, const flow_edge *edge)
     fputs("\"]\n", out);
 }
 
-static void print_picture(FILE *out, const flow *f)
+static void print_picture(FILE *out, void *traced)
 {
+    const flow *f = traced;
     fputs("digraph plan {\n"
           "  graph [fontname=Helvetica, fontsize=11, labeljust=l, ranksep=0.3]\n"
           "  node [fontname=Helvetica, fontsize=11, shape=box, style=filled, colorscheme=set312]\n"
@@ -189,24 +190,12 @@ static void print_picture(FILE *out, const flow *f)
     fputs("}\n", out);
 }
 
-/* The caller frees `*text`, even after a failure. */
-static tornado_status print_to_text(const flow *f, char **text)
-{
-    size_t bytes;
-    FILE *out = open_memstream(text, &bytes);
-    if (!out)
-        return fail_out_of_memory();
-    print_picture(out, f);
-    bool failed = ferror(out);
-    return fclose(out) == 0 && !failed && *text ? TORNADO_OK : fail_out_of_memory();
-}
-
 static tornado_status draw(const tornado_plan *plan, const char *path,
                            tornado_status (*write_to)(const char *path, const char *text))
 {
     flow f = {0};
     char *text = NULL;
-    tornado_status status = flow_trace(&f, plan) ?: print_to_text(&f, &text) ?: write_to(path, text);
+    tornado_status status = flow_trace(&f, plan) ?: print_to_text(print_picture, &f, &text) ?: write_to(path, text);
     free(text);
     flow_destroy(&f);
     return status;

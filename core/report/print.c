@@ -18,6 +18,17 @@ void print_text(const char *format, ...)
     fflush(stdout);
 }
 
+tornado_status print_to_text(void (*print)(FILE *out, void *context), void *context, char **text)
+{
+    size_t bytes;
+    FILE *out = open_memstream(text, &bytes);
+    if (!out)
+        return fail_out_of_memory();
+    print(out, context);
+    bool failed = ferror(out);
+    return fclose(out) == 0 && !failed && *text ? TORNADO_OK : fail_out_of_memory();
+}
+
 backend_label label_of(const tornado_device *device)
 {
     backend_label label;

@@ -3,6 +3,8 @@
 #ifndef TORNADO_CORE_REPORT_PRINT_H
 #define TORNADO_CORE_REPORT_PRINT_H
 
+#include <stdio.h>
+
 #include "core/report/journal.h"
 
 void print_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -30,5 +32,8 @@ typedef struct backend_label {
 
 /* The back end's name in capitals. */
 backend_label label_of(const tornado_device *device);
+
+/* Gives what `print` writes. The caller frees `*text`, which starts as NULL, even after a failure. */
+tornado_status print_to_text(void (*print)(FILE *out, void *context), void *context, char **text);
 
 #endif

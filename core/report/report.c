@@ -41,22 +41,22 @@ static void warn_on_failure(reporter *r, tornado_status status)
 static void report_times(tornado_result *result, occasion why)
 {
     reporter *r = &result->plan->reporter;
-    char work_error[ERROR_CAPACITY];
-    snprintf(work_error, sizeof work_error, "%s", tornado_error());
+    saved_message of_work;
+    message_save(&of_work);
     warn_on_failure(r, journal_end_graph(&r->journal));
     warn_on_failure(r, profile_report(result, why));
     if (r->trace_path)
         warn_on_failure(r, timeline_report(result->plan));
-    fail(TORNADO_OK, "%s", work_error);
+    message_restore(&of_work);
 }
 
 static void report_picture(tornado_plan *plan)
 {
-    char work_error[ERROR_CAPACITY];
-    snprintf(work_error, sizeof work_error, "%s", tornado_error());
+    saved_message of_work;
+    message_save(&of_work);
     if (picture_report(plan) != TORNADO_OK)
         fprintf(stderr, "tornado: the plan's picture is missing: %s\n", tornado_error());
-    fail(TORNADO_OK, "%s", work_error);
+    message_restore(&of_work);
 }
 
 void report_end(tornado_result *result, occasion why)

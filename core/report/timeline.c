@@ -85,8 +85,10 @@ static void put_activity(tracer *t, const activity *a)
                      "tid", row, "args", details));
 }
 
-static void put_journal(tracer *t)
+static void put_journal(FILE *out, void *context)
 {
+    tracer *t = context;
+    t->text = out;
     /* Jansson prints reals through printf, and repairs only a decimal point of one byte. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     if (!plain) {
@@ -105,16 +107,12 @@ static void put_journal(tracer *t)
 tornado_status timeline_report(tornado_plan *plan)
 {
     char *events = NULL;
-    size_t bytes;
-    tracer t = {plan, open_memstream(&events, &bytes), .process = getpid(), .thread = gettid()};
-    if (!t.text)
-        return fail_out_of_memory();
-    put_journal(&t);
-    t.failed |= ferror(t.text);
-    t.failed |= fclose(t.text) != 0 || !events;
-    tornado_status status = t.failed       ? fail_out_of_memory()
-                            : t.has_events ? trace_file_append(plan->reporter.trace_path, events)
-                                           : TORNADO_OK;
+    tracer t = {plan, .process = getpid(), .thread = gettid()};
+    tornado_status status = print_to_text(put_journal, &t, &events);
+    if (status == TORNADO_OK && t.failed)
+        status = fail_out_of_memory();
+    if (status == TORNADO_OK && t.has_events)
+        status = trace_file_append(plan->reporter.trace_path, events);
     free(events);
     return status;
 }

@@ -208,7 +208,7 @@ tornado_status tornado_plan_with_dynamic_reconfiguration_(tornado_plan *plan, to
                                                           tornado_trials trials, const char *where)
 {
     ENTER(plan_enter(plan, TO_SET_UP, where));
-    return first_error_keep(&plan->error, begin(plan, policy, trials), where);
+    return plan_keep_error(plan, begin(plan, policy, trials), where);
 }
 
 const char *tornado_plan_get_choice(tornado_plan *plan)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "compiler/tuning.h"
+#include "compiler/jit.h"
 #include "core/environment.h"
 
 static inline bool is_same_tuning(jit_tuning a, jit_tuning b)

@@ -84,7 +84,7 @@ static bool has_enough(const rounds *r, const trial *t, uint64_t spent_ns)
 {
     uint64_t least_ns = UINT64_MAX;
     for (int i = 0; i < r->count; i++)
-        least_ns = r->ns[i] < least_ns ? r->ns[i] : least_ns;
+        least_ns = least(least_ns, r->ns[i]);
     /* A short round may only have been interrupted. */
     bool is_sure = r->count >= MIN_ROUNDS || spent_ns > ENOUGH_NS;
     return !t->warm || r->count == MAX_ROUNDS || (is_sure && least_ns / FAR_BEHIND > t->to_beat_ns) ||
@@ -93,8 +93,7 @@ static bool has_enough(const rounds *r, const trial *t, uint64_t spent_ns)
 
 static int compare_times(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 static tornado_status run_rounds(tornado_plan *plan, const checkpoint *saved, bool is_cold, trial *t,
@@ -173,12 +172,14 @@ void trial_step_aside(tornado_plan *plan, aside *a)
 {
     workspace *w = plan->residents.workspace;
     *a = (aside){.metrics = w->metrics};
-    snprintf(a->message, sizeof a->message, "%s", tornado_error());
+    message_save(&a->message);
     w->metrics = a->unseen;
 }
 
 tornado_status trial_come_back(tornado_plan *plan, const aside *a, tornado_status status, const char *when)
 {
     plan->residents.workspace->metrics = a->metrics;
-    return status == TORNADO_OK ? fail(status, "%s", a->message) : fail_within(status, "%s", when);
+    if (status == TORNADO_OK)
+        message_restore(&a->message);
+    return fail_at(status, when);
 }

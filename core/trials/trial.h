@@ -37,7 +37,7 @@ tornado_status trial_run(tornado_plan *plan, const candidate *c, trial *t);
 /* Between these two, the plan's work isn't counted, and the failures of candidates leave no message. */
 typedef struct aside {
     uint64_t unseen[METRIC_COUNT], *metrics;
-    char message[ERROR_CAPACITY];
+    saved_message message;
 } aside;
 
 void trial_step_aside(tornado_plan *plan, aside *a);

@@ -43,8 +43,7 @@ static tornado_status warm_up(tornado_plan *plan, int64_t rounds, int64_t millis
 {
     ENTER(plan_enter(plan, TO_USE, where));
     if (rounds < 0 || milliseconds < 0)
-        return first_error_keep(&plan->error, fail(TORNADO_ERROR_ARGUMENT, "a warm-up can't be negative"),
-                                where);
+        return plan_keep_error(plan, fail(TORNADO_ERROR_ARGUMENT, "a warm-up can't be negative"), where);
     TRY(plan_raise_error(plan));
     return plan_warm_up(plan, rounds, milliseconds);
 }

@@ -120,13 +120,20 @@ static int read_regular_file(int file, pl_bytes *content)
     return 0;
 }
 
-tornado_pl_status pl_file_read(const char *path, pl_bytes *content, tornado_pl_error *error)
+int pl_file_load(const char *path, pl_bytes *content)
 {
+    /* Opening a pipe would otherwise wait for its writer. */
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
-        return pl_fail(error, TORNADO_PL_FAILED, "can't open %s: %s", path, strerror(errno));
+        return errno;
     int failure = read_regular_file(file, content);
     close(file);
+    return failure;
+}
+
+tornado_pl_status pl_file_read(const char *path, pl_bytes *content, tornado_pl_error *error)
+{
+    int failure = pl_file_load(path, content);
     if (failure)
         return pl_fail(error, failure == ENOMEM ? TORNADO_PL_OUT_OF_MEMORY : TORNADO_PL_FAILED,
                        "can't read %s: %s", path, strerror(failure));

@@ -31,6 +31,8 @@ typedef struct pl_bytes {
 
 /* Reads a regular file. The caller frees `start` after a success. */
 tornado_pl_status pl_file_read(const char *path, pl_bytes *content, tornado_pl_error *error);
+/* Likewise, but returns an errno value, which is EISDIR or EINVAL for what is no regular file. */
+int pl_file_load(const char *path, pl_bytes *content);
 
 /* Waits for `command`, which should make the file `product`. TORNADO_PL_UNAVAILABLE if it can't be started,
  * and TORNADO_PL_COMPILE_FAILED, with what it printed, if it fails. */

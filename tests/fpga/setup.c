@@ -179,7 +179,7 @@ TEST(keeps_the_build_where_it_is_asked_to)
 static const struct {
     const char *text, *message;
 } bad_settings[] = {
-    {NULL, "can't open fpga.conf: No such file"},
+    {NULL, "can't read fpga.conf: No such file"},
     {"", "fpga.conf has no DEVICE_NAME"},
     {PLATFORM_LINE "FLAGS -O3\n", "fpga.conf:2: \"FLAGS -O3\" isn't KEY = value"},
     {PLATFORM_LINE "COMPILER = /opt/intel/aoc", "COMPILER is aoc, but only v++"},
