@@ -44,11 +44,11 @@ void builders_order(builders *b, const step *s, const step_context *context)
 {
     tornado_device *device = s->lane->device;
     /* One bitstream may take all of a machine's memory. */
-    if ((s->program && s->program->code == s->binding->code) || device->target.dialect == JIT_HLS_C)
+    if (step_has_program(s, s->binding) || device->target.dialect == JIT_HLS_C)
         return;
-    build_options options = {.strict_math = context->strict_math,
-                             .flags = compiler_flags_for(context, device)};
-    program *p = program_announce(&s->node->task->programs, device, s->binding->code, options);
+
+    program *p =
+        program_announce(&s->node->task->programs, device, s->binding->code, step_build_options(s, context));
     order *o = p && !caller_is_in_loader() ? malloc(sizeof *o) : NULL;
     if (!o)
         return;

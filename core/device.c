@@ -1,14 +1,12 @@
-/* Describes devices to the compiler and to users, finds them by name, and opens them. */
+/* Describes devices to the compiler and to users, opens them, and counts their losses. */
 #include "core/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/backend.h"
 #include "core/environment.h"
 #include "core/error.h"
-#include "core/placement.h"
 #include "core/process/caller.h"
 #include "core/process/ending.h"
 #include "core/process/fork.h"
@@ -169,69 +167,4 @@ tornado_status device_open(tornado_device *device)
     tornado_status status = device->is_open ? TORNADO_OK : call_sheltered(open_locked, device);
     lock_drop(&device->open_lock);
     return status;
-}
-
-/* Finding */
-
-/* One too large for a size_t becomes SIZE_MAX, which is no device's. */
-static bool read_number(excerpt text, size_t *number)
-{
-    *number = strtoul(text.start, NULL, 10);
-    return text.length && strspn(text.start, "0123456789") == text.length;
-}
-
-/* With `by_rank`, a name that has no index leaves the choice to placement_default. */
-static tornado_device *find(excerpt name, bool by_rank)
-{
-    const char *colon = memchr(name.start, ':', name.length);
-    excerpt first = colon ? trim(name.start, colon - name.start) : name;
-    size_t position, index = 0;
-    if (!first.length ||
-        (colon && !read_number(trim(colon + 1, name.start + name.length - colon - 1), &index))) {
-        fail(TORNADO_ERROR_NO_DEVICE,
-             "write it as BACKEND or BACKEND:INDEX, as in \"cpu\", \"opencl:1\" or \"0:1\"");
-        return NULL;
-    }
-    char backend_name[64];
-    snprintf(backend_name, sizeof backend_name, "%.*s", (int)first.length, first.start);
-    const backend *entry = read_number(first, &position) ? backend_at(position) : backend_named(backend_name);
-    if (entry && index >= entry->device_count) {
-        fail(TORNADO_ERROR_NO_DEVICE, "the %s back end has %u device%s, numbered from 0", entry->name,
-             entry->device_count, entry->device_count == 1 ? "" : "s");
-        return NULL;
-    }
-    if (entry && by_rank && !colon)
-        index = placement_default(entry->devices, entry->device_count);
-    return entry ? &entry->devices[index] : NULL;
-}
-
-tornado_device *tornado_device_find(const char *name)
-{
-    if (!name) {
-        fail(TORNADO_ERROR_ARGUMENT, "tornado_device_find: the name is NULL");
-        return NULL;
-    }
-    tornado_device *device = find(trim(name, strlen(name)), false);
-    if (!device)
-        fail_within(TORNADO_ERROR_NO_DEVICE, "no device \"%.100s\"", name);
-    return device;
-}
-
-tornado_device *tornado_device_default(void)
-{
-    static tornado_device *_Atomic known;
-    tornado_device *device = known;
-    /* A forked child may name another. */
-    if (device && !device->is_orphaned)
-        return device;
-    excerpt name = environment("TORNADO_DEVICE");
-    device = find(name.length ? name : (excerpt){"0", 1}, true);
-    if (device)
-        known = device;
-    else if (name.length)
-        fail_within(TORNADO_ERROR_NO_DEVICE, "no device \"%.*s\", which TORNADO_DEVICE names",
-                    name.length < 100 ? (int)name.length : 100, name.start);
-    else
-        fail_within(TORNADO_ERROR_NO_DEVICE, "no default device");
-    return device;
 }

@@ -1,9 +1,9 @@
+/* Makes and frees plans, and finds their steps by name. */
 #include "core/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/backend.h"
 #include "core/crew.h"
 #include "core/error.h"
 #include "core/foreign/stand_in.h"
@@ -74,7 +74,7 @@ static tornado_status populate(tornado_plan *plan, const tornado_snapshot *const
     qsort(plan->by_name, plan->step_count, sizeof *plan->by_name, compare_steps);
     plan_keep_error(plan, report_read_environment(plan), NULL);
     plan_keep_error(plan, plan_read_memory_limit(plan), NULL);
-    plan_keep_error(plan, plan_pin_task_devices(plan), NULL);
+    plan_keep_error(plan, plan_read_task_devices(plan), NULL);
     plan_keep_error(plan, stand_ins_read_environment(plan), NULL);
     plan_keep_error(plan, autotune_read_environment(plan), NULL);
     return tornado_plan_with_all_graphs(plan);
@@ -210,8 +210,6 @@ tornado_status plan_find_steps(const tornado_plan *plan, const char *name, step 
                 name, plan->steps[0].node->name);
 }
 
-/* Options */
-
 tornado_status plan_change_steps(tornado_plan *plan, const char *name,
                                  tornado_status (*change)(step *s, const void *setting), const void *setting,
                                  const char *where)
@@ -225,176 +223,4 @@ tornado_status plan_change_steps(tornado_plan *plan, const char *name,
             fail_within(status, "%s", name);
     }
     return plan_keep_error(plan, status, where);
-}
-
-tornado_status plan_check_device(const tornado_device *device)
-{
-    if (device)
-        return TORNADO_OK;
-    if (!*tornado_error())
-        return fail(TORNADO_ERROR_NO_DEVICE, "the device is null");
-    return fail_within(TORNADO_ERROR_NO_DEVICE, "the device is null, after this failure");
-}
-
-static tornado_status set_device(step *s, const void *device)
-{
-    TRY(plan_check_device(device));
-    if (s->pinned)
-        return TORNADO_OK;
-    split_end(s);
-    if (s->lane && s->lane->device != device)
-        step_reset(s);
-    s->device = (tornado_device *)device;
-    return TORNADO_OK;
-}
-
-tornado_status tornado_plan_with_device_(tornado_plan *plan, tornado_device *device, const char *where)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, where));
-    TRY(plan_keep_error(plan, plan_check_device(device), where));
-    choice_end(plan);
-    for (plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++) {
-        graph->device = device;
-        for (step *s = graph->steps; s < graph->steps_end; s++)
-            set_device(s, device);
-    }
-    return TORNADO_OK;
-}
-
-tornado_status tornado_plan_with_task_device_(tornado_plan *plan, const char *name, tornado_device *device,
-                                              const char *where)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, where));
-    TRY(plan_change_steps(plan, name, set_device, device, where));
-    choice_end(plan);
-    return TORNADO_OK;
-}
-
-tornado_device *tornado_plan_get_device(tornado_plan *plan, int graph)
-{
-    ENTER_OR_RETURN(NULL, plan_enter(plan, TO_READ, __func__));
-    if (plan_check_graph(plan, graph) != TORNADO_OK)
-        return NULL;
-    const plan_graph *g = &plan->graphs[graph];
-    return (g->steps < g->steps_end ? g->steps->device : g->device) ?: tornado_device_default();
-}
-
-typedef struct assignment {
-    int index;
-    argument_value value;
-} assignment;
-
-static tornado_status assign(step *s, const void *setting)
-{
-    const assignment *a = setting;
-    return arguments_assign(&s->arguments, a->index, &a->value);
-}
-
-static tornado_status set_argument(tornado_plan *plan, const char *name, assignment a, const char *where)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, where));
-    return plan_change_steps(plan, name, assign, &a, where);
-}
-
-tornado_status tornado_plan_set_integer_(tornado_plan *plan, const char *name, int index, long double value,
-                                         const char *where)
-{
-    return set_argument(plan, name, (assignment){index, {.kind = VALUE_INTEGER, .number = value}}, where);
-}
-
-tornado_status tornado_plan_set_float_(tornado_plan *plan, const char *name, int index, long double value,
-                                       const char *where)
-{
-    return set_argument(plan, name, (assignment){index, {.kind = VALUE_FLOAT, .number = value}}, where);
-}
-
-tornado_status tornado_plan_set_pointer_(tornado_plan *plan, const char *name, int index, const void *value,
-                                         const char *where)
-{
-    return set_argument(plan, name, (assignment){index, {.kind = VALUE_POINTER, .pointer = value}}, where);
-}
-
-tornado_status tornado_plan_set_value(tornado_plan *plan, const char *name, int index,
-                                      const tornado_value *value)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, __func__));
-    assignment a = {.index = index};
-    TRY(plan_keep_error(plan, value ? argument_value_of(value, &a.value) : fail_null("value", NULL),
-                        __func__));
-    return plan_change_steps(plan, name, assign, &a, __func__);
-}
-
-static tornado_status select_graphs(tornado_plan *plan, size_t first, size_t count)
-{
-    selection wanted = {plan->graphs + first, plan->graphs + first + count};
-    if (wanted.begin == plan->selected.begin && wanted.end == plan->selected.end)
-        return TORNADO_OK;
-    plan->selected = wanted;
-    /* What is scratch, and which steps must wait to be bound, depends on what runs together. */
-    plan->context.rebound = true;
-    for (const plan_graph *graph = wanted.begin; graph < wanted.end; graph++)
-        for (step *s = graph->steps; s < graph->steps_end; s++)
-            s->late = false;
-    return TORNADO_OK;
-}
-
-tornado_status tornado_plan_with_graph_(tornado_plan *plan, int index, const char *where)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, where));
-    TRY(plan_keep_error(plan, plan_check_graph(plan, index), where));
-    return select_graphs(plan, index, 1);
-}
-
-tornado_status tornado_plan_with_all_graphs(tornado_plan *plan)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, __func__));
-    return select_graphs(plan, 0, plan->graph_count);
-}
-
-static tornado_status turn_on(tornado_plan *plan, bool *compiler_option)
-{
-    for (size_t i = 0; i < plan->step_count && !*compiler_option; i++)
-        step_reset(&plan->steps[i]);
-    *compiler_option = true;
-    return TORNADO_OK;
-}
-
-static tornado_status set_flags(tornado_plan *plan, const char *backend_name, const char *text)
-{
-    if (!backend_name)
-        return fail_null("back end's name", NULL);
-    const backend *entry = backend_installed(backend_name);
-    if (!entry)
-        return fail_within(TORNADO_ERROR_NO_DEVICE, "\"%s\"", backend_name);
-    compiler_flags **link = &plan->context.flags;
-    while (*link && (*link)->backend != entry->name)
-        link = &(*link)->next;
-    compiler_flags *flags = compiler_flags_new(entry->name, text);
-    if (!flags)
-        return fail_out_of_memory();
-    flags->next = *link ? (*link)->next : NULL;
-    free(*link);
-    *link = flags;
-    for (size_t i = 0; i < plan->step_count; i++)
-        step_reset(&plan->steps[i]);
-    return TORNADO_OK;
-}
-
-tornado_status tornado_plan_with_compiler_flags_(tornado_plan *plan, const char *backend_name,
-                                                 const char *flags, const char *where)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, where));
-    return plan_keep_error(plan, set_flags(plan, backend_name, flags ?: ""), where);
-}
-
-tornado_status tornado_plan_with_strict_math(tornado_plan *plan)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, __func__));
-    return turn_on(plan, &plan->context.strict_math);
-}
-
-tornado_status tornado_plan_without_guards(tornado_plan *plan)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, __func__));
-    return turn_on(plan, &plan->context.no_guards);
 }

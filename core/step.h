@@ -1,4 +1,6 @@
-/* A step is one task of a plan. step_bind.c readies it for its arguments and device; step_run.c runs it. */
+/* A step is one task of a plan, with all that is kept for it between executions. It is bound to its arguments
+ * and device, which gives its kernels' source and the parts of arrays that they touch; then built by the
+ * device's compiler; and then run. */
 #ifndef TORNADO_CORE_STEP_H
 #define TORNADO_CORE_STEP_H
 
@@ -77,7 +79,7 @@ typedef struct step {
     struct foreign_call *foreign; /* NULL unless the compiler's kernels aren't what runs */
     const jit_binding *binding;   /* NULL unless the last bind succeeded */
     const program *program;
-    bool awaits_program;     /* it is bound, and plan_fuse has yet to build it, unless it fuses */
+    bool awaits_program;     /* it is bound, and plan_build has yet to build it, unless it fuses */
     bool late;               /* its binding reads what earlier steps write, so it waits for them */
     bool called;             /* its last run was such a call */
     bool is_known_unchecked; /* the user has been told so */
@@ -121,6 +123,11 @@ typedef struct step {
 static inline bool step_has_grid(const step *s)
 {
     return s->grid.global[0] || s->grid.global[1] || s->grid.global[2];
+}
+
+static inline bool step_has_program(const step *s, const jit_binding *binding)
+{
+    return s->program && s->program->code == binding->code;
 }
 
 static inline bool step_is_interpreted(const step *s)
@@ -169,6 +176,8 @@ static inline step *step_runner(const step *s)
     return s->fused ? step_leads(s) : (step *)s;
 }
 
+/* step.c */
+
 /* The step starts zeroed, and needs step_destroy even after a failure. */
 tornado_status step_init(step *s, node *n, size_t graph);
 void step_destroy(step *s);
@@ -179,14 +188,35 @@ void step_vacate(step *s);
 /* Likewise, for those larger than `kept_bytes`. */
 void step_release_scratch(step *s, uint64_t kept_bytes);
 
+/* Lets go of the arrays that the compiler has been told of. */
+void step_forget_found(step *s);
+/* After a failed execution, in which the step may have been cut short. */
+void step_roll_back(step *s);
+
+/* On failure, puts the task's place and name before the current message. */
+tornado_status step_blame(const step *s, tornado_status status);
+/* Puts the array's name, as the step knows it, before the current message. */
+tornado_status step_blame_array(const step *s, const resident *r, tornado_status status);
+
+/* step_bind.c */
+
 /* Does nothing if the binding still holds. Before the context is running, it may succeed by only setting
  * `late`; then it must be called again once earlier steps have ended. */
 tornado_status step_bind(step *s, step_context *context);
 
-/* Everything that running the binding needs, but for device memory. `start_ns` is when binding began. */
+/* step_build.c */
+
+build_options step_build_options(const step *s, const step_context *context);
+/* Gets everything that running the binding needs, but for device memory. `start_ns` is when binding began. */
 tornado_status step_equip(step *s, const jit_binding *binding, step_context *context, uint64_t start_ns);
+/* Likewise, unless the program had better wait for plan_build: then it sets `awaits_program`. */
+tornado_status step_equip_or_postpone(step *s, const jit_binding *binding, step_context *context,
+                                      uint64_t start_ns);
 /* Binding leaves a direct step without its program, and one that awaits it. This builds it. */
 tornado_status step_build(step *s, step_context *context);
+
+/* step_run.c and step_direct.c */
+
 /* In place of step_run, for a direct step. It runs the kernels if the call wouldn't be safe. */
 tornado_status step_run_direct(step *s, step_context *context, const void *graph);
 /* Marks what the step is about to write. */
@@ -208,12 +238,4 @@ tornado_status step_launch(step *s, jit_call *call, lane *l);
 tornado_status step_check(step *s, jit_call *call, lane *l);
 /* Launches and checks. `carried` goes in and comes back, and may be NULL unless the call is in parts. */
 tornado_status step_run_part(step *s, jit_call *call, lane *l, jit_carried *carried);
-/* After a failed execution, in which the step may have been cut short. */
-void step_roll_back(step *s);
-
-/* On failure, puts the task's place and name before the current message. */
-tornado_status step_blame(const step *s, tornado_status status);
-/* Puts the array's name, as the step knows it, before the current message. */
-tornado_status step_blame_array(const step *s, const resident *r, tornado_status status);
-
 #endif

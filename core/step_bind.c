@@ -9,106 +9,7 @@
 #include "core/foreign/stand_in.h"
 #include "core/fusion/fused_step.h"
 #include "core/parts/batch.h"
-#include "core/parts/chunks.h"
 #include "core/parts/split.h"
-
-enum {
-    SMALL_SCRATCH_BYTES = 64 << 10
-};
-
-tornado_status step_init(step *s, node *n, size_t graph)
-{
-    s->node = node_retain(n);
-    s->graph = graph;
-    TRY(arguments_copy(&s->arguments, &n->arguments));
-    size_t value_bytes = n->arguments.signature->result.bytes;
-    if (value_bytes == 0)
-        return TORNADO_OK;
-    s->value = calloc(1, value_bytes);
-    return s->value ? TORNADO_OK : fail_out_of_memory();
-}
-
-static void forget_found(step *s)
-{
-    while (s->found_count > 0)
-        s->found[--s->found_count]->users--;
-}
-
-void step_release_scratch(step *s, uint64_t kept_bytes)
-{
-    for (int i = 0; i < s->share_count; i++)
-        step_release_scratch(&s->shares[i], kept_bytes);
-    if (step_leads(s))
-        step_release_scratch(s->fused, kept_bytes);
-    for (size_t i = 0; i < s->slot_capacity; i++)
-        if (s->slots[i].scratch.bytes > kept_bytes) {
-            lane_release(s->lane, &s->slots[i].scratch);
-            s->slots[i].zero_bytes = 0;
-        }
-}
-
-void step_vacate(step *s)
-{
-    step_release_scratch(s, SMALL_SCRATCH_BYTES);
-}
-
-void step_reset(step *s)
-{
-    fused_step_free(s->fused);
-    /* Its members aren't bound again, so this is what tells the plan of it. */
-    if (s->members)
-        s->members->arguments.values_changed = true;
-    if (s->lane)
-        replay_forget_kernels(&s->lane->workspace->replayer);
-    step_release_scratch(s, 0);
-    forget_found(s);
-    for (int i = 0; i < s->share_count; i++)
-        step_reset(&s->shares[i]);
-    jit_call_free(s->call);
-    jit_call_free(s->parts);
-    foreign_call_free(s->foreign);
-    s->call = s->parts = NULL;
-    s->foreign = NULL;
-    s->batched = s->shared = false;
-    s->overlaps = s->has_no_chunks = false;
-    s->chunk_length = s->explained_chunks = 0;
-    s->binding = NULL;
-    s->program = NULL;
-    s->lane = NULL;
-    s->late = s->called = s->tried_to_fuse = s->awaits_program = false;
-}
-
-void step_destroy(step *s)
-{
-    step_reset(s);
-    arguments_destroy(&s->arguments);
-    node_release(s->node);
-    free(s->found);
-    free(s->slots);
-    free(s->windows);
-    free(s->errands.items);
-    free(s->launch_arguments);
-    free(s->positions);
-    script_free(&s->script);
-    free(s->value);
-}
-
-tornado_status step_blame(const step *s, tornado_status status)
-{
-    if (status == TORNADO_OK)
-        return status;
-    if (!s->node->where)
-        return fail_within(status, "%s", s->node->name);
-    return fail_within(status, "%s: %s", s->node->where, s->node->name);
-}
-
-tornado_status step_blame_array(const step *s, const resident *r, tornado_status status)
-{
-    const char *name = arguments_name_of(&step_whole(s)->arguments, r->array);
-    if (name)
-        return fail_within(status, "the array of '%s'", name);
-    return fail_within(status, "the array at %p", (void *)r->array->start);
-}
 
 /* One call of jit_call_bind. */
 typedef struct binder {
@@ -237,104 +138,6 @@ static tornado_status create_call(step *s, const step_context *context)
     return status;
 }
 
-compiler_flags *compiler_flags_new(const char *backend, const char *text)
-{
-    size_t bytes = strlen(text) + 1;
-    compiler_flags *flags = malloc(sizeof *flags + bytes);
-    if (flags) {
-        *flags = (compiler_flags){.backend = backend};
-        memcpy(flags->text, text, bytes);
-    }
-    return flags;
-}
-
-const char *compiler_flags_for(const step_context *context, const tornado_device *device)
-{
-    const compiler_flags *flags = context->flags;
-    while (flags && strcmp(flags->backend, device->plugin.name) != 0)
-        flags = flags->next;
-    return flags ? flags->text : "";
-}
-
-static tornado_status count_own_compilation(workspace *w, const jit_code *code, uint64_t start_ns,
-                                            uint64_t end_ns)
-{
-    w->metrics[TORNADO_COMPILE_NS] += end_ns - start_ns;
-    w->metrics[TORNADO_OWN_COMPILE_NS] += end_ns - start_ns;
-    TRY(journal_add_work(w, ACTIVITY_COMPILE, start_ns, end_ns));
-    /* Unless the source was there already, from another thread or a build that failed. */
-    if (code->generation_ns < end_ns - start_ns)
-        TRY(journal_add_work(w, ACTIVITY_GENERATE, end_ns - code->generation_ns, end_ns));
-    return TORNADO_OK;
-}
-
-/* Tornado's compiler worked from `start_ns`, and the driver's from `driver_start_ns`. */
-static tornado_status count_compilation(workspace *w, const jit_code *code, uint64_t start_ns,
-                                        uint64_t driver_start_ns)
-{
-    uint64_t end_ns = now_ns();
-    w->metrics[TORNADO_COMPILE_NS] += end_ns - driver_start_ns;
-    w->metrics[TORNADO_DRIVER_COMPILE_NS] += end_ns - driver_start_ns;
-    TRY(count_own_compilation(w, code, start_ns, driver_start_ns));
-    return journal_add_work(w, ACTIVITY_DRIVER_COMPILE, driver_start_ns, end_ns);
-}
-
-tornado_status step_equip(step *s, const jit_binding *binding, step_context *context, uint64_t start_ns)
-{
-    TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
-    TRY(RESERVE(s->launch_arguments, s->launch_argument_capacity, 2 * binding->max_arguments));
-    TRY(RESERVE(s->positions, s->position_capacity, binding->max_arguments));
-    TRY(print_kernel(&context->kernel_printer, s, binding->code));
-
-    workspace *w = s->lane->workspace;
-    if (!s->program || s->program->code != binding->code) {
-        bool built;
-        uint64_t driver_start_ns = now_ns();
-        build_options options = {.strict_math = context->strict_math,
-                                 .flags = compiler_flags_for(context, s->lane->device)};
-        tornado_status status = s->foreign ? foreign_build(s, options, &built)
-                                           : program_get(&s->node->task->programs, s->lane->device,
-                                                         binding->code, options, &s->program, &built);
-        w->metrics[TORNADO_COMPILES] += built && status == TORNADO_OK;
-        if (built)
-            TRY(count_compilation(w, binding->code, start_ns, driver_start_ns));
-        if (built || status != TORNADO_OK)
-            return status;
-    }
-    return w->journal ? journal_add_work(w, ACTIVITY_BIND, start_ns, now_ns()) : TORNADO_OK;
-}
-
-tornado_status step_build(step *s, step_context *context)
-{
-    TRY(journal_turn_to(context->residents->workspace, s->graph, s, NULL));
-    TRY(step_equip(s, s->binding, context, now_ns()));
-    s->awaits_program = false;
-    return TORNADO_OK;
-}
-
-static bool may_postpone_build(const step *s, const jit_binding *binding, const step_context *context)
-{
-    bool may_fuse =
-        context->allows_fusion && !context->running && binding->outline.may_fuse && !s->tried_to_fuse;
-    bool may_be_cut = !context->running && chunks_are_possible(s, binding);
-    bool is_new = !s->program || s->program->code != binding->code;
-    bool may_wait = context->postpones_builds || (context->builds_together && !context->running && is_new);
-    return may_fuse || may_be_cut || s->fused || s->members || (may_wait && !s->foreign);
-}
-
-static tornado_status postpone_build(step *s, const jit_binding *binding, step_context *context,
-                                     uint64_t start_ns)
-{
-    TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
-    s->awaits_program = context->has_postponed = true;
-    if (s->fused)
-        s->fused->arguments.values_changed = true;
-    workspace *w = s->lane->workspace;
-    if (binding->is_fresh)
-        return count_own_compilation(w, binding->code, start_ns, now_ns());
-    return w->journal ? journal_add_work(w, ACTIVITY_BIND, start_ns, now_ns()) : TORNADO_OK;
-}
-
 /* Whether what the compiler remembers of arrays may be out of date. */
 static bool arrays_changed(step *s, const residents *all)
 {
@@ -354,7 +157,7 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
         TRY(create_call(s, context));
     uint64_t start_ns = now_ns();
     if (afresh)
-        forget_found(s);
+        step_forget_found(s);
     size_t found_before = s->found_count;
     s->chunk_length = 0;
     s->binding = NULL;
@@ -383,10 +186,8 @@ static tornado_status bind(step *s, step_context *context, bool afresh)
     /* These need no program of their own yet, but the budget looks at their slots. */
     if (s->direct || s->shared)
         TRY(RESERVE(s->slots, s->slot_capacity, binding->slot_count));
-    else if (!s->batched && may_postpone_build(s, binding, context))
-        TRY(postpone_build(s, binding, context, start_ns));
     else if (!s->batched)
-        TRY(step_equip(s, binding, context, start_ns));
+        TRY(step_equip_or_postpone(s, binding, context, start_ns));
 
     s->binding = binding;
     s->arguments.values_changed = false;

@@ -248,13 +248,3 @@ tornado_status step_run_part(step *s, jit_call *call, lane *l, jit_carried *carr
     return slot < 0 ? TORNADO_OK
                     : lane_read(l, carried, s->slots[slot].start, binding->slots[slot].array.bytes);
 }
-
-void step_roll_back(step *s)
-{
-    for (int i = 0; i < s->share_count; i++)
-        step_roll_back(&s->shares[i]);
-    if (step_leads(s))
-        step_roll_back(s->fused);
-    for (size_t i = 0; i < s->slot_capacity; i++)
-        s->slots[i].zero_bytes = 0;
-}

@@ -22,7 +22,7 @@ static void print_graph(FILE *out, const plan_graph *graph)
     for (const step *s = graph->steps; s < graph->steps_end; s++) {
         if (s->split)
             split_print(out, s);
-        else if (s->device != graph->device)
+        else if (s->device && s->device != graph->device)
             fprintf(out, " -> with_task_device(\"%s\", %s)\n", s->node->name, s->device->id);
         if (!step_has_grid(s))
             continue;

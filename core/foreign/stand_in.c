@@ -4,7 +4,6 @@
 
 #include "core/error.h"
 #include "core/foreign/call.h"
-#include "core/trials/choice.h"
 
 static stand_in *find(const stand_in *list, const node *n, const tornado_device *device)
 {
@@ -60,7 +59,7 @@ static tornado_status put(tornado_plan *plan, stand_in wanted)
     for (step *s = plan->steps; s < plan->steps + plan->step_count; s++)
         if (s->node == wanted.node)
             step_reset(s);
-    choice_forget(plan);
+
     callee_destroy(&entry->callee);
     wanted.next = entry->next;
     *entry = wanted;
@@ -95,14 +94,6 @@ tornado_status stand_in_add(tornado_plan *plan, const char *name, const tornado_
         }
     }
     return TORNADO_OK;
-}
-
-tornado_status tornado_plan_with_prebuilt_(tornado_plan *plan, const char *name, tornado_device *device,
-                                           const char *file, const char *entry, const char *where)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, where));
-    tornado_status status = plan_check_device(device) ?: stand_in_add(plan, name, device, file, entry, false);
-    return plan_keep_error(plan, status, where);
 }
 
 /* Checking a call */

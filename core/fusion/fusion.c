@@ -7,12 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/builders.h"
 #include "core/error.h"
 #include "core/fusion/fused_step.h"
 #include "core/fusion/fused_tasks.h"
 #include "core/parts/batch.h"
-#include "core/parts/overlap.h"
 
 enum {
     MAX_MEMBERS = 12,
@@ -249,9 +247,7 @@ static tornado_status form_runs(fuser *f, const plan_graph *graph)
 
 /* Keeping them */
 
-/* After `status`, which may be a success, its members take over. With `for_good`, until one of them is reset.
- */
-static tornado_status undo_run(const step_context *context, step *fused, tornado_status status, bool for_good)
+tornado_status fusion_undo(const step_context *context, step *fused, tornado_status status, bool for_good)
 {
     if (context->holds_runs)
         return status ?: fail(TORNADO_ERROR_UNSUPPORTED, "%s can no longer run as one", fused->node->name);
@@ -266,61 +262,11 @@ static tornado_status bind_again(tornado_plan *plan, step *fused)
     step_context *context = &plan->context;
     for (int i = 0; i < fused->member_count; i++)
         if (!may_fuse(plan, &fused->members[i]))
-            return undo_run(context, fused, TORNADO_OK, false);
+            return fusion_undo(context, fused, TORNADO_OK, false);
     if (!context->rebound && !step_may_be_rebound(fused))
         return TORNADO_OK;
     tornado_status status = fused_step_bind(fused, context);
-    return status == TORNADO_OK && is_sound(plan, fused) ? status : undo_run(context, fused, status, true);
-}
-
-/* The functions of the runs that an execution has built. Each counts as one task compiled, though it may be
- * in several. */
-typedef struct tally {
-    const task **tasks;
-    size_t count, capacity;
-} tally;
-
-static bool is_counted(const tally *t, const step *s)
-{
-    for (size_t i = 0; i < t->count; i++)
-        if (t->tasks[i] == s->node->task)
-            return true;
-    return false;
-}
-
-static tornado_status build(step *s, step_context *context, tally *t)
-{
-    uint64_t *compiles = &context->residents->workspace->metrics[TORNADO_COMPILES], before = *compiles;
-    TRY(RESERVE(t->tasks, t->capacity,
-                t->count + (s->program && s->program->code == s->binding->code ? 0 : s->member_count)));
-    TRY(step_build(s, context));
-    if (*compiles == before)
-        return TORNADO_OK;
-    *compiles = before + (!s->members && !is_counted(t, s));
-    for (int i = 0; i < s->member_count; i++) {
-        if (is_counted(t, &s->members[i]))
-            continue;
-        t->tasks[t->count++] = s->members[i].node->task;
-        ++*compiles;
-    }
-    return TORNADO_OK;
-}
-
-static tornado_status build_all(tornado_plan *plan, tally *t)
-{
-    for (step *s = first_selected(plan); s != end_of_selected(plan); s++) {
-        tornado_status status =
-            step_leads(s) && s->fused->awaits_program ? build(s->fused, &plan->context, t) : TORNADO_OK;
-        /* Its members may have functions to call instead. */
-        bool is_slower = step_leads(s) && step_is_interpreted(s->fused) && !plan->context.holds_runs;
-        if (status != TORNADO_OK || is_slower)
-            TRY(undo_run(&plan->context, s->fused, status, true));
-    }
-    for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        if (!s->fused && s->awaits_program)
-            TRY(step_blame(s, build(s, &plan->context, t)));
-    plan->context.has_postponed = false;
-    return TORNADO_OK;
+    return status == TORNADO_OK && is_sound(plan, fused) ? status : fusion_undo(context, fused, status, true);
 }
 
 tornado_status plan_fuse(tornado_plan *plan)
@@ -332,18 +278,7 @@ tornado_status plan_fuse(tornado_plan *plan)
     for (const plan_graph *graph = plan->selected.begin; graph < plan->selected.end; graph++)
         if (has_untried(plan, graph))
             TRY(form_runs(&f, graph));
-    TRY(plan_choose_overlap(plan));
-    if (plan->context.postpones_builds)
-        return TORNADO_OK;
-    tally t = {0};
-    builders b = BUILDERS_INIT;
-    for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        if (step_runner(s) && step_runner(s)->awaits_program)
-            builders_order(&b, step_runner(s), &plan->context);
-    tornado_status status = build_all(plan, &t);
-    builders_dismiss(&b);
-    free(t.tasks);
-    return status;
+    return TORNADO_OK;
 }
 
 static tornado_status allow_fusion(tornado_plan *plan, bool allowed, const char *where)

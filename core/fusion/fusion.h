@@ -12,9 +12,11 @@ static inline bool plan_may_fuse(const tornado_plan *plan)
            !context->memory_limit;
 }
 
-/* Once the selected steps are bound and scratch is found: brings the runs up to date, and builds the programs
- * that are awaited and needed, unless the context postpones that. A run that can't be bound or built falls
- * back to its tasks. */
+/* Once the selected steps are bound and scratch is found: brings the runs up to date. A run that can't be
+ * bound falls back to its tasks. */
 tornado_status plan_fuse(tornado_plan *plan);
+/* Lets its members take over after `status`, which may be a success. With `for_good`, until one of them is
+ * reset. */
+tornado_status fusion_undo(const step_context *context, step *fused, tornado_status status, bool for_good);
 
 #endif

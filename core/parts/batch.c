@@ -208,7 +208,7 @@ static tornado_status equip(batcher *b)
 static tornado_status compile_batch(batcher *b)
 {
     TRY(try_batch(b));
-    return b->step->program && b->step->program->code == b->binding->code ? TORNADO_OK : equip(b);
+    return step_has_program(b->step, b->binding) ? TORNADO_OK : equip(b);
 }
 
 /* Finds the coarsest cut whose batches all fit. Going through them now means that a refusal comes before

@@ -1,11 +1,9 @@
-/* The batch size and the memory limit, and whether a plan's arrays can stay on its devices under them. */
+/* Whether a plan's arrays can stay on its devices, under the batch size and the memory limit. */
 #include "core/error.h"
 #include "core/host_store.h"
 #include "core/parts/batch.h"
 #include "core/parts/split.h"
 #include "core/plan.h"
-#include "core/size.h"
-#include "core/trials/choice.h"
 
 static uint64_t padded(uint64_t bytes)
 {
@@ -96,51 +94,4 @@ tornado_status plan_check_budget(tornado_plan *plan)
             split_explain_whole(s, &plan->context, "the plan's arrays don't fit on its devices");
     /* Warm-ups and trials put the marks back, so the replicas must stay. */
     return streams && !w->rehearsing && !w->undo ? plan_leave_devices(plan) : TORNADO_OK;
-}
-
-static tornado_status change(tornado_plan *plan, uint64_t *setting, uint64_t bytes)
-{
-    if (*setting == bytes)
-        return TORNADO_OK;
-    *setting = bytes;
-    choice_forget(plan);
-    return plan_reset_devices(plan);
-}
-
-static tornado_status set(tornado_plan *plan, uint64_t *setting, const char *size, const char *where)
-{
-    uint64_t bytes = 0;
-    tornado_status status = size_parse(size, &bytes);
-    return plan_keep_error(plan, status ?: change(plan, setting, bytes), where);
-}
-
-tornado_status plan_read_memory_limit(tornado_plan *plan)
-{
-    static const char variable[] = "TORNADO_MEMORY_LIMIT";
-    tornado_status status = size_from_environment(variable, &plan->context.memory_limit);
-    return fail_at(status, variable);
-}
-
-tornado_status tornado_plan_with_batch_(tornado_plan *plan, const char *size, const char *where)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, where));
-    return set(plan, &plan->context.batch_bytes, size, where);
-}
-
-tornado_status tornado_plan_without_batch(tornado_plan *plan)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, __func__));
-    return change(plan, &plan->context.batch_bytes, 0);
-}
-
-tornado_status tornado_plan_with_memory_limit_(tornado_plan *plan, const char *size, const char *where)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, where));
-    return set(plan, &plan->context.memory_limit, size, where);
-}
-
-tornado_status tornado_plan_without_memory_limit(tornado_plan *plan)
-{
-    ENTER(plan_enter(plan, TO_SET_UP, __func__));
-    return change(plan, &plan->context.memory_limit, 0);
 }

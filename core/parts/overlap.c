@@ -130,7 +130,7 @@ static tornado_status convey_chunks(step *s, step_context *context, const void *
     chunk now;
     TRY(chunk_first(s, &now));
     s->binding = jit_call_binding(s->parts);
-    if (s->program->code != s->binding->code)
+    if (!step_has_program(s, s->binding))
         TRY(step_build(s, context));
     while (jit_part_length(now.part)) {
         TRY(convey(s, context, graph, now.part.begin == now.sweep.all.begin));

@@ -276,3 +276,55 @@ tornado_status split_run(tornado_plan *plan, const plan_graph *graph, step *s)
             return step_claim_gaps(s, s->lane, graph);
     }
 }
+
+/* Giving a step its split, and taking it away */
+
+static bool is_split_among(const step *s, const device_set *set)
+{
+    bool is_same = s->share_count == set->count;
+    for (int i = 0; i < set->count && is_same; i++)
+        is_same = s->shares[i].device == set->items[i];
+    return is_same;
+}
+
+void split_end(step *s)
+{
+    if (!s->split)
+        return;
+    step_reset(s);
+    for (int i = 0; i < s->share_count; i++)
+        step_destroy(&s->shares[i]);
+    free(s->split);
+    s->split = NULL;
+    s->shares = NULL;
+    s->share_count = 0;
+}
+
+tornado_status split_begin(step *s, const device_set *set)
+{
+    if (s->pinned || is_split_among(s, set))
+        return TORNADO_OK;
+    split_end(s);
+    step_reset(s);
+    s->device = set->items[0];
+    if (set->count == 1)
+        return TORNADO_OK;
+    s->split = calloc(1, sizeof *s->split + set->count * sizeof *s->split->shares);
+    if (!s->split)
+        return fail_out_of_memory();
+    s->split->balance = balance_new(set->count);
+    s->shares = s->split->shares;
+    s->share_count = set->count;
+    for (int i = 0; i < set->count; i++)
+        s->shares[i] =
+            (step){.node = node_retain(s->node), .graph = s->graph, .device = set->items[i], .whole = s};
+    return TORNADO_OK;
+}
+
+void split_print(FILE *out, const step *s)
+{
+    fprintf(out, " -> with_split(\"%s\"", s->node->name);
+    for (int i = 0; i < s->share_count; i++)
+        fprintf(out, ", %s", s->shares[i].device->id);
+    fputs(")\n", out);
+}

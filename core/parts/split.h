@@ -26,6 +26,14 @@ void split_explain_whole(step *s, const step_context *context, const char *reaso
 /* In place of step_run and step_check, for a shared step. Earlier steps must have finished. */
 tornado_status split_run(tornado_plan *plan, const plan_graph *graph, step *s);
 
+typedef struct device_set {
+    tornado_device *items[MAX_WORKERS];
+    int count;
+} device_set;
+
+/* Shares the step among the devices, of which there is at least one, unless the environment has chosen its
+ * device. */
+tornado_status split_begin(step *s, const device_set *set);
 /* Leaves the step on its first device, if it has a split. */
 void split_end(step *s);
 /* Its line of the trace. */

@@ -104,7 +104,7 @@ static tornado_status run_rounds(tornado_plan *plan, const checkpoint *saved, bo
     do {
         r->undo.saving_ns = 0;
         r->start_ns = now_ns();
-        t->status = plan_rehearse(plan, t->warm ? settle : NULL);
+        t->status = plan_run(plan, t->warm ? settle : NULL);
         uint64_t ns = now_ns() - r->start_ns - r->undo.saving_ns;
         TRY(checkpoint_restore(saved));
         if (t->status != TORNADO_OK || !was_as_asked(plan))

@@ -16,7 +16,7 @@ static tornado_status rehearse(tornado_plan *plan, checkpoint *c, int64_t rounds
     uint64_t start_ns = now_ns();
     while (status == TORNADO_OK &&
            (rounds-- > 0 || (int64_t)((now_ns() - start_ns) / 1000000) < milliseconds)) {
-        status = plan_rehearse(plan, NULL);
+        status = plan_run(plan, NULL);
         status = checkpoint_restore(c) ?: status;
     }
     checkpoint_drop_new_replicas(c);
