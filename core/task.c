@@ -55,7 +55,8 @@ static void catch_task(task *t)
 
 void tornado_record_register(const tornado_record *record)
 {
-    if (!record || !record->name || !record->bytecode)
+    /* A newer record may keep its code elsewhere. It is refused by name, once it is used. */
+    if (!record || !record->name || (!record->bytecode && record->version <= TORNADO_RECORD_VERSION))
         return;
     task *t = new_task(record);
     if (catching) {
@@ -268,10 +269,8 @@ void task_release(task *t)
 tornado_status jit_check(jit_status status, const jit_error *error, tornado_status callback_status)
 {
     static const tornado_status statuses[] = {
-        [JIT_OUT_OF_MEMORY] = TORNADO_ERROR_OUT_OF_MEMORY,
-        [JIT_UNSUPPORTED] = TORNADO_ERROR_UNSUPPORTED,
-        [JIT_BAD_ARGUMENT] = TORNADO_ERROR_ARGUMENT,
-        [JIT_BOUNDS] = TORNADO_ERROR_BOUNDS,
+        [JIT_OUT_OF_MEMORY] = TORNADO_ERROR_OUT_OF_MEMORY, [JIT_UNSUPPORTED] = TORNADO_ERROR_UNSUPPORTED,
+        [JIT_BAD_ARGUMENT] = TORNADO_ERROR_ARGUMENT,       [JIT_BOUNDS] = TORNADO_ERROR_BOUNDS,
         [JIT_ARITHMETIC] = TORNADO_ERROR_DIVISION_BY_ZERO,
     };
     switch (status) {
