@@ -10,6 +10,7 @@ from pages import ROOT, Page, finish, read_manual
 PRODUCT = ("compiler", "core", "include", "plugins", "tools")
 FOLDERS = (*PRODUCT, "bench", "debian", "examples", "packaging", "scripts", "tests")
 OUR_NAME = r"\b(?:tornado|TORNADO)_\w+"
+OTHERS_NAMES = {"cl_khr_fp16", "math.h", "vstore_half_r"}
 Manual = dict[Path, Page]
 
 
@@ -83,10 +84,10 @@ def check_internals_exist(manual: Manual) -> Iterator[str]:
     words = set(re.findall(r"\w+", read_files("*.[ch]", *PRODUCT)))
     paths = [path.as_posix() for folder in PRODUCT for path in (ROOT / folder).rglob("*")]
     for page in (manual[ROOT / "docs" / name] for name in ("architecture.md", "schedules.md")):
-        for span in page.spans():
+        for span in sorted(set(page.spans()) - OTHERS_NAMES):
             if re.fullmatch(r"[a-z]+_\w+", span) and span not in words:
                 yield f"{page}: the source has no {span}"
-            is_file = re.fullmatch(r"[\w/]+\.[ch]", span) and span != "math.h"
+            is_file = re.fullmatch(r"[\w/]+\.[ch]", span)
             if is_file and not any(path.endswith(f"/{span}") for path in paths):
                 yield f"{page}: there is no {span}"
 
