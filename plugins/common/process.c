@@ -1,10 +1,13 @@
 #include "plugins/common/process.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,23 +15,60 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "plugins/common/log.h"
 #include "plugins/common/trust.h"
 
+/* With the id of the process that made it, and then six random letters. */
+#define TEMPORARY_PREFIX "tornado-temporary."
+
 enum {
+    ABANDONED_SECONDS = 24 * 60 * 60,
     MAX_DIRECTORY_LENGTH = PATH_MAX - 64,
     LEAST_FREE_BYTES = 8 << 20,      /* for a compiler to work in */
     MAX_PAUSE_MICROSECONDS = 250000, /* between looks at a log */
 };
 
-bool pl_directory_create_under(pl_path *directory, const char *parent)
+static bool create_named(pl_path *directory, const char *parent, const char *prefix)
 {
     return parent && parent[0] == '/' &&
-           snprintf(directory->text, sizeof directory->text, "%s/tornado-XXXXXX", parent) <
+           snprintf(directory->text, sizeof directory->text, "%s/%sXXXXXX", parent, prefix) <
                MAX_DIRECTORY_LENGTH &&
            mkdtemp(directory->text);
+}
+
+bool pl_directory_create_under(pl_path *directory, const char *parent)
+{
+    return create_named(directory, parent, "tornado-");
+}
+
+/* A process of another machine or container may share the folder, so its id alone proves nothing. */
+static bool is_abandoned(DIR *parent, const char *name)
+{
+    if (fnmatch(TEMPORARY_PREFIX "+([0-9]).??????", name, FNM_EXTMATCH) != 0)
+        return false;
+    pid_t maker = (pid_t)strtol(name + strlen(TEMPORARY_PREFIX), NULL, 10);
+    struct stat about;
+    return fstatat(dirfd(parent), name, &about, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(about.st_mode) &&
+           about.st_uid == geteuid() && time(NULL) - about.st_mtime > ABANDONED_SECONDS &&
+           getpgid(maker) < 0 && errno == ESRCH;
+}
+
+/* What killed processes have left. Listing a large folder is slow, so each process does it once. */
+static void remove_abandoned(const pl_path *parent)
+{
+    static _Atomic pid_t done_by;
+    DIR *listing = atomic_exchange(&done_by, getpid()) != getpid() ? opendir(parent->text) : NULL;
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (is_abandoned(listing, entry->d_name)) {
+            pl_path abandoned = pl_path_in(parent, entry->d_name);
+            pl_directory_remove(&abandoned);
+        }
+    closedir(listing);
 }
 
 /* Some file systems have no size. */
@@ -42,10 +82,14 @@ static bool has_room(const char *folder)
 tornado_pl_status pl_directory_create(pl_path *directory, tornado_pl_error *error)
 {
     const char *const parents[] = {pl_environment("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
+    char prefix[sizeof TEMPORARY_PREFIX "2147483647."];
+    snprintf(prefix, sizeof prefix, TEMPORARY_PREFIX "%d.", (int)getpid());
     for (size_t i = 0; i < PL_COUNT(parents); i++) {
         pl_path parent;
-        if (pl_trust_folder(parents[i], false, parent.text) == PL_TRUSTED && has_room(parent.text) &&
-            pl_directory_create_under(directory, parent.text))
+        if (pl_trust_folder(parents[i], false, parent.text) != PL_TRUSTED)
+            continue;
+        remove_abandoned(&parent);
+        if (has_room(parent.text) && create_named(directory, parent.text, prefix))
             return TORNADO_PL_OK;
     }
     return pl_fail(error, TORNADO_PL_UNAVAILABLE,
@@ -68,7 +112,7 @@ void pl_directory_remove(const pl_path *directory)
 pl_path pl_path_in(const pl_path *directory, const char *name)
 {
     pl_path path;
-    snprintf(path.text, sizeof path.text, "%.*s/%.32s", MAX_DIRECTORY_LENGTH, directory->text, name);
+    snprintf(path.text, sizeof path.text, "%.*s/%.48s", MAX_DIRECTORY_LENGTH, directory->text, name);
     return path;
 }
 

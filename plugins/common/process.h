@@ -11,13 +11,14 @@ typedef struct pl_path {
 } pl_path;
 
 /* Under the first of TMPDIR, /tmp, /var/tmp and /dev/shm that has room, and in which no other user could
- * replace it. TORNADO_PL_UNAVAILABLE if there is none. */
+ * replace it. TORNADO_PL_UNAVAILABLE if there is none. If the process is killed, a later one removes the
+ * directory, once it is a day old. */
 tornado_pl_status pl_directory_create(pl_path *directory, tornado_pl_error *error);
-/* `parent` is absolute. A failure sets errno. */
+/* One that may be kept for good. `parent` is absolute. A failure sets errno. */
 bool pl_directory_create_under(pl_path *directory, const char *parent);
 /* With all that it holds. */
 void pl_directory_remove(const pl_path *directory);
-/* `name` has at most 32 characters. */
+/* `name` has at most 48 characters. */
 pl_path pl_path_in(const pl_path *directory, const char *name);
 tornado_pl_status pl_file_write(const pl_path *path, const void *bytes, size_t count,
                                 tornado_pl_error *error);

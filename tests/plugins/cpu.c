@@ -1,5 +1,6 @@
 /* What is particular to the cpu plugin: its compiler, and how its threads live in someone else's process. */
 #include <dirent.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <sched.h>
 #include <signal.h>
@@ -118,6 +119,41 @@ TEST(avoids_a_tmpdir_that_others_could_change)
         pl_directory_remove(&made);
         ck_assert_int_eq(strstr(made.text, shared.text) != NULL, cases[i / 2].is_used);
     }
+}
+
+static void leave_a_directory(const void *unused)
+{
+    (void)unused;
+    pl_path made;
+    if (pl_directory_create(&made, rig_error()) == TORNADO_PL_OK)
+        fputs(made.text, stdout);
+}
+
+static pl_path directory_of_an_ended_process(void)
+{
+    pl_path left;
+    snprintf(left.text, sizeof left.text, "%s", run_child(leave_a_directory, NULL, 0));
+    pl_path file = pl_path_in(&left, "kernel.c");
+    ck_assert_int_eq(pl_file_write(&file, "", 0, rig_error()), TORNADO_PL_OK);
+    return left;
+}
+
+TEST(removes_the_old_directories_of_ended_processes_and_no_others)
+{
+    pl_path parent = temporary_folder(), in_use, kept;
+    setenv("TMPDIR", parent.text, 1);
+    pl_path old = directory_of_an_ended_process(), recent = directory_of_an_ended_process();
+    ck_assert_int_eq(pl_directory_create(&in_use, rig_error()), TORNADO_PL_OK);
+    ck_assert(pl_directory_create_under(&kept, parent.text));
+    const pl_path *aged[] = {&old, &in_use, &kept};
+    for (int i = 0; i < COUNT_OF(aged); i++)
+        ck_assert_int_eq(utimensat(AT_FDCWD, aged[i]->text, (struct timespec[2]){0}, 0), 0);
+
+    directory_of_an_ended_process();
+    ck_assert_int_ne(access(old.text, F_OK), 0);
+    ck_assert_int_eq(access(recent.text, F_OK), 0);
+    ck_assert_int_eq(access(in_use.text, F_OK), 0);
+    ck_assert_int_eq(access(kept.text, F_OK), 0);
 }
 
 TEST(compiles_while_sigchld_is_ignored)
