@@ -23,6 +23,11 @@ typedef struct thread_state {
     tornado_status status; /* of the latest call to end */
     bool awaiting;         /* a call has begun since then */
     run_cache *cache;
+    struct {
+        tornado_function function;
+        const char *spelling;
+        task *task; /* a reference, or NULL */
+    } latest;       /* that was looked up */
 } thread_state;
 
 static _Thread_local thread_state state;
@@ -34,6 +39,8 @@ static void clean_up(void *pointer)
     thread_state *ending = pointer;
     while (ending->depth > 0)
         task_release(ending->frames[--ending->depth].task);
+    if (ending->latest.task)
+        task_release(ending->latest.task);
     free(ending->frames);
     run_cache_free(ending->cache);
     *ending = (thread_state){0};
@@ -62,11 +69,28 @@ tornado_status capture_run(task *t, const void *const *values)
     return run_task(&state.cache, t, values);
 }
 
+/* As task_find. A loop that runs one task takes no lock. */
+static tornado_status find_again(tornado_function function, const char *spelling, task **found)
+{
+    task *latest = state.latest.task;
+    if (latest && state.latest.function == function && state.latest.spelling == spelling &&
+        !latest->unloaded) {
+        *found = task_retain(latest);
+        return TORNADO_OK;
+    }
+    TRY(task_find(function, spelling, found));
+    state.latest = (__typeof__(state.latest)){function, spelling, task_retain(*found)};
+    if (latest)
+        task_release(latest);
+    return TORNADO_OK;
+}
+
 static tornado_status push(frame f, tornado_function function, const char *spelling)
 {
     TRY(arrange_cleanup());
     TRY(RESERVE(state.frames, state.capacity, state.depth + 1));
-    TRY(task_find(function, spelling ?: "the function", &f.task));
+    spelling = spelling ?: "the function";
+    TRY(f.runs ? find_again(function, spelling, &f.task) : task_find(function, spelling, &f.task));
     state.frames[state.depth++] = f;
     return TORNADO_OK;
 }
@@ -79,8 +103,9 @@ static frame pop(void)
 
 static int begin(frame f, tornado_function function, const char *spelling)
 {
-    state.status = graph_keep(f.graph, push(f, function, spelling), f.where);
-    state.awaiting = state.status == TORNADO_OK;
+    tornado_status status = push(f, function, spelling);
+    state.awaiting = status == TORNADO_OK;
+    state.status = state.awaiting ? status : graph_keep(f.graph, status, f.where);
     return state.awaiting;
 }
 
@@ -108,7 +133,7 @@ void tornado_record_capture(const void *const *values)
     if (!values && jit_task_signature(f.task->jit)->parameter_count > 0)
         state.status = graph_keep(f.graph, fail_null("list of arguments", NULL), f.where);
     else if (f.runs)
-        state.status = graph_keep(NULL, run_task(&state.cache, f.task, values), f.where);
+        state.status = fail_at(run_task(&state.cache, f.task, values), f.where);
     else
         state.status = graph_add_task(f.graph, f.name, f.task, values, f.where);
     task_release(f.task);

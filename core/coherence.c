@@ -296,7 +296,7 @@ tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *
 
 tornado_status coherence_give_back(resident *r, workspace *w)
 {
-    if (!r->now.returns || r->gone || w->rehearsing)
+    if (r->gone || w->rehearsing)
         return TORNADO_OK;
     /* What it held as scratch was never due on the host. */
     jit_range range = whole(r);

@@ -44,7 +44,7 @@ bool coherence_is_lost(uint64_t marks);
 /* Copies the present content to `to`, and changes no marks. */
 tornado_status coherence_peek(resident *r, workspace *w, jit_range range, void *to);
 
-/* Queues the copies to the host, if the array returns. */
+/* For an array that returns: queues the copies to the host. */
 tornado_status coherence_give_back(resident *r, workspace *w);
 /* Adds the copy of what has just been claimed to `later`, if the host may have it before the end. */
 tornado_status coherence_give_back_early(resident *r, lane *l, jit_range written, errands *later);

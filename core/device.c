@@ -118,7 +118,7 @@ void device_note(tornado_device *device, tornado_pl_status status)
         device->losses++;
 }
 
-tornado_status device_check(tornado_device *device, tornado_pl_status status)
+tornado_status device_fail(tornado_device *device, tornado_pl_status status)
 {
     device_note(device, status);
     if (status == TORNADO_PL_DEVICE_LOST)

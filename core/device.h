@@ -39,8 +39,14 @@ static inline bool device_survives_fork(const tornado_device *device)
 /* Fails if the device is orphaned. */
 tornado_status device_check_fork(const tornado_device *device);
 
+tornado_status device_fail(tornado_device *device, tornado_pl_status status);
+
 /* As plugin_check, and counts a loss. */
-tornado_status device_check(tornado_device *device, tornado_pl_status status);
+static inline tornado_status device_check(tornado_device *device, tornado_pl_status status)
+{
+    return status == TORNADO_PL_OK ? TORNADO_OK : device_fail(device, status);
+}
+
 /* In its place, where an earlier failure's message must stand. */
 void device_note(tornado_device *device, tornado_pl_status status);
 

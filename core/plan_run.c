@@ -191,7 +191,9 @@ static tornado_status run(tornado_plan *plan, plan_prelude *prelude)
 
     for (size_t i = 0; i < all->count; i++) {
         resident *r = all->items[i];
-        if (all->workspace->journal && r->now.returns)
+        if (!r->now.returns)
+            continue;
+        if (all->workspace->journal)
             TRY(plan_turn_to_output(&plan->result, r));
         TRY(plan_blame_array(plan, r, coherence_give_back(r, all->workspace)));
     }

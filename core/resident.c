@@ -93,6 +93,12 @@ void resident_drop_copy(resident *r, lane *l)
     }
 }
 
+__attribute__((cold, noinline)) static void drop_copies(residents *all, lane *l)
+{
+    for (size_t i = 0; i < all->count; i++)
+        resident_drop_copy(all->items[i], l);
+}
+
 const tornado_device *residents_notice_losses(residents *all)
 {
     const tornado_device *lost = NULL;
@@ -101,8 +107,7 @@ const tornado_device *residents_notice_losses(residents *all)
         unsigned losses = l->device->losses;
         if (losses == l->losses)
             continue;
-        for (size_t i = 0; i < all->count; i++)
-            resident_drop_copy(all->items[i], l);
+        drop_copies(all, l);
         l->losses = losses;
         lost = l->device;
     }

@@ -55,6 +55,8 @@ static size_t cut(spans *s, uint64_t end)
 /* Joins equal neighbours among the spans from `first` to `last`, inclusive. */
 static void merge(spans *s, size_t first, size_t last)
 {
+    if (first == last)
+        return;
     size_t kept = first;
     for (size_t i = first + 1; i <= last; i++) {
         kept += s->items[i].marks != s->items[kept].marks;

@@ -87,15 +87,6 @@ void step_destroy(step *s)
     free(s->value);
 }
 
-tornado_status step_blame(const step *s, tornado_status status)
-{
-    if (status == TORNADO_OK)
-        return status;
-    if (!s->node->where)
-        return fail_within(status, "%s", s->node->name);
-    return fail_within(status, "%s: %s", s->node->where, s->node->name);
-}
-
 tornado_status step_blame_array(const step *s, const resident *r, tornado_status status)
 {
     const char *name = arguments_name_of(&step_whole(s)->arguments, r->array);

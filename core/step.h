@@ -176,6 +176,16 @@ static inline step *step_runner(const step *s)
     return s->fused ? step_leads(s) : (step *)s;
 }
 
+/* On failure, puts the task's place and name before the current message. */
+static inline tornado_status step_blame(const step *s, tornado_status status)
+{
+    if (status == TORNADO_OK)
+        return status;
+    if (!s->node->where)
+        return fail_within(status, "%s", s->node->name);
+    return fail_within(status, "%s: %s", s->node->where, s->node->name);
+}
+
 /* step.c */
 
 /* The step starts zeroed, and needs step_destroy even after a failure. */
@@ -193,8 +203,6 @@ void step_forget_found(step *s);
 /* After a failed execution, in which the step may have been cut short. */
 void step_roll_back(step *s);
 
-/* On failure, puts the task's place and name before the current message. */
-tornado_status step_blame(const step *s, tornado_status status);
 /* Puts the array's name, as the step knows it, before the current message. */
 tornado_status step_blame_array(const step *s, const resident *r, tornado_status status);
 
