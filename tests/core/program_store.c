@@ -108,13 +108,18 @@ TEST(no_home_costs_a_compilation)
     ck_assert_str_eq(outcome_of(.device = "cpu"), "compiled\n");
 }
 
-TEST(runs_where_a_program_is_too_large_to_write)
+static void report_with_small_files(const void *data)
 {
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max});
-    const char *outcome = outcome_of(.device = "cpu");
-    setrlimit(RLIMIT_FSIZE, &usual);
+    report_compiles(data);
+    setrlimit(RLIMIT_FSIZE, &usual); /* for what a coverage build writes at exit */
+}
+
+TEST(runs_where_a_program_is_too_large_to_write)
+{
+    const char *outcome = run_child(report_with_small_files, &(run){.device = "cpu"}, 0);
     assert_contains(outcome, "tasks run slowly");
     ck_assert_str_eq(strchr(outcome, '\n'), "\ncompiled\n");
 }
