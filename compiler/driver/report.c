@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/driver/compile.h"
+#include "compiler/ir/text.h"
 
 static const char *obstacle_of(const compiled *c, const ir_stmt *loop)
 {
@@ -32,13 +33,15 @@ static const char *after_history(ir_module *module, const char *fate, const ir_h
                   : fate;
 }
 
-/* The loops that were fused into it share its fate. */
-static void explain(const jit_task *task, const ir_stmt *loop, const char *fate)
+/* The loops that were fused into it share its fate. Copies of a loop that fared alike get one line. */
+static void explain(const jit_task *task, const ir_stmt *loop, const char *fate, ir_name_uses *said)
 {
-    fputs(line_about(task, loop, after_history(loop->module, fate, loop->history)), stderr);
+    const char *line = line_about(task, loop, after_history(loop->module, fate, loop->history));
+    if (ir_count_name(loop->module, said, line) == 0)
+        fputs(line, stderr);
     for (const ir_history *change = loop->history; change; change = change->earlier)
         if (change->absorbed)
-            explain(task, change->absorbed, fate);
+            explain(task, change->absorbed, fate, said);
 }
 
 static bool is_among(const ir_stmt *loop, ir_list others)
@@ -56,8 +59,8 @@ int report_loops(const request *r, const compiled *c, ir_list loops)
     /* The members have had their say. A run with a gap won't be used, but cut there. */
     bool is_fused = task->members.count > 0;
     explains &= !is_fused || __builtin_popcount(c->outline.joints) == task->members.count - 1;
-    ir_list sequential = {0};
-    ir_list counted = {0};
+    ir_name_uses said = {0};
+ir_list sequential = {0}, counted = {0};
     IR_EACH (loop, loops)
         if (loop->kind == IR_FOR && loop->text)
             ir_append(&counted, loop);
@@ -68,7 +71,7 @@ int report_loops(const request *r, const compiled *c, ir_list loops)
         bool is_let_down = loop->mark != IR_UNMARKED && obstacle_of(c, loop) && !c->task.context;
         has_safe_loop |= !obstacle_of(c, loop);
         if (explains)
-            explain(task, loop, fate_of(c, loop));
+            explain(task, loop, fate_of(c, loop), &said);
         if (!is_let_down || is_among(loop, sequential))
             continue;
         ir_append(&sequential, loop);

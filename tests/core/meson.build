@@ -64,7 +64,7 @@ core_suites = {
   'overlap': [['on_device.c', tornado_gen.process('overlap.c')], ['remote', 'ptx']],
   'pinning': [['on_remote.c', 'pinning.c'], ['remote']],
   'plans': [['on_device.c', 'graphs.c', 'pointers.c', 'transfers.c', 'regions.c', 'operations.c', 'errors.c'], every_device],
-  'printing': [['on_device.c', 'printing.c'], ['remote']],
+  'printing': [['on_device.c', tornado_gen.process('printing.c')], ['remote']],
   'profiler': [['on_device.c', 'profiler.c'], ['cpu', 'remote', 'opencl:0', 'ptx', 'level-zero']],
   'records': [['on_device.c', 'records.c'], ['remote']],
   'replay': [['on_device.c', tornado_gen.process('replay.c')], ['remote', 'ptx']],

@@ -86,6 +86,28 @@ TEST(a_kernel_is_printed_once)
     tornado_plan_free(plan);
 }
 
+TORNADO_TASK static void take_turns(int *from, int *to, int n, int steps)
+{
+    for (int t = 0; t < steps; t++) {
+        for (int i = 0; i < n; i++)
+            to[i] = from[n - 1 - i] + 1;
+        int *older = from;
+        from = to;
+        to = older;
+    }
+}
+
+TEST(copies_of_a_loop_are_explained_once)
+{
+    int *a = ints(N, 0), *b = ints(N, 0);
+    setenv("TORNADO_EXPLAIN", "1", 1);
+    output_begin();
+    tornado_status status = tornado_run(take_turns, a, b, N, 3);
+    ck_assert_int_eq(occurrences(output_end(), "task take_turns: loop i: "), 1);
+    unsetenv("TORNADO_EXPLAIN");
+    assert_ok(status);
+}
+
 TEST(steps_show_what_moves)
 {
     tornado_plan *plan = plan_under("TORNADO_PRINT_BYTECODES", "1");
