@@ -1,9 +1,39 @@
 /* Tells the user what became of each loop. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "compiler/driver/compile.h"
 #include "compiler/ir/text.h"
+
+struct warning {
+    struct warning *next;
+    char line[];
+};
+
+/* Prints a line on stderr, unless the task already has. The task's lock is held. */
+static void warn_once(jit_task *task, const char *line)
+{
+    for (const struct warning *given = task->warnings; given; given = given->next)
+        if (strcmp(given->line, line) == 0)
+            return;
+    fputs(line, stderr);
+    size_t bytes = strlen(line) + 1;
+    struct warning *given = malloc(sizeof *given + bytes);
+    if (given) {
+        given->next = task->warnings;
+        task->warnings = given;
+        memcpy(given->line, line, bytes);
+    }
+}
+
+void free_warnings(jit_task *task)
+{
+    for (struct warning *given = task->warnings, *next; given; given = next) {
+        next = given->next;
+        free(given);
+    }
+}
 
 static const char *obstacle_of(const compiled *c, const ir_stmt *loop)
 {
@@ -60,7 +90,7 @@ int report_loops(const request *r, const compiled *c, ir_list loops)
     bool is_fused = task->members.count > 0;
     explains &= !is_fused || __builtin_popcount(c->outline.joints) == task->members.count - 1;
     ir_name_uses said = {0};
-ir_list sequential = {0}, counted = {0};
+    ir_list sequential = {0}, counted = {0};
     IR_EACH (loop, loops)
         if (loop->kind == IR_FOR && loop->text)
             ir_append(&counted, loop);

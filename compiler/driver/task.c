@@ -233,35 +233,12 @@ jit_status jit_task_fuse(const jit_task *const *members, int count, jit_task **t
     return create((loader){.members = members, .member_count = count}, task, error);
 }
 
-struct warning {
-    struct warning *next;
-    char line[];
-};
-
-void warn_once(jit_task *task, const char *line)
-{
-    for (const struct warning *given = task->warnings; given; given = given->next)
-        if (strcmp(given->line, line) == 0)
-            return;
-    fputs(line, stderr);
-    size_t bytes = strlen(line) + 1;
-    struct warning *given = malloc(sizeof *given + bytes);
-    if (given) {
-        given->next = task->warnings;
-        task->warnings = given;
-        memcpy(given->line, line, bytes);
-    }
-}
-
 void jit_task_free(jit_task *task)
 {
     if (!task)
         return;
     free_families(task);
-    for (struct warning *given = task->warnings, *next; given; given = next) {
-        next = given->next;
-        free(given);
-    }
+    free_warnings(task);
     ir_module_free(task->module);
     pthread_mutex_destroy(&task->lock);
     free(task);

@@ -46,8 +46,6 @@ jit_status acquire_variant(jit_task *task, const jit_options *options, const ir_
                            variant **found, bool *is_fresh, jit_error *error);
 void release_variant(jit_task *task, const jit_options *options, variant *v);
 void free_families(jit_task *task);
-
-/* Prints a line on stderr, unless the task already has. The lock is held. */
-void warn_once(jit_task *task, const char *line);
+void free_warnings(jit_task *task);
 
 #endif

@@ -101,7 +101,7 @@ ir_expr *c_keep(c_function *f, ir_expr *value, int since)
 
 const char *c_text(c_function *f, CXCursor cursor)
 {
-    return c_spell(f->module, f->source->text, c_extent(cursor), MAX_TEXT);
+    return c_quote(f->source, c_extent(cursor), MAX_TEXT);
 }
 
 CXCursor c_operand(c_function *f, CXCursor cursor, int index)

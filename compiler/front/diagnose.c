@@ -1,13 +1,15 @@
-/* Shows a position of the preprocessed text in the user's own line. Preprocessing keeps lines but not
- * columns, so the column comes from matching the tokens of the two lines. */
+/* Leads from the preprocessed text back to the user's own lines, for carets and for quotations. Preprocessing
+ * keeps lines but not columns, so both come from matching the tokens of the two lines. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "compiler/front/source.h"
 
 enum {
-    MAX_COMPARISONS = 1 << 22
+    MAX_COMPARISONS = 1 << 22,
+    MAX_QUOTED_LINE = 4096 /* bytes; each access in it takes a pass over it */
 };
 
 typedef struct line {
@@ -37,33 +39,51 @@ static line split(ir_module *module, const char *start, size_t length)
     return result;
 }
 
-/* Its text is NULL if the file can't be read. */
-static line read_line(ir_module *module, ir_location at)
+/* None if it can't be read again, as a pipe can't. */
+static c_strings read_lines(ir_module *module, const char *path)
 {
-    line result = {0};
-    FILE *file = fopen(at.file, "r");
+    c_strings lines = {0};
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "r") : NULL;
     if (!file)
-        return result;
+        return lines;
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
     char *buffer = NULL;
     size_t capacity = 0;
-    int number = 0;
-    while (number < at.line && getline(&buffer, &capacity, file) >= 0)
-        number++;
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (buffer && number == at.line) {
+    while (getline(&buffer, &capacity, file) >= 0) {
         const char *start = buffer + (strncmp(buffer, byte_order_mark, 3) ? 0 : 3);
-        result = split(module, start, strcspn(start, "\r\n"));
+        IR_PUSH(module, &lines, ir_format(module, "%.*s", (int)strcspn(start, "\r\n"), start));
     }
     free(buffer);
     fclose(file);
-    return result;
+    return lines;
+}
+
+static c_strings lines_of(c_source *source, const char *path)
+{
+    IR_EACH (file, source->user_files)
+        if (strcmp(file.path, path) == 0)
+            return file.lines;
+    c_strings lines = read_lines(source->module, path);
+    IR_PUSH(source->module, &source->user_files, {path, lines});
+    return lines;
+}
+
+/* NULL if there is no such line to read. */
+static const char *written_line(c_source *source, ir_location at)
+{
+    c_strings lines = lines_of(source, at.file);
+    return at.line > 0 && at.line <= lines.count ? lines.items[at.line - 1] : NULL;
+}
+
+static bool same_spelling(const char *a, c_range x, const char *b, c_range y)
+{
+    return x.end - x.begin == y.end - y.begin && !memcmp(a + x.begin, b + y.begin, x.end - x.begin);
 }
 
 static bool same_token(const line *a, int i, const line *b, int j)
 {
-    c_range x = a->tokens.items[i], y = b->tokens.items[j];
-    return x.end - x.begin == y.end - y.begin &&
-           !memcmp(a->text + x.begin, b->text + y.begin, x.end - x.begin);
+    return same_spelling(a->text, a->tokens.items[i], b->text, b->tokens.items[j]);
 }
 
 static void drop_marks(line *original)
@@ -120,10 +140,8 @@ static int column_in(ir_module *module, line *original, const line *expanded, in
 
 static c_range line_around(const char *text, int position)
 {
-    c_range range = {position, position + (int)strcspn(text + position, "\n")};
-    while (range.begin > 0 && text[range.begin - 1] != '\n')
-        range.begin--;
-    return range;
+    const char *before = memrchr(text, '\n', position);
+    return (c_range){before ? (int)(before + 1 - text) : 0, position + (int)strcspn(text + position, "\n")};
 }
 
 static bool continues(c_source *source, int position, ir_location at)
@@ -149,7 +167,8 @@ static c_range whole_line(c_source *source, int position, ir_location at)
 void c_report(c_source *source, int position, const char *severity, const char *message)
 {
     ir_location at = c_location(source, position);
-    line shown = read_line(source->module, at);
+    const char *written = written_line(source, at);
+    line shown = written ? split(source->module, written, strlen(written)) : (line){0};
     c_range range = shown.text ? whole_line(source, position, at) : line_around(source->text, position);
     line expanded = split(source->module, source->text + range.begin, range.end - range.begin);
     int column = position - range.begin;
@@ -166,4 +185,55 @@ void c_report(c_source *source, int position, const char *severity, const char *
             fputc(shown.text[i] == '\t' ? '\t' : ' ', out);
     fputs("^\n", out);
     source->error_count += !strcmp(severity, "error");
+}
+
+/* Quotations */
+
+/* The token of `written` that became `token`, of the line at `whole` in `text`. Empty unless macros have left
+ * as many of its spelling as there were. */
+static c_range counterpart(const char *text, c_range whole, c_range token, const char *written)
+{
+    int earlier = 0, surplus = 0;
+    for (c_range x = c_token_at(text, whole.begin); x.begin < whole.end; x = c_token_at(text, x.end)) {
+        bool is_alike = same_spelling(text, x, text, token);
+        surplus += is_alike;
+        earlier += is_alike && x.begin < token.begin;
+    }
+    c_range found = {0};
+    for (c_range y = c_token_at(written, 0); y.begin < y.end; y = c_token_at(written, y.end)) {
+        if (!same_spelling(written, y, text, token))
+            continue;
+        surplus--;
+        found = earlier-- == 0 ? y : found;
+    }
+    return surplus ? (c_range){0} : found;
+}
+
+/* Extends `found`, a token of `written`, to all of `range`. False if the two differ outside brackets. */
+static bool follow(const char *text, c_range range, const char *written, c_range *found)
+{
+    c_range x = c_token_at(text, range.begin), y = *found;
+    while (x.begin < range.end) {
+        if (y.begin == y.end || !same_spelling(text, x, written, y))
+            return false;
+        found->end = y.end;
+        bool opens = text[x.begin] == '[' || text[x.begin] == '(';
+        x = c_token_at(text, opens ? c_find_punctuator(text, x.end, ']') : x.end);
+        y = c_token_at(written, opens ? c_find_punctuator(written, y.end, ']') : y.end);
+    }
+    return true;
+}
+
+const char *c_quote(c_source *source, c_range range, int limit)
+{
+    const char *text = source->text, *expanded = c_spell(source->module, text, range, limit);
+    ir_location at = c_location(source, range.begin);
+    const char *written = written_line(source, at);
+    if (!written || strnlen(written, MAX_QUOTED_LINE) == MAX_QUOTED_LINE || strstr(written, expanded))
+        return expanded;
+    c_range whole = whole_line(source, range.begin, at);
+    if (whole.end - whole.begin >= MAX_QUOTED_LINE)
+        return expanded;
+    c_range found = counterpart(text, whole, c_token_at(text, range.begin), written);
+    return follow(text, range, written, &found) ? c_spell(source->module, written, found, limit) : expanded;
 }

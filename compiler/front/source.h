@@ -70,6 +70,12 @@ typedef struct c_host {
 typedef IR_VECTOR(const char *) c_strings;
 typedef IR_VECTOR(CXCursor) c_cursors;
 
+/* As the user wrote it. */
+typedef struct c_user_file {
+    const char *path;
+    c_strings lines;
+} c_user_file;
+
 typedef struct c_source {
     ir_module *module;
     const front_options *options;
@@ -92,6 +98,7 @@ typedef struct c_source {
     c_strings layout_facts; /* C conditions that the host compiler must find true */
 
     const char *last_file;
+    IR_VECTOR(c_user_file) user_files; /* those that have been looked at */
     int error_count;
 } c_source;
 
@@ -133,5 +140,7 @@ bool c_evaluate_float(CXCursor cursor, double *value);
 ir_location c_location(c_source *source, int position);
 /* Prints the user's own line, with a caret. */
 void c_report(c_source *source, int position, const char *severity, const char *message);
+/* Like c_spell, but with the macros between its brackets as the user wrote them, where that can be told. */
+const char *c_quote(c_source *source, c_range range, int limit);
 
 #endif

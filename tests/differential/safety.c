@@ -203,3 +203,29 @@ TEST(runs_the_code_between_a_loop_and_a_guard_once)
     assert_task(tally_after_sweeps, (x, counts, key, 1, 5));
     assert_task(tally_after_sweeps, (x, counts, key, 3, 4));
 }
+
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define FIRST(i) x[first[i]]
+
+TORNADO_TASK static void add_clamped(const int *x, const int *first, const int *second, int *y, int n)
+{
+    for (int i = 0; i < n; i++) {
+        y[i] = x[LEAST(first[i], SHRT_MAX)] + x[LEAST(second[i], 1000)];
+        y[i] += FIRST(i + 1) + x[LEAST(i, 1)];
+    }
+}
+
+TEST(an_access_is_quoted_as_it_was_written)
+{
+    int *x = random_array(int, 50), *y = random_array(int, 9);
+    int *first = random_between(int, 10, 0, 49), *second = random_between(int, 9, 0, 49);
+    int *const strays[] = {&first[0], &second[3], &first[9]};
+    /* The last comes whole from a macro, and must not pass for its neighbour. */
+    const char *errors[] = {": x[LEAST(first[i], SHRT_MAX)] is out", ": x[LEAST(second[i], 1000)] is out",
+                            ": x[first[i + 1]] is out"};
+    for (int i = 0; i < COUNT_OF(strays); i++) {
+        *strays[i] = 50;
+        assert_task_fails(add_clamped, (x, first, second, y, 9), CAUGHT, .error = errors[i]);
+        *strays[i] = 0;
+    }
+}
