@@ -71,8 +71,7 @@ static ir_expr *value_of(scope *s, ir_expr *a, bool trusts_signed)
                                : ir_binary(a->op, first, value_of(s, a->operands[1], true));
     }
     ir_expr *wide = congruent(s, a, trusts_signed);
-    bool only_widens = a->op == IR_CAST && ir_bytes(a->operands[0]->type) < ir_bytes(a->type) &&
-                       (ir_is_signed(a->type) || !ir_is_signed(a->operands[0]->type));
+    bool only_widens = ir_is_widening(a) || (a->op == IR_CAST && a->operands[0]->type == IR_BOOL);
     if (only_widens || fits(s, wide, a->type))
         return wide;
     return ir_bytes(a->type) < 8 ? ir_cast(IR_I64, a) : NULL;

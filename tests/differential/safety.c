@@ -229,3 +229,21 @@ TEST(an_access_is_quoted_as_it_was_written)
         *strays[i] = 0;
     }
 }
+
+TORNADO_TASK static void mark_large(const float *x, int *marks, int n)
+{
+    for (int i = 0; i < n; i++) {
+        unsigned long whole = (unsigned long)x[i];
+        if (whole >= 4)
+            marks[i + ((long)whole < 0 ? n : 0)] = 1;
+    }
+}
+
+TEST(a_float_may_become_an_unsigned_long_that_no_long_holds)
+{
+    float *x = random_between(float, 20, 0, 9);
+    int *marks = random_array(int, 20);
+    assert_task(mark_large, (x, marks, 20));
+    x[7] = 1e19F;
+    assert_task_fails(mark_large, (x, marks, 20), CAUGHT, .error = "index 27 of 'marks'");
+}
