@@ -108,7 +108,7 @@ static ir_type sole_number(c_function *f, c_type *type)
 {
     if (type->kind == C_ARRAY || type->kind == C_VECTOR)
         return sole_number(f, type->element);
-    if (type->kind != C_STRUCT && type->kind != C_UNION)
+    if (!c_is_record(type))
         return is_plain_number(type) ? type->scalar : IR_VOID;
     ir_type common = IR_VOID;
     IR_EACH (field, c_fields_of(f, type)) {
@@ -175,13 +175,6 @@ void c_copy(c_function *f, c_place to, c_place from)
     run(f, (transfer){.to = to, .from = from});
 }
 
-static c_type *innermost(c_type *type)
-{
-    while (type->kind == C_ARRAY)
-        type = type->element;
-    return type;
-}
-
 void c_clear(c_function *f, c_place place)
 {
     ir_expr *zero = ir_int(f->module, IR_U8, 0);
@@ -227,13 +220,13 @@ static void run_bytes(c_function *f, transfer t, ir_expr *bytes)
 
 static c_place pointee(c_function *f, c_value pointer, ir_expr *bytes)
 {
-    c_type *type = innermost(pointer.type->element);
+    c_type *type = c_innermost(pointer.type->element);
     bool is_sized = type->kind != C_VOID && type->bytes && c_constant_size(f, type) > 0;
     /* Part of a struct is reached through its first member. */
     while (is_sized && type->kind == C_STRUCT && bytes->op == IR_CONST &&
            bytes->value.i < type->bytes->value.i && c_fields_of(f, type).count &&
            !c_fields_of(f, type).items[0].bit_width) {
-        type = c_loosened(f, innermost(c_fields_of(f, type).items[0].type), type->align);
+        type = c_loosened(f, c_innermost(c_fields_of(f, type).items[0].type), type->align);
         is_sized = type->bytes && c_constant_size(f, type) > 0;
     }
     return (c_place){

@@ -82,7 +82,7 @@ static void lower_body(c_function *f, CXCursor definition)
     IR_EACH (child, c_children(f->source, definition))
         if (child.kind == CXCursor_CompoundStmt)
             c_sequence_into(f, &block->body, child);
-    if (block->body.count && block->body.items[block->body.count - 1]->target == block)
+    if (block->body.count && ir_last(block->body)->target == block)
         block->body.count--;
     ir_extend(f->list, exits_to(block->body, block) ? ir_only(block) : block->body);
     require_marks_claimed(f, c_extent(definition));

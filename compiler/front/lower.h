@@ -153,6 +153,8 @@ c_type *c_number_type(c_function *f, ir_type scalar);
 c_type *c_pointer_to(c_function *f, c_type *element);
 /* With an alignment of at most `align`. */
 c_type *c_loosened(c_function *f, c_type *type, int64_t align);
+/* Past all the dimensions of an array. Any other type is its own. */
+c_type *c_innermost(c_type *type);
 bool c_is_aggregate(c_type *type);
 bool c_is_record(c_type *type);
 bool c_same_type(c_type *a, c_type *b);

@@ -202,6 +202,13 @@ c_type *c_spelt_type(c_function *f, CXType type, c_cursors sizes)
     return array;
 }
 
+c_type *c_innermost(c_type *type)
+{
+    while (type->kind == C_ARRAY)
+        type = type->element;
+    return type;
+}
+
 bool c_is_record(c_type *type)
 {
     return type->kind == C_STRUCT || type->kind == C_UNION;

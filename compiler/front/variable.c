@@ -179,10 +179,7 @@ c_place c_variable(c_function *f, CXCursor declaration)
 static c_place new_variable(c_function *f, CXCursor declaration, c_type *type, bool is_local)
 {
     const char *name = c_name(f->source, declaration);
-    c_type *innermost = type;
-    while (innermost->kind == C_ARRAY)
-        innermost = innermost->element;
-    c_require_values(f, innermost);
+    c_require_values(f, c_innermost(type));
     c_place place = {.type = type, .text = name};
     if (is_local || !type->scalar || is_addressed(f, declaration))
         place = c_new_object(f, type, is_local ? IR_LOCAL : IR_PRIVATE, name);
@@ -220,9 +217,6 @@ static void declare_variable(c_function *f, CXCursor declaration, bool is_local)
     c_place place = new_variable(f, declaration, type, is_local);
     f->scope = scope;
     /* The IR's variables have no scope, so this says that no value comes from the last iteration. */
-    if (!is_initialised && place.var && type->kind == C_NUMBER)
-        ir_assign(f->list, place.var, ir_like(place.var, 0));
-    /* Otherwise it would seem to keep its value from the last iteration of a loop around it. */
     if (!is_initialised && place.var)
         ir_assign(f->list, place.var, ir_like(place.var, 0));
     if (!is_initialised)
