@@ -23,7 +23,8 @@ static int number_in(ir_module *module, ir_map *numbers, const void *key, int ne
     return *(int *)ir_get(numbers, key);
 }
 
-int register_of(code *c, ir_expr *a)
+/* Adds one if need be. */
+static int register_of(code *c, ir_expr *a)
 {
     int found = number_in(a->module, &c->register_numbers, a, c->registers.count);
     if (found == c->registers.count)

@@ -59,7 +59,5 @@ typedef struct code {
 } code;
 
 code *flatten_task(const normal_task *task, promises vouched, liberties allowed);
-/* Adds one if need be. */
-int register_of(code *c, ir_expr *a);
 
 #endif
