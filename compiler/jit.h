@@ -333,6 +333,8 @@ typedef struct jit_content {
     void *context;
     /* Copies an array's present content, and sets is_lost[i] for each byte of the range that has none. */
     bool (*read)(void *context, const jit_array *array, jit_range range, void *to, bool *is_lost);
+    /* Is told once that a call's run is taking long. */
+    void (*is_slow)(void *context);
 } jit_content;
 
 typedef enum jit_finding {

@@ -7,8 +7,6 @@
 #include "core/error.h"
 #include "core/plan.h"
 
-#define LONG_WAIT_OPERATIONS 4e9
-
 static tornado_status set_checks(tornado_plan *plan, bool checks, const char *where)
 {
     ENTER(plan_enter(plan, TO_SET_UP, where));
@@ -49,13 +47,11 @@ static void tell_once(step *s, const char *reason)
 }
 
 /* Or it would look like a hang. */
-static void warn_of_a_wait(const step *s)
+static void warn_of_a_wait(void *context)
 {
-    double operations = jit_call_work(s->call);
-    if (operations > LONG_WAIT_OPERATIONS)
-        fprintf(stderr,
-                "tornado: checking %s interprets some %.0f billion operations, which may take minutes\n",
-                s->node->name, operations / 1e9);
+    const check *c = context;
+    fprintf(stderr, "tornado: still checking %s, which can't be sampled and may take minutes\n",
+            c->first->node->name);
 }
 
 tornado_status check_begin(check *c, step *first, int count)
@@ -67,10 +63,9 @@ tornado_status check_begin(check *c, step *first, int count)
     }
     TRY(workspace_wait(c->workspace));
     jit_error error;
-    TRY(jit_check(jit_reference_new(&(jit_content){c, read_content}, &c->reference, &error), &error,
-                  TORNADO_OK));
+    TRY(jit_check(jit_reference_new(&(jit_content){c, read_content, warn_of_a_wait}, &c->reference, &error),
+                  &error, TORNADO_OK));
     for (step *s = first; s < first + count; s++) {
-        warn_of_a_wait(s);
         jit_status status = jit_reference_run(c->reference, s->call, s->value, &error);
         TRY(step_blame(s, jit_check(status, &error, c->status)));
     }

@@ -139,6 +139,21 @@ static void analyse_task(void *context)
     a->is_right = are_assumptions_true(&c->task, &c->facts, &c->known);
 }
 
+static void ask_nothing(model *m, const task_facts *facts, void *context)
+{
+    (void)m, (void)facts, (void)context;
+}
+
+const loop_facts *analyse_as_written(ir_module *module, const request *r, int position)
+{
+    compiled c = {.task = normalise(link_task(r->task, module), false)};
+    const ir_stmt *stmt = ir_flatten(c.task.function->body).items[position];
+    add_driver_inputs(r->task, &c.task);
+    learn_inputs(&c, r);
+    c.facts = analyse(&c.task, &c.known, false, ask_nothing, NULL);
+    return parallel_facts(&c.facts, stmt);
+}
+
 compiled compile(ir_module *module, const request *r)
 {
     compiled c = {0};

@@ -15,6 +15,10 @@ typedef struct request {
 /* Allocates and fails in `module`. The task's lock is held. */
 compiled compile(ir_module *module, const request *r);
 
+/* Analyses the normal form with no assumptions and no restructuring. Gives parallel_facts of the statement at
+ * `position` in its flattened body. */
+const loop_facts *analyse_as_written(ir_module *module, const request *r, int position);
+
 /* Adds the variables in strides, and in the bounds of the loops that are inside others or hold others.
  * `depth` loops count as being around the list. */
 void collect_shaping(ir_list list, int depth, ir_map *shaping);

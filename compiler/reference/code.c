@@ -14,6 +14,7 @@ typedef struct flattener {
     ir_map labels;         /* of the blocks */
     const region *region;  /* the innermost */
     loop_clocks enclosing; /* the loops with promises */
+    ir_map samples;        /* of the outermost loops that count */
 } flattener;
 
 static int number_in(ir_module *module, ir_map *numbers, const void *key, int next)
@@ -177,13 +178,23 @@ static void add_for(flattener *f, const ir_stmt *stmt)
         IR_PUSH(f->module, &f->enclosing, clock);
         add(f, (instruction){DO_ENTER_LOOP, .loop = clock});
     }
+    sample *taken = ir_get(&f->samples, stmt);
+    if (taken) {
+        taken->first_writer = f->code->stores.count;
+        add(f, (instruction){DO_BEGIN_SAMPLE, .sample = taken});
+    }
     int top = f->code->instructions.count, leave = branch_unless(f, ir_lt(stmt->var, limit));
     if (clock)
         add(f, (instruction){DO_ITERATE, .loop = clock});
     add_list(f, stmt->body);
     assign(f, stmt->var, ir_add(stmt->var, stmt->step));
+    if (taken)
+        add(f, (instruction){
+                   DO_SKIP, register_of(f->code, stmt->var), {register_of(f->code, limit)}, .sample = taken});
     add(f, (instruction){DO_JUMP, .target = top});
     jump_here(f, leave);
+    if (taken)
+        add(f, (instruction){DO_END_SAMPLE, .region = f->region, .sample = taken});
     f->enclosing.count -= clock != NULL;
 }
 
@@ -293,6 +304,21 @@ static void add_list(flattener *f, ir_list list)
             add_statement(f, stmt);
 }
 
+static void find_samples(flattener *f, ir_list body)
+{
+    ir_list all = ir_flatten(body);
+    for (int i = 0; i < all.count; i++) {
+        ir_stmt *stmt = all.items[i];
+        if (stmt->kind == IR_FOR) {
+            sample *taken = IR_NEW(f->module, sample);
+            *taken = (sample){stmt, .position = i};
+            ir_put(f->module, &f->samples, stmt, taken);
+        }
+        if (ir_is_loop(stmt))
+            i += ir_flatten(stmt->body).count;
+    }
+}
+
 code *flatten_task(const normal_task *task, promises vouched, liberties allowed)
 {
     ir_function *function = task->function;
@@ -306,6 +332,8 @@ code *flatten_task(const normal_task *task, promises vouched, liberties allowed)
         ir_store(&function->body, f.code->result_array, ir_i64(module, 0), function->result)->at =
             function->at;
     }
+    if (!task->context && !vouched.count)
+        find_samples(&f, function->body);
     add_list(&f, function->body);
     add(&f, (instruction){.action = DO_END});
     return f.code;

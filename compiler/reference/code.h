@@ -5,6 +5,7 @@
 
 #include "compiler/analysis/analysis.h"
 #include "compiler/reference/race.h"
+#include "compiler/reference/sample.h"
 
 typedef enum action {
     DO_COMPUTE, /* result = the operation of `expr` on the operands */
@@ -21,6 +22,9 @@ typedef enum action {
     DO_REJOIN, /* ends `region` */
     DO_ENTER_LOOP,
     DO_ITERATE,
+    DO_BEGIN_SAMPLE,
+    DO_SKIP,       /* may advance the counter `result` towards the limit in the first operand */
+    DO_END_SAMPLE, /* of the loop that is `region` */
     DO_BARRIER,
     DO_SUBGROUP, /* as `stmt`; `expr` is a sum of its type */
     DO_END,
@@ -45,6 +49,7 @@ typedef struct instruction {
     const ir_stmt *stmt;
     const region *region; /* of a branch: the least around it */
     loop_clock *loop;
+    sample *sample;
     loop_clocks watchers; /* of an access: the loops that are only parallel if it meets no other */
 } instruction;
 

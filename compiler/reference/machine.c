@@ -6,7 +6,8 @@
 #include "compiler/reference/code.h"
 
 enum {
-    SUBGROUP_ITEMS = 32
+    SUBGROUP_ITEMS = 32,
+    JUMPS_BEFORE_WARNING = 10 * JUMPS_PER_LOOP
 };
 
 /* Where an array of the code lies. */
@@ -20,6 +21,7 @@ typedef struct work_item {
     number *registers;
     view *views;
     const region *doubted; /* the outermost in which it has branched on an unsure value, or NULL */
+    uint64_t doubted_at;
 } work_item;
 
 typedef struct machine {
@@ -31,6 +33,7 @@ typedef struct machine {
     code *code;
     view *views; /* of the arrays that all work-items share */
     int first_writer;
+    uint64_t jumps;
     bool has_divided_by_zero;
 } machine;
 
@@ -94,7 +97,7 @@ static void access_memory(machine *m, work_item *item, const instruction *in)
         at.shadow->array.bytes - position < (uint64_t)in->bytes)
         ir_fail(m->module, IR_UNSUPPORTED, "%s:%d: in a sequential run, %s leaves its array",
                 in->stmt->at.file, in->stmt->at.line, in->stmt->text ?: "an access");
-    if (in->watchers.count && !place->slack)
+    if (in->watchers.count && !place->slack && !m->reference->sample)
         watch(m, in, at, offset, stored);
     if (stored) {
         shadow_store(m->memory, at.shadow, position, m->first_writer + in->writer, stored);
@@ -117,9 +120,42 @@ static void begin_doubt(machine *m, work_item *item, const region *around)
         ir_fail(m->module, IR_UNSUPPORTED, "a sequential run may divide by zero");
     if (item->doubted)
         return;
+    item->doubted_at = m->jumps;
     item->doubted = around;
     IR_EACH (array, around->arrays)
         doubt_array(m, &item->views[array]);
+}
+
+static void skip_iterations(machine *m, work_item *item, const instruction *in)
+{
+    number *counter = &item->registers[in->result];
+    const number *limit = &item->registers[in->operands[0]];
+    if (!item->doubted && !m->call->gathering)
+        counter->value.u += sample_gap(in->sample, m->call, limit->value.u - counter->value.u, m->jumps);
+}
+
+/* Nothing is known of what the iterations that were left out would have assigned or written. */
+static void end_sample(machine *m, work_item *item, const instruction *in)
+{
+    if (!in->sample->left_out)
+        return;
+    IR_EACH (assigned, in->region->registers)
+        item->registers[assigned].slack = INFINITY;
+    IR_EACH (array, in->region->arrays)
+        shadow_doubt_older(m->memory, item->views[array].shadow, m->first_writer + in->sample->first_writer);
+    if (!m->reference->sample) {
+        m->reference->sample = in->sample;
+        m->reference->sampled_call = m->reference->call_count - 1;
+    }
+}
+
+static void notice_time(const machine *m, const work_item *item)
+{
+    /* On made-up values, it might never end. */
+    if (item->doubted && m->reference->sample && m->jumps - item->doubted_at > JUMPS_PER_LOOP)
+        ir_fail(m->module, IR_UNSUPPORTED, "a loop depends on iterations that a sample has left out");
+    if (m->jumps == JUMPS_BEFORE_WARNING)
+        m->memory->content.is_slow(m->memory->content.context);
 }
 
 static void end_doubt(work_item *item)
@@ -175,6 +211,8 @@ static void run_item(machine *m, work_item *item)
                 in = start + in->target - 1;
             break;
         case DO_JUMP:
+            if (++m->jumps % JUMPS_PER_LOOP == 0)
+                notice_time(m, item);
             in = start + in->target - 1;
             break;
         case DO_REJOIN:
@@ -186,6 +224,15 @@ static void run_item(machine *m, work_item *item)
             break;
         case DO_ITERATE:
             in->loop->iteration_at = ++m->reference->now;
+            break;
+        case DO_BEGIN_SAMPLE:
+            in->sample->entered_at = m->jumps;
+            break;
+        case DO_SKIP:
+            skip_iterations(m, item, in);
+            break;
+        case DO_END_SAMPLE:
+            end_sample(m, item, in);
             break;
         default:
             item->next = in;

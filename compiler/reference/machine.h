@@ -4,6 +4,7 @@
 #define TORNADO_REFERENCE_MACHINE_H
 
 #include "compiler/reference/race.h"
+#include "compiler/reference/sample.h"
 
 struct jit_reference {
     ir_module *module; /* holds it */
@@ -12,8 +13,10 @@ struct jit_reference {
     uint64_t now;                     /* as in loop_clock */
     race race;                        /* the first */
     IR_VECTOR(int) independent_lines; /* for each call */
-    bool has_stopped;                 /* the last call did, before its end */
-    jit_error obstacle;               /* why */
+    const sample *sample;             /* the first that left iterations out, or NULL */
+    int sampled_call;
+    bool has_stopped;   /* the last call did, before its end */
+    jit_error obstacle; /* why */
 };
 
 /* Fails with IR_UNSUPPORTED if it can't go on. */

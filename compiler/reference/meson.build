@@ -1,1 +1,1 @@
-jit_sources += files('code.c', 'machine.c', 'number.c', 'race.c', 'reference.c', 'shadow.c')
+jit_sources += files('code.c', 'machine.c', 'number.c', 'race.c', 'reference.c', 'sample.c', 'shadow.c')

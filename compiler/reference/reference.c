@@ -169,6 +169,12 @@ static void compare(void *context)
                  ir_format(r->module, "rounding or the order of atomics decides what it writes to %s",
                            s->returned ? "its result" : ir_format(r->module, "'%s'", s->name)));
     }
+    if (r->sample && !r->has_stopped)
+        conclude(j, JIT_UNDECIDED, r->sampled_call,
+                 ir_format(r->module,
+                           "%sthe loop is long, so %" PRIu64 " of its %" PRIu64 " iterations were compared",
+                           place_text(r->module, r->sample->loop), r->sample->taken,
+                           r->sample->taken + r->sample->left_out));
     if (r->race.loop)
         conclude(j, JIT_DIFFERS, r->race.call,
                  ir_format(r->module, "%s%s", place_text(r->module, r->race.access),

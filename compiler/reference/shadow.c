@@ -202,6 +202,14 @@ void shadow_store(shadows *memory, shadow *s, uint64_t offset, int writer_number
     s->last_writer = writer_number;
 }
 
+void shadow_doubt_older(shadows *memory, shadow *s, int first_writer)
+{
+    uint16_t *tags = tags_of(memory, s);
+    for (uint64_t at = 0; at < s->array.bytes; at++)
+        if (tags[at] >> TAG_SHIFT < first_writer)
+            tags[at] |= TAG_UNSURE;
+}
+
 /* The element around a byte that differs, in the type that was stored there, or else elsewhere. */
 static difference element_around(const shadows *memory, const shadow *s, uint64_t at)
 {

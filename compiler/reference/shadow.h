@@ -66,6 +66,9 @@ void shadow_expect_writes(shadows *memory, shadow *s, jit_range range);
 void shadow_load(shadows *memory, shadow *s, uint64_t offset, ir_type type, number *to);
 void shadow_store(shadows *memory, shadow *s, uint64_t offset, int writer_number, const number *value);
 
+/* Makes all bytes unsure, except for those of the writers from `first_writer` on. */
+void shadow_doubt_older(shadows *memory, shadow *s, int first_writer);
+
 typedef struct difference {
     uint64_t offset;
     ir_type type;

@@ -280,3 +280,25 @@ TEST_LOOP(it_blames_the_right_task_under_each_option, 4)
     assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_CHECK, "g.second: ");
     tornado_plan_free(plan);
 }
+
+TORNADO_TASK static unsigned churn(unsigned *x, unsigned *mirror, int n, int rounds)
+{
+    unsigned sum = 0;
+    for (int i = 0; i < n; i++) {
+        for (int k = 0; k < rounds; k++)
+            x[i] += k ^ i;
+        sum += x[i];
+    }
+    for (int i = 0; i < n; i++)
+        mirror[i] = x[n - 1 - i];
+    return sum;
+}
+
+TEST(a_long_loop_is_sampled_and_the_rest_raises_no_alarm)
+{
+    int n = 1000;
+    tornado_plan *plan =
+        CHECKED_PLAN(churn, tornado_array_new(unsigned, n), tornado_array_new(unsigned, n), n, 50000);
+    assert_contains(output_of(plan), "334 of its 1000 iterations were compared");
+    tornado_plan_free(plan);
+}
