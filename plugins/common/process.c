@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
+#include <paths.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
@@ -184,19 +185,23 @@ tornado_pl_status pl_file_read(const char *path, pl_bytes *content, tornado_pl_e
     return TORNADO_PL_OK;
 }
 
-/* Ours, with one variable set. The caller frees the list, which is NULL without memory. */
+/* Ours, with one variable set. The caller frees the list, which is NULL without memory. A server may have
+ * cleared its environment, and without a PATH, gcc doesn't find its own parts. */
 static char **environment_with(char *setting)
 {
+    static char usual_path[] = "PATH=" _PATH_DEFPATH;
     size_t count = 0, name_length = strcspn(setting, "=") + 1;
     while (environ && environ[count])
         count++;
-    char **list = calloc(count + 2, sizeof *list), **next = list;
+    char **list = calloc(count + 3, sizeof *list), **next = list;
     if (!list)
         return NULL;
     for (size_t i = 0; i < count; i++)
         if (strncmp(environ[i], setting, name_length) != 0)
             *next++ = environ[i];
-    *next = setting;
+    *next++ = setting;
+    if (!getenv("PATH"))
+        *next = usual_path;
     return list;
 }
 

@@ -117,3 +117,11 @@ TEST(with_no_sleef)
     setenv("CK_RUN_CASE", __func__, true);
     assert_contains(run_built((const char *[]){"inputs-no-compiler", NULL}, 0), "100%: Checks: 1");
 }
+
+TEST(with_no_path_the_usual_compiler_is_found)
+{
+    unsetenv("TORNADO_CC");
+    unsetenv("PATH");
+    setenv("TORNADO_CACHE_SIZE", "off", true);
+    assert_lacks(run_child(run_tasks, NULL, 0), "tasks run slowly");
+}

@@ -48,6 +48,18 @@ TEST_LOOP(leaves_out_a_device_that_cannot_compute_as_c_does, COUNT_OF(unusable))
     assert_contains(tornado_error(), unusable[_i][1]);
 }
 
+TEST(refuses_pocl_without_a_path)
+{
+    tornado_device *device = tornado_device_find("opencl");
+    if (!device || !strstr(device->info.platform, "Portable Computing Language"))
+        SKIP("the first OpenCL device isn't PoCL's");
+    unsetenv("PATH");
+    tornado_pl_device *opened;
+    ck_assert_int_eq(device->plugin.device_open(device->backend, device->plugin_index, &opened, rig_error()),
+                     TORNADO_PL_UNAVAILABLE);
+    assert_contains(rig_error()->message, "PATH is not set");
+}
+
 TEST(says_at_once_that_a_buffer_has_no_room)
 {
     test_rig rig = rig_open(DEVICE_WITH("full at first use"));

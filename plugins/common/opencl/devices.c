@@ -285,11 +285,22 @@ tornado_pl_status opencl_device_info(tornado_pl_backend *backend, uint32_t index
     return TORNADO_PL_OK;
 }
 
+/* It reports the CPU's vendor as its own. */
+static bool is_pocl_on_cpu(const opencl_api *api, cl_device_id id)
+{
+    char version[256] = "";
+    copy_text(api, id, CL_DEVICE_VERSION, version, sizeof version);
+    return strstr(version, "PoCL") && QUERY(api, id, cl_device_type, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+}
+
 tornado_pl_status opencl_device_open(tornado_pl_backend *backend, uint32_t index, tornado_pl_device **out,
                                      tornado_pl_error *error)
 {
     const opencl_api *api = &backend->api;
     cl_device_id id = backend->devices[index];
+    if (is_pocl_on_cpu(api, id) && !getenv("PATH"))
+        return pl_fail(error, TORNADO_PL_UNAVAILABLE,
+                       "PATH is not set, so PoCL would abort for want of \"ld\"");
     tornado_pl_device *device = malloc(sizeof *device);
     if (!device)
         return pl_out_of_memory(error);
