@@ -78,8 +78,9 @@ static void check_peeks_are_stable(compiled *c)
             if (other != holder && is_written &&
                 !holds(&c->known, ir_not(spans_meet(holder, place, other, other->written))))
                 ir_fail(module, IR_UNSUPPORTED,
-                        "'%s' must not change while the task runs, but a write to '%s' may reach it", in.name,
-                        other->array->name);
+                        "'%s' must not change while the task runs, but a write to '%s' may reach it; if they "
+                        "only share an allocation, make each an array of its own",
+                        in.name, other->array->name);
         }
     }
 }
