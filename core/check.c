@@ -6,6 +6,7 @@
 #include "core/coherence.h"
 #include "core/error.h"
 #include "core/plan.h"
+#include "core/process/shelter.h"
 
 static tornado_status set_checks(tornado_plan *plan, bool checks, const char *where)
 {
@@ -54,27 +55,38 @@ static void warn_of_a_wait(void *context)
             c->first->node->name);
 }
 
-tornado_status check_begin(check *c, step *first, int count)
+static tornado_status run_reference(void *context)
 {
-    *c = (check){.first = first, .workspace = first->lane->workspace};
-    if (!first->call) {
-        tell_once(first, "a prebuilt or library task has no C function to compare with");
-        return TORNADO_OK;
-    }
-    TRY(workspace_wait(c->workspace));
+    check *c = context;
     jit_error error;
     TRY(jit_check(jit_reference_new(&(jit_content){c, read_content, warn_of_a_wait}, &c->reference, &error),
                   &error, TORNADO_OK));
-    for (step *s = first; s < first + count; s++) {
+    for (step *s = c->first; s < c->first + c->count; s++) {
         jit_status status = jit_reference_run(c->reference, s->call, s->value, &error);
         TRY(step_blame(s, jit_check(status, &error, c->status)));
     }
     return TORNADO_OK;
 }
 
-static tornado_status judge(check *c)
+/* Only the host's own cores flush denormals when the calling thread does. */
+static tornado_status like_the_device(tornado_status (*work)(void *context), check *c)
 {
     TRY(workspace_wait(c->workspace));
+    return lane_shares_host_memory(c->first->lane) ? work(c) : call_sheltered(work, c);
+}
+
+tornado_status check_begin(check *c, step *first, int count)
+{
+    *c = (check){.first = first, .count = count, .workspace = first->lane->workspace};
+    if (first->call)
+        return like_the_device(run_reference, c);
+    tell_once(first, "a prebuilt or library task has no C function to compare with");
+    return TORNADO_OK;
+}
+
+static tornado_status judge(void *context)
+{
+    check *c = context;
     jit_verdict verdict;
     jit_error error;
     const char *device = c->first->shared ? "the split's devices" : c->first->lane->device->id;
@@ -91,7 +103,7 @@ tornado_status check_end(check *c, tornado_status status)
 {
     /* A plain call is the sequential program, with whatever liberties its own compiler took. */
     if (status == TORNADO_OK && c->reference && !c->first->called)
-        status = judge(c);
+        status = like_the_device(judge, c);
     jit_reference_free(c->reference);
     return status;
 }

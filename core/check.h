@@ -7,6 +7,7 @@
 
 typedef struct check {
     step *first; /* of the steps that run as one */
+    int count;
     workspace *workspace;
     jit_reference *reference; /* NULL if there is nothing to compare with */
     tornado_status status;    /* of a callback that failed */

@@ -211,7 +211,15 @@ static void roll_back(tornado_plan *plan)
 
 tornado_status plan_run(tornado_plan *plan, plan_prelude *prelude)
 {
+    /* A kernel's idle lanes, and branches that it doesn't take, may raise what the task never would. */
+    int traps = fegetexcept();
+    if (traps)
+        fedisableexcept(traps);
     tornado_status status = run(plan, prelude);
+    if (traps) {
+        feclearexcept(traps);
+        feenableexcept(traps);
+    }
     replay_end(&plan->residents.workspace->replayer);
     if (status != TORNADO_OK)
         roll_back(plan);

@@ -1,4 +1,5 @@
 /* TORNADO_CHECK: it catches a false TORNADO_INDEPENDENT, and raises no false alarm. */
+#include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -300,5 +301,25 @@ TEST(a_long_loop_is_sampled_and_the_rest_raises_no_alarm)
     tornado_plan *plan =
         CHECKED_PLAN(churn, tornado_array_new(unsigned, n), tornado_array_new(unsigned, n), n, 50000);
     assert_contains(output_of(plan), "334 of its 1000 iterations were compared");
+    tornado_plan_free(plan);
+}
+
+TORNADO_TASK static void invert_positives(float *x, int n)
+{
+    for (int i = 0; i < n; i++)
+        if (x[i] > 0)
+            x[i] = 1 / x[i];
+}
+
+TEST(what_a_task_never_computes_does_not_trap)
+{
+    float *x = tornado_array_new(float, N);
+    for (int i = 0; i < N; i += 2)
+        x[i] = 2;
+    tornado_plan *plan = CHECKED_PLAN(invert_positives, x, N);
+    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    assert_ok(tornado_plan_execute(plan));
+    ck_assert_int_eq(fedisableexcept(FE_ALL_EXCEPT), FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    ck_assert(x[0] == 0.5F && x[1] == 0);
     tornado_plan_free(plan);
 }

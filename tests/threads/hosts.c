@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __x86_64__
-#include <xmmintrin.h>
+#include <pmmintrin.h>
 #endif
 
 #include "tests/threads/helpers.h"
@@ -170,6 +170,16 @@ TEST(flushing_to_zero_leaves_no_trace)
         if (out[i] != 0)
             ck_abort_msg("element %d is %a", i, out[i]);
     assert_sums(plan, out, FLT_MIN / 2);
+    tornado_plan_free(plan);
+}
+
+TEST(flushing_to_zero_raises_no_alarm_in_a_check)
+{
+    tornado_plan *plan = TASK_PLAN(multiply_add, floats(1), floats(FLT_MIN / 2), 1e30F, 0, MANY);
+    tornado_plan_with_check(plan);
+    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+    assert_ok(tornado_plan_execute(plan));
+    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_OFF);
     tornado_plan_free(plan);
 }
 #endif
