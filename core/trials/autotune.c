@@ -11,27 +11,6 @@
 #include "core/trials/tuner.h"
 #include "core/trials/winners.h"
 
-enum {
-    SETTINGS_PER_KNOB = 2 * JIT_MAX_TURNS + 1
-};
-
-/* A winner is kept as a number, with a digit for each knob. */
-static int number_of(jit_tuning tuning)
-{
-    int number = 0;
-    for (int knob = JIT_KNOB_COUNT; knob-- > 0;)
-        number = number * SETTINGS_PER_KNOB + tuning.turns[knob] + JIT_MAX_TURNS;
-    return number;
-}
-
-static jit_tuning tuning_of(int number)
-{
-    jit_tuning tuning;
-    for (int knob = 0; knob < JIT_KNOB_COUNT; knob++, number /= SETTINGS_PER_KNOB)
-        tuning.turns[knob] = (int8_t)(number % SETTINGS_PER_KNOB - JIT_MAX_TURNS);
-    return tuning;
-}
-
 /* Whether it runs the compiler's kernels in one piece, and has no tuning for its device and sizes. */
 static bool needs_tuning(const tornado_plan *plan, const step *s)
 {
@@ -103,9 +82,9 @@ static void recall_winners(agenda *a, bool explains)
             a->tasks[kept++] = *t;
             continue;
         }
-        settle(t, tuning_of(number));
+        settle(t, tuning_of_number(number));
         if (explains)
-            explain(t, tuning_spell(tuning_of(number)).text, "chosen by earlier trials");
+            explain(t, tuning_spell(tuning_of_number(number)).text, "chosen by earlier trials");
         free(t->steps);
     }
     a->count = kept;
@@ -123,7 +102,7 @@ static tornado_status find_winners(agenda *a, tornado_plan *plan)
             continue;
         jit_tuning best = t->attempts[t->winner].tuning;
         settle(t, best);
-        winners_save(t->key, t->bytes, number_of(best));
+        winners_save(t->key, t->bytes, tuning_number(best));
         if (explains)
             explain_trials(t);
     }

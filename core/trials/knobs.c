@@ -5,6 +5,26 @@
 
 #include "core/error.h"
 
+enum {
+    SETTINGS_PER_KNOB = 2 * JIT_MAX_TURNS + 1
+};
+
+int tuning_number(jit_tuning tuning)
+{
+    int number = 0;
+    for (int knob = JIT_KNOB_COUNT; knob-- > 0;)
+        number = number * SETTINGS_PER_KNOB + tuning.turns[knob] + JIT_MAX_TURNS;
+    return number;
+}
+
+jit_tuning tuning_of_number(int number)
+{
+    jit_tuning tuning;
+    for (int knob = 0; knob < JIT_KNOB_COUNT; knob++, number /= SETTINGS_PER_KNOB)
+        tuning.turns[knob] = (int8_t)(number % SETTINGS_PER_KNOB - JIT_MAX_TURNS);
+    return tuning;
+}
+
 tuning_text tuning_spell(jit_tuning tuning)
 {
     tuning_text spelled = {"default"};

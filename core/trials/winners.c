@@ -1,5 +1,6 @@
 #include "core/trials/winners.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -17,8 +18,7 @@ enum {
 
 /* An entry is a list of these, the latest first. */
 typedef struct record {
-    uint64_t bytes;
-    int64_t time, winner;
+    uint64_t bytes, time, winner;
 } record;
 
 static void add_device(disk_key *key, const tornado_plan *plan, const tornado_device *device)
@@ -104,13 +104,13 @@ disk_key winners_tuning_key(const tornado_plan *plan, const step *s)
     return key;
 }
 
-/* Leaves out those that are too old. */
+/* Leaves out those that are too old, or that no trial could have given. */
 static size_t load(disk_key key, record records[MAX_RECORDS])
 {
     size_t bytes = 0, count = 0;
     record *stored = disk_store_get(KIND, key, &bytes);
     for (size_t i = 0; stored && i < bytes / sizeof *stored && count < MAX_RECORDS; i++)
-        if ((uint64_t)(time(NULL) - stored[i].time) < LIFE_SECONDS)
+        if ((uint64_t)time(NULL) - stored[i].time < LIFE_SECONDS && stored[i].winner <= INT_MAX)
             records[count++] = stored[i];
     free(stored);
     return count;
