@@ -124,7 +124,7 @@ static const tornado_record *find_helper(tornado_function function)
 {
     lock_take(&lock);
     task *t = look_up_locked(function, "");
-    const tornado_record *record = t && t->record->version <= TORNADO_RECORD_VERSION ? t->record : NULL;
+    const tornado_record *record = t ? t->record : NULL;
     lock_drop(&lock);
     return record;
 }
@@ -178,11 +178,6 @@ tornado_status task_load(task *t)
 {
     if (t->jit)
         return TORNADO_OK;
-    if (t->record->version > TORNADO_RECORD_VERSION)
-        return fail(TORNADO_ERROR_UNSUPPORTED,
-                    "'%s' was built by a newer tornado-cc: its record has version %u, and this library reads "
-                    "up to %d",
-                    t->record->name, t->record->version, TORNADO_RECORD_VERSION);
     release_retired();
 
     const char *library = t->handle ? "" : library_of(t->record);

@@ -71,6 +71,12 @@ static ir_bytecode copy_bytecode(ir_module *module, const void *bytes, size_t si
 static void load_unit(loader *l, const tornado_record *record)
 {
     ir_module *module = l->task->module;
+    if (record->version > TORNADO_RECORD_VERSION)
+        ir_fail(
+            module, IR_UNSUPPORTED,
+            "'%s' was built by a newer tornado-cc: its record is of version %u, but Tornado " TORNADO_VERSION
+            " reads up to version %d",
+            record->name, record->version, TORNADO_RECORD_VERSION);
     unit u = {.bytecode = copy_bytecode(module, record->bytecode, record->bytecode_bytes)};
     for (unsigned i = 0; i < record->import_count; i++) {
         const tornado_record *helper = l->find(record->imports[i]);

@@ -14,9 +14,35 @@ TEST(a_record_from_the_future_is_refused_by_name)
         .version = TORNADO_RECORD_VERSION + 1, .name = "novel", .function = (tornado_function)stand_in};
     tornado_record_register(&record);
     assert_fails(tornado_run(stand_in, ints(N, 0), 1, N), TORNADO_ERROR_UNSUPPORTED,
-                 "'novel' was built by a newer");
+                 "'novel' was built by a newer tornado-cc: its record is of version 2");
+    assert_contains(tornado_error(), "up to version 1");
     tornado_record_unregister(&record);
     assert_fails(tornado_run(stand_in, ints(N, 0), 1, N), TORNADO_ERROR_NOT_A_TASK, "'stand_in'");
+}
+
+static void future_helper(void)
+{
+}
+
+TEST(so_is_a_helper_from_the_future)
+{
+    tornado_function imports[] = {future_helper};
+    tornado_record helper = {.version = 7, .name = "future_helper", .function = future_helper};
+    tornado_record caller = {.version = TORNADO_RECORD_VERSION,
+                             .name = "caller",
+                             .function = (tornado_function)stand_in,
+                             .bytecode = (const unsigned char *)"TNIR\143",
+                             .bytecode_bytes = 5,
+                             .imports = imports,
+                             .import_count = 1};
+    tornado_record_register(&helper);
+    tornado_record_register(&caller);
+    assert_fails(tornado_run(stand_in, ints(N, 0), 1, N), TORNADO_ERROR_UNSUPPORTED,
+                 "'future_helper' was built by a newer tornado-cc: its record is of version 7");
+    tornado_record_unregister(&helper);
+    assert_fails(tornado_run(stand_in, ints(N, 0), 1, N), TORNADO_ERROR_UNSUPPORTED,
+                 "bytecode is of version 99");
+    tornado_record_unregister(&caller);
 }
 
 /* As if the linker had given a second task the address of `fill`. */

@@ -149,7 +149,7 @@ TEST(keeps_the_reason_for_each_plugin_that_it_skips)
 
     assert_contains(why_absent("broken"), "the cable is loose");
     assert_contains(why_absent("empty"), "no device");
-    assert_contains(why_absent("major"), "version 2 of the plugin ABI");
+    assert_contains(why_absent("major"), "version 2 of the plugin ABI, and this Tornado has version 1");
     assert_contains(why_absent("stunted"), "\"launch\"");
     assert_contains(why_absent("null"), "no table");
     assert_contains(why_absent("no name"), "its name must be");
