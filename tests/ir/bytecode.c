@@ -9,6 +9,10 @@
 static const unsigned char version_1[] = {
 #include "tests/ir/version_1.inc"
 };
+/* catalogue_task, likewise. */
+static const unsigned char version_1_catalogue[] = {
+#include "tests/ir/version_1_catalogue.inc"
+};
 
 typedef struct reading {
     ir_module *module;
@@ -43,6 +47,36 @@ IR_TEST(reads_version_1)
     ck_assert_int_eq(loop->at.line, 300);
     ck_assert_str_eq(loop->text, "i");
     ck_assert_mem_eq(unit.entry->body.items[5]->arguments.items[1]->array->data, "\1\0\2\377", 4);
+}
+
+static void note_operations(ir_expr *a, bool *seen)
+{
+    seen[a->op] = true;
+    for (int i = 0; i < a->count; i++)
+        note_operations(a->operands[i], seen);
+}
+
+IR_TEST(reads_every_operation_and_statement_of_version_1)
+{
+    ir_function *catalogue =
+        ir_read_bytecode(module, (ir_bytecode){version_1_catalogue, sizeof version_1_catalogue}).entry;
+    ck_assert_str_eq(ir_print_program(catalogue), ir_print_program(catalogue_task(module)));
+
+    ir_list both =
+        ir_flatten(ir_read_bytecode(module, (ir_bytecode){version_1, sizeof version_1}).entry->body);
+    ir_extend(&both, ir_flatten(catalogue->body));
+    bool kinds[IR_KIND_COUNT] = {0}, operations[IR_OP_COUNT] = {0};
+    IR_EACH (stmt, both) {
+        kinds[stmt->kind] = true;
+        IR_EACH_OPERAND (operand, stmt)
+            note_operations(*operand, operations);
+    }
+    /* Those that are left out don't belong in the source form. */
+    for (int kind = 0; kind <= IR_SUBGROUP; kind++)
+        ck_assert_msg(kinds[kind] || kind == IR_FOR, "no statement of kind %d", kind);
+    for (int op = 0; op <= IR_LDEXP; op++)
+        ck_assert_msg(operations[op] || (op >= IR_GROUP_ID && op <= IR_GROUP_COUNT), "no %s",
+                      ir_ops[op].text);
 }
 
 IR_TEST(writes_the_same_bytes_whatever_the_ids)
@@ -90,6 +124,7 @@ IR_TEST(names_a_newer_version)
 {
     reading r = {module, {(const unsigned char *)"TNIR\143", 5}};
     assert_ir_fails(module, read_and_print, &r, IR_UNSUPPORTED, "version 99");
+    assert_contains(ir_failure_message(module), ir_format(module, "up to version %d", IR_BYTECODE_VERSION));
 }
 
 TEST(refuses_every_truncation)

@@ -1,3 +1,3 @@
 foreach name : ['bytecode', 'print', 'verify']
-  suites += {'ir-' + name: {'sources': files(name + '.c', 'sample.c'), 'dependencies': ir_test_dep}}
+  suites += {'ir-' + name: {'sources': files(name + '.c', 'catalogue.c', 'sample.c'), 'dependencies': ir_test_dep}}
 endforeach
