@@ -37,13 +37,26 @@ static _Noreturn void refuse(precondition *known, const model_access *access, co
     ir_fail(stmt->module, IR_OUT_OF_BOUNDS, "%s:%d: %s", stmt->at.file, stmt->at.line, message);
 }
 
-/* Skips a bound that the chain of minima or maxima already has. */
-static ir_expr *extended(ir_op op, ir_expr *chain, ir_expr *bound)
+/* Of a tree of minima or maxima. An expression is younger than its parts. */
+static bool has_bound(ir_op op, ir_expr *tree, ir_expr *bound)
 {
-    for (ir_expr *link = chain; link->op == op; link = link->operands[0])
-        if (link->operands[0] == bound || link->operands[1] == bound)
-            return chain;
-    return ir_binary(op, chain, bound);
+    return tree == bound ||
+           (tree->op == op && tree->id > bound->id &&
+            (has_bound(op, tree->operands[1], bound) || has_bound(op, tree->operands[0], bound)));
+}
+
+/* A large tree grows on its smaller side. It is evaluated on the user's stack, so it must stay shallow. */
+static ir_expr *with_bound(ir_op op, ir_expr *tree, ir_expr *bound)
+{
+    const int small_size = 256;
+    if (tree->op != op || tree->size < small_size || tree->operands[0]->size / 2 < tree->operands[1]->size)
+        return ir_binary(op, tree, bound);
+    return ir_binary(op, tree->operands[0], with_bound(op, tree->operands[1], bound));
+}
+
+static ir_expr *extended(ir_op op, ir_expr *tree, ir_expr *bound)
+{
+    return has_bound(op, tree, bound) ? tree : with_bound(op, tree, bound);
 }
 
 static void extend_hull(span *hull, ir_expr *occupied, span more)

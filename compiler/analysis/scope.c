@@ -3,9 +3,10 @@
 
 #include "compiler/analysis/polynomial.h"
 
-/* A condition that would split a domain into more pieces is left out. */
+/* A condition is left out if it would split a domain into more pieces, or if the domain has more leaves. */
 enum {
-    MAX_PIECES = 32
+    MAX_PIECES = 32,
+    MAX_LEAVES = 64
 };
 
 /* Values */
@@ -354,6 +355,8 @@ static scope *narrowed(scope *outer, ir_expr *condition, ir_map *unknowns)
 
 scope *scope_where(scope *outer, ir_expr *condition)
 {
+    if (condition->op != IR_CONST && isl_set_dim(outer->domain, isl_dim_param) > MAX_LEAVES)
+        return scope_inexact(outer);
     return narrowed(outer, condition, &(ir_map){0});
 }
 

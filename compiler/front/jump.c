@@ -82,6 +82,13 @@ static CXCursor last_child(c_function *f, CXCursor cursor)
     return children.items[children.count - 1];
 }
 
+static CXCursor without_labels(c_function *f, CXCursor cursor)
+{
+    while (is_label(cursor))
+        cursor = last_child(f, cursor);
+    return cursor;
+}
+
 CXCursor c_pass_labels(c_function *f, CXCursor cursor)
 {
     for (; is_label(cursor); cursor = last_child(f, cursor)) {
@@ -184,16 +191,15 @@ static void plan_block(c_function *f, items all, int index, int begin)
 {
     item *target = &all.items[index];
     target->start = index;
+    int statement_begin =
+        is_label(target->cursor) ? c_extent(without_labels(f, target->cursor)).begin : target->extent.begin;
     IR_EACH (label, f->labels) {
         if (!arrives(label, target->extent, target->extent.begin))
             continue;
         if (!target->block)
             target->block = c_new_stmt(f, IR_BLOCK);
         label->block = target->block;
-        CXCursor labelled = target->cursor;
-        while (is_label(labelled) && c_extent(labelled).begin != label->position)
-            labelled = last_child(f, labelled);
-        if (!is_label(labelled))
+        if (label->position >= statement_begin)
             give_flag(f, label);
         int first_jump = label->jumps.items[0];
         while (target->start > 0 && first_jump < all.items[target->start].extent.begin)

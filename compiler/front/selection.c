@@ -67,8 +67,11 @@ c_value c_conditional(c_function *f, CXCursor cursor, CXCursor condition, CXCurs
         return (c_value){.type = type,
                          .expr = ir_select(holds, c_convert(f, branches[0].value, type).expr,
                                            c_convert(f, branches[1].value, type).expr)};
+    /* Setting it first shows that it is dead before here, so the branches around needn't pass it on. */
     if (type->scalar)
-        result.var = ir_var(f->module, type->scalar, "choice");
+        result.var =
+            ir_assign(f->list, ir_var(f->module, type->scalar, "choice"), ir_int(f->module, type->scalar, 0))
+                ->var;
     else if (type->kind != C_VOID)
         result = c_new_object(f, type, IR_PRIVATE, NULL);
     for (int i = 0; i < 2 && type->kind != C_VOID; i++) {

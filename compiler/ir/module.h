@@ -18,6 +18,8 @@ struct ir_module {
     ir_expr **interned; /* open addressing */
     size_t interned_count, interned_capacity;
     int next_id;
+
+    ir_map entered_blocks; /* for ir_escapes, which is asked at each level of a nest */
 };
 
 /* The one expression with these parts, unsimplified. */

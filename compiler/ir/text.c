@@ -16,7 +16,8 @@ void ir_text_add(ir_text *text, const char *string)
 
 void ir_text_line(ir_text *text, int depth, const char *line)
 {
-    ir_text_format(text, "%*s%s\n", 4 * depth, "", line);
+    const int deepest = 64; /* or the text would grow as the square of the nesting */
+    ir_text_format(text, "%*s%s\n", 4 * (depth < deepest ? depth : deepest), "", line);
 }
 
 const char *ir_text_string(const ir_text *text)

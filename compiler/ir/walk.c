@@ -1,5 +1,6 @@
 /* Questions about statement lists, and copies of them. */
 #include "compiler/ir/ir.h"
+#include "compiler/ir/module.h"
 
 ir_list ir_slice(ir_list list, int begin, int end)
 {
@@ -115,30 +116,52 @@ bool ir_contains(ir_list list, ir_kind kind)
     return false;
 }
 
+/* Passes ask these of each list that they meet, and a module frees nothing. So they make no flat copy. */
+static void collect(ir_list list, void (*take)(ir_stmt *stmt, ir_map *set), ir_map *set)
+{
+    IR_EACH (stmt, list) {
+        take(stmt, set);
+        collect(stmt->body, take, set);
+        collect(stmt->otherwise, take, set);
+    }
+}
+
+static void take_assigned(ir_stmt *stmt, ir_map *vars)
+{
+    if (stmt->var)
+        ir_insert(stmt->module, vars, stmt->var);
+}
+
 ir_map ir_assigned_vars(ir_list list)
 {
     ir_map vars = {0};
-    IR_EACH_NESTED (stmt, list)
-        if (stmt->var)
-            ir_insert(stmt->module, &vars, stmt->var);
+    collect(list, take_assigned, &vars);
     return vars;
+}
+
+static void take_read(ir_stmt *stmt, ir_map *vars)
+{
+    IR_EACH_OPERAND (operand, stmt)
+        ir_collect_vars(*operand, vars);
 }
 
 ir_map ir_read_vars(ir_list list)
 {
     ir_map vars = {0};
-    IR_EACH_NESTED (stmt, list)
-        IR_EACH_OPERAND (operand, stmt)
-            ir_collect_vars(*operand, &vars);
+    collect(list, take_read, &vars);
     return vars;
+}
+
+static void take_written(ir_stmt *stmt, ir_map *arrays)
+{
+    if (ir_writes_memory(stmt))
+        ir_insert(stmt->module, arrays, stmt->array);
 }
 
 ir_map ir_written_arrays(ir_list list)
 {
     ir_map arrays = {0};
-    IR_EACH_NESTED (stmt, list)
-        if (ir_writes_memory(stmt))
-            ir_insert(stmt->module, &arrays, stmt->array);
+    collect(list, take_written, &arrays);
     return arrays;
 }
 
@@ -252,16 +275,25 @@ ir_map ir_exposed_vars(ir_list list)
     return state.exposed;
 }
 
+/* `walk` tells the blocks that this walk has entered from those of earlier ones. */
+static void find_escapes(ir_list list, const void *walk, ir_list *escapes)
+{
+    IR_EACH (stmt, list) {
+        ir_map *blocks = &stmt->module->entered_blocks;
+        if (stmt->kind == IR_BLOCK)
+            ir_put(stmt->module, blocks, stmt, walk);
+        else if (stmt->kind == IR_EXIT && ir_get(blocks, stmt->target) != walk)
+            ir_append(escapes, stmt);
+        find_escapes(stmt->body, walk, escapes);
+        find_escapes(stmt->otherwise, walk, escapes);
+    }
+}
+
 ir_list ir_escapes(ir_list list)
 {
-    ir_map blocks = {0};
     ir_list escapes = {0};
-    IR_EACH_NESTED (stmt, list) {
-        if (stmt->kind == IR_BLOCK)
-            ir_insert(stmt->module, &blocks, stmt);
-        else if (stmt->kind == IR_EXIT && !ir_get(&blocks, stmt->target))
-            ir_append(&escapes, stmt);
-    }
+    if (list.count)
+        find_escapes(list, IR_NEW(list.items[0]->module, char), &escapes);
     return escapes;
 }
 

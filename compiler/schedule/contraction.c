@@ -125,15 +125,16 @@ bool find_contraction(scheduler *s, const nest *n, contraction *c)
 {
     if (n->reductions.count || n->bins.count)
         return false;
-    ir_map assigned = ir_assigned_vars(n->body);
+    ir_map assigned = ir_assigned_vars(n->body), others = ir_map_copy(s->module, &assigned);
+    ir_expr *hidden = NULL; /* from `others`: the counter of the loop that is being tried */
     IR_EACH_NESTED (loop, n->body) {
         if (loop->kind != IR_FOR || !is_straight(loop->body))
             continue;
         *c = (contraction){.sides[COLUMNS] = n->axes[n->axis_count - 1],
                            .step = loop->body,
                            .condition = ir_bool(s->module, true)};
-        ir_map others = ir_map_copy(s->module, &assigned);
-        ir_put(s->module, &others, loop->var, NULL);
+        ir_put(s->module, &others, hidden, hidden);
+        ir_put(s->module, &others, hidden = loop->var, NULL);
         if (ir_uses_any(loop->lower, &others) || ir_uses_any(loop->upper, &others) ||
             !take_apart(c, n->body, loop, &assigned) || !can_step_together(c, &others) ||
             !choose_rows(s, n, c, loop))

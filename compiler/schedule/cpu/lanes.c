@@ -120,8 +120,9 @@ static ir_expr *aligned_start(const vector_loop *v, ir_expr *start, ir_expr *upp
     if (s->target->vector_bytes < LINE_BYTES || v->partials.state.count || l->trips < 12 * v->plan->lanes ||
         !is_plain_body(body))
         return start;
+    ir_map assigned = ir_assigned_vars(body);
     IR_EACH (stmt, body)
-        if (is_alignable(s, body, stmt, l->loop->var))
+        if (is_alignable(s, &assigned, stmt, l->loop->var))
             return start_of_line(s, stmt, l->loop->var, start, upper);
     return start;
 }

@@ -49,8 +49,9 @@ void screen_guards(scheduler *s, ir_list *list);
 
 /* streams.c */
 
-/* Whether it is a store whose address is known ahead of the body, and consecutive along the counter. */
-bool is_alignable(const scheduler *s, ir_list body, const ir_stmt *stmt, ir_expr *counter);
+/* Whether it is a store whose address is known ahead of a body that assigns these variables, and consecutive
+ * along the counter. */
+bool is_alignable(const scheduler *s, const ir_map *assigned, const ir_stmt *stmt, ir_expr *counter);
 /* The first i64 value of the counter, from `from` on, at which such a store starts a cache line; or
  * `limit`, if that comes first. */
 ir_expr *start_of_line(const scheduler *s, const ir_stmt *store, ir_expr *counter, ir_expr *from,

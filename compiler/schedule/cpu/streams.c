@@ -11,11 +11,10 @@ enum {
     LEAST_ROW_BYTES_WITH_STALLS = 8 << 10
 };
 
-bool is_alignable(const scheduler *s, ir_list body, const ir_stmt *stmt, ir_expr *counter)
+bool is_alignable(const scheduler *s, const ir_map *assigned, const ir_stmt *stmt, ir_expr *counter)
 {
     const array_facts *facts = stmt->kind == IR_STORE ? array_facts_of(s->facts, stmt->array) : NULL;
-    ir_map assigned = ir_assigned_vars(body);
-    if (!facts || !facts->address || facts->row_pitch || ir_uses_any(stmt->offset, &assigned) ||
+    if (!facts || !facts->address || facts->row_pitch || ir_uses_any(stmt->offset, assigned) ||
         ir_may_trap(stmt->offset))
         return false;
     return poly_has_stride(stmt->offset, counter, ir_bytes(stmt->value->type));
@@ -50,8 +49,9 @@ ir_list find_streams(scheduler *s, const nest *n)
     least = least > LEAST_STREAM_BYTES ? least : LEAST_STREAM_BYTES;
     int row_bytes = s->target->vector_bytes < LINE_BYTES ? LEAST_ROW_BYTES_WITH_STALLS : LEAST_ROW_BYTES;
     ir_expr *points = count_points(s, n->axes, n->axis_count);
+    ir_map assigned = ir_assigned_vars(n->body);
     IR_EACH (stmt, n->body) {
-        if (!is_alignable(s, n->body, stmt, inner->counter) || !is_only_access(n, stmt))
+        if (!is_alignable(s, &assigned, stmt, inner->counter) || !is_only_access(n, stmt))
             continue;
         int bytes = ir_bytes(stmt->value->type);
         ir_expr *is_large = ir_and(ir_le(ir_like(points, least / bytes), points),

@@ -15,13 +15,11 @@ static bool cut_at(restructurer *r, ir_stmt *loop, int position, ir_list *out)
     return cut_loop(r, loop, cuts, SCRATCH_PERCENT, out);
 }
 
-/* Whether it is a loop that could be an axis beside `outer`. */
-static bool could_join(const restructurer *r, const ir_stmt *outer, const ir_stmt *stmt)
+/* Whether it is a loop that could be an axis beside an outer one, whose body assigns the `varying`. */
+static bool could_join(const restructurer *r, const ir_map *varying, const ir_stmt *stmt)
 {
-    if (stmt->kind != IR_FOR)
-        return false;
-    ir_map varying = ir_assigned_vars(outer->body);
-    return !ir_uses_any(stmt->lower, &varying) && !ir_uses_any(stmt->upper, &varying) && is_wide(r, stmt);
+    return stmt->kind == IR_FOR && !ir_uses_any(stmt->lower, varying) && !ir_uses_any(stmt->upper, varying) &&
+           is_wide(r, stmt);
 }
 
 static bool has_effects(ir_list list)
@@ -56,16 +54,17 @@ static bool has_small_array(ir_list list)
 static bool distribute_parallel(restructurer *r, ir_stmt *loop, ir_list *out)
 {
     ir_list core = *core_of(r, loop);
+    ir_map varying = ir_assigned_vars(loop->body);
     bool has_product = false, keeps_rows = has_small_array(core);
     IR_EACH (stmt, core) {
-        has_product = has_product || (could_join(r, loop, stmt) && is_product(r, loop, stmt));
+        has_product = has_product || (could_join(r, &varying, stmt) && is_product(r, loop, stmt));
         keeps_rows |= parallel_facts(r->facts, stmt) && facts_of(r, stmt)->reductions.count;
     }
     bool frees_all = !keeps_rows && (r->options->target->gpu_schedules ||
                                      (core.count > 1 && is_too_short_for_cores(r, loop)));
     positions cuts = {0};
     for (int i = 0, begin = 0; i < core.count && (frees_all || has_product); i++) {
-        if (!could_join(r, loop, core.items[i]) || !(frees_all || is_product(r, loop, core.items[i])))
+        if (!could_join(r, &varying, core.items[i]) || !(frees_all || is_product(r, loop, core.items[i])))
             continue;
         ir_list before = ir_slice(core, begin, i);
         if (before.count && (has_effects(before) || !may_repeat(r, loop, before, core.items[i]->body)))
@@ -154,7 +153,8 @@ bool sink_prefix(restructurer *r, ir_stmt *loop, ir_list *out)
     bool is_in_the_way = false;
     IR_EACH (stmt, prefix)
         is_in_the_way |= stmt->kind == IR_LOAD && !ir_is_steady_load(stmt, &written);
-    if (!is_in_the_way || facts_of(r, loop)->reductions.count || !could_join(r, loop, inner) ||
+    ir_map varying = ir_assigned_vars(loop->body);
+    if (!is_in_the_way || facts_of(r, loop)->reductions.count || !could_join(r, &varying, inner) ||
         !(r->options->target->gpu_schedules || is_product(r, loop, inner)) ||
         !may_repeat(r, loop, prefix, inner->body))
         return false;

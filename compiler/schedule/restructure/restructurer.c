@@ -69,18 +69,30 @@ static bool loads_along(ir_list list, const ir_stmt *depth, const ir_stmt *own, 
     return false;
 }
 
+static bool are_sides(ir_list step, const ir_stmt *depth, const ir_stmt *side, const ir_stmt *other)
+{
+    return loads_along(step, depth, side, other) && loads_along(step, depth, other, side);
+}
+
+static bool holds_other_side(const restructurer *r, ir_list list, ir_list step, const ir_stmt *depth,
+                             const ir_stmt *side)
+{
+    IR_EACH (stmt, list)
+        if ((is_plainly_parallel(r, stmt) && are_sides(step, depth, side, stmt)) ||
+            holds_other_side(r, stmt->body, step, depth, side) ||
+            holds_other_side(r, stmt->otherwise, step, depth, side))
+            return true;
+    return false;
+}
+
 bool is_side_of_product(const restructurer *r, ir_list step, const ir_stmt *depth, const ir_stmt *side,
                         ir_stmt *other)
 {
-    ir_list others = ir_flatten(side->body);
-    ir_extend(&others, r->around);
-    if (other)
-        ir_append(&others, other);
-    IR_EACH (loop, others)
-        if ((loop == other || is_plainly_parallel(r, loop)) && loads_along(step, depth, side, loop) &&
-            loads_along(step, depth, loop, side))
+    IR_EACH (loop, r->around)
+        if (is_plainly_parallel(r, loop) && are_sides(step, depth, side, loop))
             return true;
-    return false;
+    return (other && are_sides(step, depth, side, other)) ||
+           holds_other_side(r, side->body, step, depth, side);
 }
 
 bool is_product(const restructurer *r, ir_stmt *outer, const ir_stmt *inner)
