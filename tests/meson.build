@@ -50,6 +50,7 @@ subdir('inputs')
 subdir('source')
 subdir('install')
 subdir('manual')
+subdir('fuzz')
 
 foreach name, suite : suites
   program = executable(

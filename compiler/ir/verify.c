@@ -392,7 +392,10 @@ static void check_parameter(verifier *v, ir_parameter parameter, int position)
     require(v, parameter.role == IR_BY_VALUE || parameter.var->type == IR_PTR,
             "a parameter must be a pointer");
     require(v, parameter.role != IR_RESULT || position == 0, "a returned struct must come first");
-    require(v, parameter.bytes >= 0 && parameter.align >= 0 && !(parameter.align & (parameter.align - 1)),
+    int least_align = parameter.role == IR_AGGREGATE;
+    require(v,
+            parameter.bytes >= 0 && parameter.align >= least_align &&
+                !(parameter.align & (parameter.align - 1)),
             "a parameter has an impossible size or alignment");
     require(v, v->form != IR_KERNEL_FORM || ir_lanes(parameter.var->type) == 1,
             "a kernel's parameter is a vector");

@@ -1,4 +1,4 @@
-jit_sources += files(
+normalise_sources = files(
   'coalesce.c',
   'dead.c',
   'feasible.c',
@@ -24,3 +24,4 @@ jit_sources += files(
   'values.c',
   'version.c',
 )
+jit_sources += normalise_sources

@@ -64,6 +64,3 @@ test(
   suite: 'fpga',
   depends: fpga_stand_ins,
 )
-
-# Built so that it keeps compiling. docs/testing.md says how to run it.
-static_library('fuzz_xclbin', 'fuzz_xclbin.c', dependencies: plugin_common_dep)

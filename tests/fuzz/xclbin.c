@@ -1,10 +1,7 @@
-/* A libFuzzer target for our checks of an xclbin. What they accept must be safe for the plugin to use. */
-#include <stdlib.h>
-#include <string.h>
-
+/* Our checks of an xclbin. What they accept must be safe for the plugin to use. */
 #include "plugins/fpga/xclbin.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count);
+#include "tests/fuzz/target.h"
 
 static bool is_sound(const xclbin_kernel *kernel)
 {
@@ -23,11 +20,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
     xclbin file;
     bool is_accepted =
         xclbin_read(bytes, count, &file, &(tornado_pl_error){message, sizeof message}) == TORNADO_PL_OK;
-    if (!is_accepted && !*message)
-        abort();
+    REQUIRE(is_accepted || *message);
     for (uint32_t i = 0; is_accepted && i < file.kernel_count; i++)
-        if (!is_sound(&file.kernels[i]))
-            abort();
+        REQUIRE(is_sound(&file.kernels[i]));
     xclbin_free(&file);
     return 0;
 }
