@@ -1,9 +1,11 @@
 /* Runs a bound step: puts each slot in the device's memory, then carries out the compiler's commands. */
+#include <fenv.h>
 #include <inttypes.h>
 
 #include "core/coherence.h"
 #include "core/error.h"
 #include "core/foreign/call.h"
+#include "core/process/shelter.h"
 #include "core/step.h"
 
 /* The context of a jit_queue. */
@@ -27,19 +29,32 @@ static bool succeeded(runner *r, tornado_status status)
 typedef struct interpretation {
     const jit_kernels *kernels;
     const jit_launch *launch;
+    void *const *values;
+    fenv_t callers_rounding;
     bool has_run;
 } interpretation;
+
+/* It recurses as deep as the task nests, which a small stack may not allow. */
+static tornado_status interpret_sheltered(void *data)
+{
+    interpretation *i = data;
+    fesetenv(&i->callers_rounding);
+    i->has_run = jit_interpret(i->kernels, i->launch, i->values);
+    return TORNADO_OK;
+}
 
 static void run_interpreter(void *data, void *queue, void *context, void *const *values)
 {
     (void)queue, (void)context;
     interpretation *i = data;
-    i->has_run = jit_interpret(i->kernels, i->launch, values);
+    i->values = values;
+    fegetenv(&i->callers_rounding);
+    call_sheltered(interpret_sheltered, i);
 }
 
 static tornado_status interpret(const runner *r, const jit_launch *launch, const tornado_pl_launch *command)
 {
-    interpretation i = {r->step->program->code->kernels, launch, false};
+    interpretation i = {.kernels = r->step->program->code->kernels, .launch = launch};
     script_spoil(&r->step->script);
     TRY(lane_call_native(r->lane, command->arguments, command->argument_count, run_interpreter, &i));
     return i.has_run ? TORNADO_OK : fail_out_of_memory();

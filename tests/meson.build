@@ -51,6 +51,7 @@ subdir('source')
 subdir('install')
 subdir('manual')
 subdir('fuzz')
+subdir('limits')
 
 foreach name, suite : suites
   program = executable(

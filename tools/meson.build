@@ -18,6 +18,7 @@ foreach name, path : {
 endforeach
 tornado_cc = executable(
   'tornado-cc',
+  'tornado-cc/apart.c',
   'tornado-cc/arguments.c',
   'tornado-cc/hls.c',
   'tornado-cc/main.c',

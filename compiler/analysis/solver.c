@@ -10,6 +10,7 @@
 
 #include "compiler/analysis/isl_to_ir.h"
 #include "compiler/analysis/polynomial.h"
+#include "compiler/limits.h"
 
 /* The quota makes a hard question fail alone and repeatably; only the deadline bounds the time. A
  * formula for all arguments gets less, as operations on those are slow, and an answer for the real arguments
@@ -18,7 +19,6 @@ enum {
     OPERATIONS_PER_QUESTION = 200000,
     OPERATIONS_PER_FORMULA = 20000,
     MAX_FAILED_FORMULAS = 4,
-    DEADLINE_SECONDS = 5
 };
 
 struct solver {
@@ -30,20 +30,31 @@ struct solver {
     void (*work)(solver *s, void *context);
     void *context;
 
+    clockid_t clock;
+    double deadline;
     pthread_mutex_t lock;
     pthread_cond_t finished;
     bool is_finished;
 };
 
+static double seconds_of(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* Only the analysing thread's own time counts, so that a busy machine or a debugger doesn't cost a proof. */
 static void *watch_deadline(void *argument)
 {
     solver *s = argument;
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += DEADLINE_SECONDS;
     pthread_mutex_lock(&s->lock);
-    while (!s->is_finished && pthread_cond_clockwait(&s->finished, &s->lock, CLOCK_MONOTONIC, &deadline) == 0)
-        continue;
+    while (!s->is_finished && seconds_of(s->clock) < s->deadline) {
+        struct timespec soon;
+        clock_gettime(CLOCK_MONOTONIC, &soon);
+        soon.tv_sec++;
+        pthread_cond_clockwait(&s->finished, &s->lock, CLOCK_MONOTONIC, &soon);
+    }
     if (!s->is_finished)
         isl_ctx_abort(s->isl);
     pthread_mutex_unlock(&s->lock);
@@ -74,6 +85,8 @@ void solver_run(ir_module *module, precondition *known, void (*work)(solver *s, 
                 .context = context,
                 .lock = PTHREAD_MUTEX_INITIALIZER,
                 .finished = PTHREAD_COND_INITIALIZER};
+    pthread_getcpuclockid(pthread_self(), &s.clock);
+    s.deadline = seconds_of(s.clock) + LIMIT_ANALYSIS_SECONDS;
     pthread_t watchdog;
     if (!s.isl || pthread_create(&watchdog, NULL, watch_deadline, &s) != 0) {
         isl_ctx_free(s.isl);

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "compiler/front/lower.h"
+#include "compiler/limits.h"
 
 enum {
-    MAX_DEPTH = 2000,
     MAX_TEXT = 72,
 };
 
@@ -46,8 +46,8 @@ c_visit c_enter(c_function *f, CXCursor cursor)
 {
     c_visit visit = {f->position, f->list->count};
     f->position = c_position(cursor);
-    if (++f->task->depth > MAX_DEPTH)
-        c_fail(f, "expressions, statements and calls nest more than %d deep", MAX_DEPTH);
+    if (++f->task->depth > LIMIT_SOURCE_NESTING)
+        c_fail(f, "expressions, statements and calls nest more than %d deep", LIMIT_SOURCE_NESTING);
     return visit;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/front/lower.h"
+#include "compiler/ir/extent.h"
 
 static bool is_context(c_function *f, c_type *type)
 {
@@ -141,6 +142,10 @@ void c_lower_task(c_task *task)
 {
     c_function *f = lower_function(task, NULL, task->cursor);
     require_prototype(f, task->cursor);
+    const char *excess = ir_exceeded_limit(f->ir);
+    f->position = c_position(task->cursor);
+    if (excess)
+        c_fail(f, "%s", excess);
     task->entry = f->ir;
 }
 

@@ -1,6 +1,7 @@
 /* libclang gives initialisers as they were written. This applies C's rules for designators, elided braces and
  * overriding, and ends with a flat list of parts. */
 #include "compiler/front/lower.h"
+#include "compiler/limits.h"
 
 /* A position inside an aggregate. */
 typedef struct step {
@@ -43,8 +44,15 @@ static void override(reader *r, c_place place)
     r->parts.count = kept;
 }
 
+static void require_room(const reader *r, int64_t more)
+{
+    if (more > LIMIT_INITIAL_VALUES - r->parts.count)
+        c_fail(r->f, "an initialiser gives over %d values", LIMIT_INITIAL_VALUES);
+}
+
 static void add_part(reader *r, c_place place, c_value value)
 {
+    require_room(r, 1);
     override(r, place);
     value = c_convert(r->f, value, place.type);
     if (value.type->scalar)
@@ -156,6 +164,7 @@ static void repeat(reader *r, path to, int level, int64_t last_index, c_initials
 {
     step *at = &to.items[level];
     ir_expr *size = c_size(r->f, at->aggregate.type->element);
+    require_room(r, last_index - at->index + 1);
     for (int64_t index = at->index; index <= last_index; index++) {
         if (is_whole)
             override(r, c_element(r->f, at->aggregate, ir_like(size, index)));

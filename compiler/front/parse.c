@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "compiler/front/source.h"
+#include "compiler/limits.h"
 
-static const char *const common_flags[] = {"-xc", "-undef", "-ferror-limit=0", "-Wno-everything",
-                                           "-fbracket-depth=1024"};
+static const char *const common_flags[] = {"-xc", "-undef", "-ferror-limit=0", "-Wno-everything"};
 
 /* What gcc's preprocessor leaves that clang doesn't know. */
 static const char *const gcc_flags[] = {
@@ -59,6 +59,7 @@ static void add_flags(c_source *source, const char *const *flags, int count)
 static void choose_flags(c_source *source)
 {
     add_flags(source, common_flags, C_COUNT(common_flags));
+    IR_PUSH(source->module, &source->flags, ir_format(source->module, "-fbracket-depth=%d", LIMIT_BRACKETS));
     add_flags(source, gcc_flags, source->host.is_clang ? 0 : C_COUNT(gcc_flags));
     if (source->host.is_c23)
         IR_PUSH(source->module, &source->flags, "-std=gnu2x");

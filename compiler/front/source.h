@@ -91,9 +91,10 @@ typedef struct c_source {
     IR_VECTOR(c_parse_error) errors; /* gcc's headers cause many, which matter only where a task looks */
 
     /* By the key of a first declaration: */
-    ir_map marked;   /* the set of functions marked TORNADO_TASK */
-    ir_map declared; /* the last CXCursor that declares it at file scope */
-    ir_map fields;   /* of records */
+    ir_map marked;       /* the set of functions marked TORNADO_TASK */
+    ir_map declared;     /* the last CXCursor that declares it at file scope */
+    ir_map fields;       /* of records */
+    ir_map type_extents; /* likewise */
     c_cursors tasks;
     c_strings layout_facts; /* C conditions that the host compiler must find true */
 

@@ -2,6 +2,7 @@
  *
  *   init;  BLOCK break { LOOP { IF (!condition) { EXIT break }  BLOCK continue { body }  step } } */
 #include "compiler/front/lower.h"
+#include "compiler/limits.h"
 
 typedef struct loop_parts {
     CXCursor init, condition, step, body; /* null cursors where absent */
@@ -197,6 +198,8 @@ static void switch_statement(c_function *f, CXCursor cursor)
 
     case_finder finder = {.module = f->module};
     clang_visitChildren(cursor, find_case, &finder);
+    if (finder.cases.count > LIMIT_CASES)
+        c_fail(f, "a switch has over %d cases", LIMIT_CASES);
     ir_expr *is_matched = is_entering;
     c_label *fallback = NULL;
     IR_EACH (label_cursor, finder.cases) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/front/lower.h"
+#include "compiler/limits.h"
 
 static struct c_type *new_type(c_function *f, struct c_type model)
 {
@@ -134,8 +135,69 @@ static CXType without_outer_names(CXType type)
     return type.kind == CXType_Pointer || is_array(type) ? type : clang_getCanonicalType(type);
 }
 
+typedef struct field_reader {
+    ir_module *module;
+    c_cursors found;
+} field_reader;
+
+static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
+{
+    field_reader *reader = data;
+    IR_PUSH(reader->module, &reader->found, cursor);
+    return CXVisit_Continue;
+}
+
+static c_cursors field_cursors(c_function *f, CXType record)
+{
+    field_reader reader = {.module = f->module};
+    clang_Type_visitFields(record, add_field, &reader);
+    return reader.found;
+}
+
+typedef struct type_extent {
+    int nesting, members;
+} type_extent;
+
+static void require_nesting(c_function *f, int nesting)
+{
+    if (nesting > LIMIT_TYPE_NESTING)
+        c_fail(f, "types nest more than %d deep", LIMIT_TYPE_NESTING);
+}
+
+/* It comes before any other question, as libclang too walks a type as a tree. A record that is only pointed
+ * to isn't entered: it may be the one that holds the pointer. */
+static type_extent require_within_limits(c_function *f, CXType type, int depth)
+{
+    int levels = 0;
+    bool is_pointed_to = false;
+    for (type = clang_getCanonicalType(type); type.kind == CXType_Pointer || is_array(type);
+         type = clang_getCanonicalType(inner_type(type))) {
+        is_pointed_to |= type.kind == CXType_Pointer;
+        require_nesting(f, depth + ++levels);
+    }
+    if (type.kind != CXType_Record || is_pointed_to)
+        return (type_extent){levels, 0};
+
+    const void *key = c_key(f->source, clang_getTypeDeclaration(type));
+    type_extent *record = ir_get(&f->source->type_extents, key);
+    require_nesting(f, depth + levels + (record ? record->nesting : 1));
+    if (!record) {
+        record = IR_NEW(f->module, type_extent);
+        IR_EACH (field, field_cursors(f, type)) {
+            type_extent member = require_within_limits(f, clang_getCursorType(field), depth + levels + 1);
+            record->nesting = member.nesting < record->nesting ? record->nesting : member.nesting + 1;
+            record->members += member.members + 1;
+            if (record->members > LIMIT_MEMBERS)
+                c_fail(f, "a struct or union has over %d members, with those of its members", LIMIT_MEMBERS);
+        }
+        ir_put(f->module, &f->source->type_extents, key, record);
+    }
+    return (type_extent){levels + record->nesting, record->members};
+}
+
 c_type *c_type_from(c_function *f, CXType named)
 {
+    require_within_limits(f, named, 0);
     CXType type = without_outer_names(named);
     struct c_type *result =
         new_type(f, (struct c_type){.kind = C_OPAQUE, .align = 1, .clang = clang_getCanonicalType(type)});
@@ -268,18 +330,6 @@ int64_t c_constant_size(c_function *f, c_type *type)
     return bytes->value.i;
 }
 
-typedef struct field_reader {
-    ir_module *module;
-    c_cursors found;
-} field_reader;
-
-static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
-{
-    field_reader *reader = data;
-    IR_PUSH(reader->module, &reader->found, cursor);
-    return CXVisit_Continue;
-}
-
 static c_field read_field(c_function *f, CXCursor cursor)
 {
     c_field field = {.type = c_type_of(f, cursor), .bit_offset = clang_Cursor_getOffsetOfField(cursor)};
@@ -302,11 +352,9 @@ c_fields c_fields_of(c_function *f, c_type *record)
     if (strstr(c_spell(f->module, f->source->text, c_extent(declaration), INT32_MAX), "scalar_storage_order"))
         c_fail(f, "a task can't use a struct with a scalar_storage_order");
 
-    field_reader reader = {.module = f->module};
-    clang_Type_visitFields(record->clang, add_field, &reader);
     const char *name = note_size(f, record->clang);
     fields = IR_NEW(f->module, c_fields);
-    IR_EACH (cursor, reader.found) {
+    IR_EACH (cursor, field_cursors(f, record->clang)) {
         c_field field = read_field(f, cursor);
         if (field.name && !*field.name)
             continue;

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "compiler/ir/module.h"
+#include "compiler/limits.h"
 
 enum {
-    CHUNK_BYTES = 64 << 10,
-    MODULE_LIMIT_MIB = 1024
+    CHUNK_BYTES = 64 << 10
 };
 
 struct chunk {
@@ -65,9 +65,9 @@ const char *ir_failure_message(const ir_module *module)
 
 void *ir_alloc(ir_module *module, size_t bytes)
 {
-    if (bytes > ((size_t)MODULE_LIMIT_MIB << 20) - module->total_bytes)
+    if (bytes > ((size_t)LIMIT_MEMORY_MIB << 20) - module->total_bytes)
         ir_fail(module, IR_UNSUPPORTED, "the task is too large: compiling it takes over %d MiB",
-                MODULE_LIMIT_MIB);
+                LIMIT_MEMORY_MIB);
     bytes = (bytes + alignof(max_align_t) - 1) & -alignof(max_align_t);
     if (bytes > module->free_bytes || !module->free) {
         size_t room = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;

@@ -21,6 +21,7 @@
 #include <string.h>
 
 #include "compiler/ir/verify.h"
+#include "compiler/limits.h"
 
 static const char magic[4] = {'T', 'N', 'I', 'R'};
 
@@ -28,13 +29,6 @@ enum {
     ABSENT,
     DEFINITION,
     FIRST_REFERENCE,
-};
-
-/* Passes recurse, and some walk an expression as a tree. */
-enum {
-    MAX_NESTING = 2048,
-    MAX_EXPRESSION_SIZE = 1 << 20,
-    MAX_LANES = 64,
 };
 
 /* Writing */
@@ -221,12 +215,12 @@ static _Noreturn void damaged(const reader *r, const char *problem)
 
 static void check_complexity(const reader *r, int nesting, int size)
 {
-    if (nesting <= MAX_NESTING && size <= MAX_EXPRESSION_SIZE)
+    if (nesting <= LIMIT_NESTING && size <= LIMIT_EXPRESSION_SIZE)
         return;
     if (!r->just_written)
         damaged(r, "it nests too deeply");
     ir_fail(r->module, IR_UNSUPPORTED, "%s nests more than %d deep, or has an expression of over %d parts",
-            r->unit.entry->name, MAX_NESTING, MAX_EXPRESSION_SIZE);
+            r->unit.entry->name, LIMIT_NESTING, LIMIT_EXPRESSION_SIZE);
 }
 
 static const unsigned char *take(reader *r, uint64_t count)
@@ -341,7 +335,7 @@ static known_expr define_expr(reader *r, int depth)
 {
     ir_op op = (ir_op)read_up_to(r, IR_OP_COUNT - 1);
     ir_type element = (ir_type)read_up_to(r, IR_SCALAR_COUNT - 1);
-    int lanes = (int)read_up_to(r, MAX_LANES);
+    int lanes = (int)read_up_to(r, IR_MAX_LANES);
     if (!lanes || lanes & (lanes - 1))
         damaged(r, "a number of lanes is no power of two");
     ir_type type = ir_vector_of(element, lanes);
@@ -352,7 +346,7 @@ static known_expr define_expr(reader *r, int depth)
     if (op != IR_VAR && op != IR_ADDRESS) {
         uint64_t zigzag = read_number(r);
         value.u = zigzag & 1 ? ~(zigzag >> 1) : zigzag >> 1;
-        for (int left = (int)read_up_to(r, MAX_LANES); left > 0; left--) {
+        for (int left = (int)read_up_to(r, IR_MAX_LANES); left > 0; left--) {
             known_expr operand = read_nested_expr(r, depth + 1);
             if (!operand.expr)
                 damaged(r, "an operand is missing");

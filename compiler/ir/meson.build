@@ -4,6 +4,7 @@ ir_library = static_library(
   'bytecode.c',
   'export.c',
   'expr.c',
+  'extent.c',
   'fold.c',
   'interpret.c',
   'print.c',

@@ -1,15 +1,11 @@
 /* Copies the task and all that it calls into one function, so that no later pass needs to look across calls.
  */
+#include "compiler/ir/extent.h"
 #include "compiler/normalise/pass.h"
-
-enum {
-    MAX_CALL_DEPTH = 200
-};
 
 typedef struct inliner {
     normaliser *n;
     ir_functions active;
-    int statements;
 } inliner;
 
 static void map_leaves(inliner *in, ir_expr *a, ir_map *renamed)
@@ -30,7 +26,6 @@ static ir_expr *instantiate(inliner *in, ir_function *function, ir_exprs argumen
     ir_module *module = in->n->module;
     ir_map renamed = {0}, unset = ir_exposed_vars(function->body);
     IR_EACH_NESTED (stmt, function->body) {
-        in->statements++;
         IR_EACH_OPERAND (operand, stmt)
             map_leaves(in, *operand, &renamed);
         if (stmt->var)
@@ -60,7 +55,7 @@ static ir_expr *instantiate(inliner *in, ir_function *function, ir_exprs argumen
     return function->result ? ir_get(&renamed, function->result) : NULL;
 }
 
-static void check_call(const inliner *in, const ir_stmt *call)
+static void refuse_recursion(const inliner *in, const ir_stmt *call)
 {
     ir_module *module = in->n->module;
     const char *chain = NULL;
@@ -70,26 +65,15 @@ static void check_call(const inliner *in, const ir_stmt *call)
     if (chain)
         norm_unsupported(in->n, call,
                          ir_format(module, "a task can't use recursion: %s%s", chain, call->callee->name));
-    if (in->active.count > MAX_CALL_DEPTH)
-        norm_unsupported(in->n, call, ir_format(module, "calls nest more than %d deep", MAX_CALL_DEPTH));
-}
-
-static void check_size(const inliner *in, const ir_stmt *where)
-{
-    if (in->statements > NORMALISE_MAX_STATEMENTS)
-        norm_unsupported(in->n, where,
-                         ir_format(in->n->module, "with its calls inlined, the task has over %d statements",
-                                   NORMALISE_MAX_STATEMENTS));
 }
 
 static void expand_call(void *context, ir_stmt *stmt, ir_list *out)
 {
-    check_size(context, stmt);
     if (stmt->kind != IR_CALL) {
         ir_append(out, stmt);
         return;
     }
-    check_call(context, stmt);
+    refuse_recursion(context, stmt);
     ir_expr *result = instantiate(context, stmt->callee, stmt->arguments, out);
     if (stmt->var)
         ir_assign(out, stmt->var, result);
@@ -97,6 +81,9 @@ static void expand_call(void *context, ir_stmt *stmt, ir_list *out)
 
 void norm_inline(normaliser *n, ir_function *source)
 {
+    const char *excess = ir_exceeded_limit(source);
+    if (excess)
+        norm_unsupported(n, &(ir_stmt){0}, excess);
     ir_list *body = &n->function->body;
     ir_exprs arguments = {0};
     int index = 0;

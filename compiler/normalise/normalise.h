@@ -111,9 +111,8 @@ typedef struct normal_task {
     row_tables tables; /* the driver fills these in */
 } normal_task;
 
-/* Limits, past which normalise fails with IR_UNSUPPORTED. */
+/* Past these, and those of compiler/limits.h, normalise fails with IR_UNSUPPORTED. */
 enum {
-    NORMALISE_MAX_STATEMENTS = 50000,    /* once all calls are inlined */
     NORMALISE_MAX_POINTER_TABLE = 512,   /* bytes of a local array of pointers whose index varies */
     NORMALISE_MAX_INDEXED_STRUCT = 2048, /* bytes of a struct parameter with a member whose index varies */
 };

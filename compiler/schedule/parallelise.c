@@ -1,4 +1,5 @@
 /* Replaces each outermost loop that is safe and worth it by launches, and picks its schedule. */
+#include "compiler/limits.h"
 #include "compiler/schedule/contraction.h"
 #include "compiler/schedule/cpu/schedules.h"
 #include "compiler/schedule/gpu/schedules.h"
@@ -166,8 +167,10 @@ static int share_one_group(scheduler *s, ir_list list, ir_list *host)
     return count;
 }
 
-static void launch_within(scheduler *s, ir_list *list, bool is_repeated)
+static void launch_within(scheduler *s, ir_list *list, bool is_repeated, int depth)
 {
+    if (depth > LIMIT_LAUNCH_NESTING)
+        return;
     ir_list host = {0};
     for (int i = 0; i < list->count; i++) {
         ir_stmt *stmt = list->items[i];
@@ -181,8 +184,8 @@ static void launch_within(scheduler *s, ir_list *list, bool is_repeated)
             launch_loop(s, stmt, &host);
             continue;
         }
-        launch_within(s, &stmt->body, is_repeated || ir_is_loop(stmt));
-        launch_within(s, &stmt->otherwise, is_repeated);
+        launch_within(s, &stmt->body, is_repeated || ir_is_loop(stmt), depth + 1);
+        launch_within(s, &stmt->otherwise, is_repeated, depth + 1);
         ir_append(&host, stmt);
     }
     *list = host;
@@ -213,6 +216,6 @@ void launch_parallel_loops(scheduler *s, ir_list *list)
     }
     /* This also finds the typical value of each counter. */
     s->program.work = estimate_work(s, *list);
-    launch_within(s, list, false);
+    launch_within(s, list, false, 0);
     vectorise_rest(s, list);
 }

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 
 #include "compiler/front/front.h"
+#include "tools/tornado-cc/apart.h"
 #include "tools/tornado-cc/arguments.h"
 #include "tools/tornado-cc/show.h"
 
@@ -135,15 +136,26 @@ static const char *preprocess(driver *d, const argument *input, bool is_final)
     return run_compiler(d, command, !is_final) ? NULL : read_file(d->s, path);
 }
 
-static bool translate(driver *d, const char *text, front_product product, const char *path)
+typedef struct translation {
+    driver *d;
+    const char *text;
+    front_product product;
+    const char *path;
+} translation;
+
+static bool write_translation(void *context)
 {
+    const translation *job = context;
+    driver *d = job->d;
     words flags = compiler_with(d, FOR_ALL);
+    if (job->product == FRONT_TASKS)
+        return show_tasks(d->s, &d->line, flags, job->text);
     front_options options = {
-        .product = product, .flags = flags.items, .flag_count = flags.count, .diagnostics = stderr};
+        .product = job->product, .flags = flags.items, .flag_count = flags.count, .diagnostics = stderr};
     char *buffer = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&buffer, &size);
-    bool is_translated = stream && front_translate(text, &options, stream);
+    bool is_translated = stream && front_translate(job->text, &options, stream);
     bool is_complete = stream && !ferror(stream);
     is_complete &= stream && !fclose(stream);
     const char *result = is_translated && is_complete ? ir_format(d->s->module, "%s", buffer) : NULL;
@@ -151,8 +163,13 @@ static bool translate(driver *d, const char *text, front_product product, const 
     if (!is_complete)
         fail(d->s, "out of memory");
     if (result)
-        write_file(d->s, path, result);
+        write_file(d->s, job->path, result);
     return result != NULL;
+}
+
+static bool translate(driver *d, const char *text, front_product product, const char *path)
+{
+    return run_apart(d->s, write_translation, &(translation){d, text, product, path});
 }
 
 static int emit(driver *d)
@@ -169,7 +186,7 @@ static int emit(driver *d)
                                 ? FRONT_PEDANTIC_UNIT
                                 : FRONT_UNIT;
     if (d->line.mode != MODE_EMIT_C)
-        return !text || !show_tasks(d->s, &d->line, compiler_with(d, FOR_ALL), text);
+        return !text || !translate(d, text, FRONT_TASKS, NULL);
     return !text || !translate(d, text, product, d->line.output ? d->line.output : "-");
 }
 

@@ -141,19 +141,24 @@ static pid_t start(session *s, words command, bool is_quiet)
     return child;
 }
 
-int run_command(session *s, words command, bool is_quiet)
+int wait_for_child(session *s, pid_t child)
 {
     int status = 0;
-    if (!caught_signal) {
-        pid_t child = start(s, command, is_quiet);
-        while (waitpid(child, &status, 0) < 0) {
-            if (errno != EINTR)
-                fail(s, "lost the compiler's process: %s", strerror(errno));
-            kill(child, caught_signal);
-        }
+    if (caught_signal)
+        kill(child, caught_signal);
+    while (waitpid(child, &status, 0) < 0) {
+        if (errno != EINTR)
+            fail(s, "lost a child process: %s", strerror(errno));
+        kill(child, caught_signal);
     }
     if (caught_signal)
         fail(s, "interrupted");
+    return status;
+}
+
+int run_command(session *s, words command, bool is_quiet)
+{
+    int status = wait_for_child(s, start(s, command, is_quiet));
     if (WIFSIGNALED(status))
         fail(s, "'%s' died: %s", command.items[0], strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status);
@@ -164,14 +169,30 @@ static void note_signal(int number)
     caught_signal = number;
 }
 
-void session_begin(void)
+static void handle_ending_signals(void (*handler)(int number))
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
         struct sigaction before;
         if (!sigaction(signals[i], NULL, &before) && before.sa_handler != SIG_IGN)
-            sigaction(signals[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+            sigaction(signals[i], &(struct sigaction){.sa_handler = handler}, NULL);
     }
+}
+
+pid_t fork_child(session *s)
+{
+    fflush(NULL);
+    pid_t child = fork();
+    if (child < 0)
+        fail(s, "can't start a process: %s", strerror(errno));
+    if (!child)
+        handle_ending_signals(SIG_DFL);
+    return child;
+}
+
+void session_begin(void)
+{
+    handle_ending_signals(note_signal);
     signal(SIGCHLD, SIG_DFL);
 }
 

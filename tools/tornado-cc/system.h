@@ -3,6 +3,7 @@
 #define TORNADO_CC_SYSTEM_H
 
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "compiler/ir/arena.h"
 
@@ -34,6 +35,10 @@ const char *write_response_file(session *s, const char *const *list, int count);
 
 /* Returns the exit status. A quiet command's messages are dropped. */
 int run_command(session *s, words command, bool is_quiet);
+/* 0 in the child, which must exit and not return. */
+pid_t fork_child(session *s);
+/* Returns the status as waitpid gives it. */
+int wait_for_child(session *s, pid_t child);
 
 /* Between these two, a signal that would end us first stops the compiler and removes the temporary files. */
 void session_begin(void);

@@ -1,9 +1,11 @@
 /* The passes, in order. A round analyses the task, and offers each loop to them, inner loops first. Once one
  * has changed a loop, the facts about the loops around it are stale, and those wait for the next round. */
 #include <stdio.h>
+#include <time.h>
 
 #include "compiler/ir/print.h"
 #include "compiler/ir/verify.h"
+#include "compiler/limits.h"
 #include "compiler/schedule/restructure/restructurer.h"
 
 /* Each round is a whole analysis, so a long task gets fewer. */
@@ -72,6 +74,13 @@ static void run_passes(model *m, const task_facts *facts, void *context)
                                      (are_assumptions_true(r->task, facts, r->known) && offer_list(r, body)));
 }
 
+static time_t thread_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec;
+}
+
 task_facts restructure(normal_task *task, precondition *known, const restructure_options *options)
 {
     ir_function *function = task->function;
@@ -81,12 +90,13 @@ task_facts restructure(normal_task *task, precondition *known, const restructure
         normalise_again(task);
     round_state now = {
         .restructurer = {.module = function->module, .task = task, .options = options, .known = known}};
+    time_t deadline = thread_seconds() + LIMIT_ANALYSIS_SECONDS;
     for (int rounds = 1, statements = 0;; rounds++) {
         if (options->print_ir)
             fputs(ir_print_function(function), stderr);
         ir_verify(function, IR_NORMAL_FORM);
         statements += ir_flatten(function->body).count;
-        now.is_last = task->context || rounds == MAX_ROUNDS ||
+        now.is_last = task->context || rounds == MAX_ROUNDS || thread_seconds() >= deadline ||
                       (rounds >= MIN_ROUNDS && statements > MAX_STATEMENTS_ANALYSED);
         task_facts facts = analyse(task, known, options->strict_math, run_passes, &now);
         if (!now.changed)

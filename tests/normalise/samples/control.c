@@ -160,23 +160,3 @@ SAMPLE(long_hash, "t = ")
     MIX, MIX, MIX, MIX, MIX, MIX, MIX, MIX, MIX, MIX, MIX, MIX;
     return (int)(t >> 1);
 }
-
-#define TWICE(name, inner)                                                                                   \
-    static int name(int x)                                                                                   \
-    {                                                                                                        \
-        return inner(inner(inner(inner(inner(inner(inner(inner(x))))))));                                    \
-    }
-static int level0(int x)
-{
-    return x / 2;
-}
-TWICE(level1, level0)
-TWICE(level2, level1)
-TWICE(level3, level2)
-TWICE(level4, level3)
-TWICE(level5, level4)
-
-SAMPLE(too_large, "?over 50000 statements")
-{
-    return level5(n);
-}
