@@ -151,7 +151,7 @@ static void *run_task(void *argument)
     tornado_snapshot *snapshot = tornado_graph_snapshot(graph);
     tornado_plan *plan = tornado_plan_new(snapshot);
     /* Optimising these takes long, and would only test the system's compiler. */
-    tornado_plan_with_compiler_flags(plan, "cpu", "-O0");
+    tornado_plan_with_compiler_flags(plan, "cpu", "-Og");
     if (tornado_plan_execute(plan) != TORNADO_OK)
         snprintf(r->error, sizeof r->error, "%s", tornado_error());
     tornado_plan_free(plan);
