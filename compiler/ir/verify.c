@@ -233,6 +233,7 @@ static void check_access(const verifier *v, const ir_stmt *stmt)
         check_lanes(v, stmt);
     if (v->form == IR_SOURCE_FORM) {
         require(v, !stmt->array && stmt->offset->type == IR_PTR, "an access needs a pointer and no array");
+        require(v, ir_lanes(ir_access_type(stmt)) == 1, "only a schedule may access a vector");
         return;
     }
     check_array(v, stmt->array);

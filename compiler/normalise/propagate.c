@@ -355,7 +355,8 @@ static bool run_loop(propagator *p, ir_stmt *loop, int depth, ir_list *out)
     ir_list old = loop->body;
     loop->body = (ir_list){0};
     bool repeats = run_list(p, old, depth + 1, &loop->body);
-    for (carried *c = vars.items; c != vars.items + vars.count; c++) {
+    for (int i = 0; i < vars.count; i++) {
+        carried *c = &vars.items[i];
         c->next = c->binding->value;
         c->is_done = !repeats || c->next == c->var || c->next == c->initial;
         p->wants_another_round |= c->is_done;
