@@ -10,12 +10,11 @@ static void stand_in(int *out, int value, int n)
 
 TEST(a_record_from_the_future_is_refused_by_name)
 {
-    tornado_record record = {
-        .version = TORNADO_RECORD_VERSION + 1, .name = "novel", .function = (tornado_function)stand_in};
+    tornado_record record = {.version = 99, .name = "novel", .function = (tornado_function)stand_in};
     tornado_record_register(&record);
     assert_fails(tornado_run(stand_in, ints(N, 0), 1, N), TORNADO_ERROR_UNSUPPORTED,
-                 "'novel' was built by a newer tornado-cc: its record is of version 2");
-    assert_contains(tornado_error(), "up to version 1");
+                 "'novel' was built by a newer tornado-cc: its record is of version 99");
+    assert_contains(tornado_error(), "up to version " TORNADO_TEXT_(TORNADO_RECORD_VERSION));
     tornado_record_unregister(&record);
     assert_fails(tornado_run(stand_in, ints(N, 0), 1, N), TORNADO_ERROR_NOT_A_TASK, "'stand_in'");
 }
@@ -27,7 +26,7 @@ static void future_helper(void)
 TEST(so_is_a_helper_from_the_future)
 {
     tornado_function imports[] = {future_helper};
-    tornado_record helper = {.version = 7, .name = "future_helper", .function = future_helper};
+    tornado_record helper = {.version = 98, .name = "future_helper", .function = future_helper};
     tornado_record caller = {.version = TORNADO_RECORD_VERSION,
                              .name = "caller",
                              .function = (tornado_function)stand_in,
@@ -38,7 +37,7 @@ TEST(so_is_a_helper_from_the_future)
     tornado_record_register(&helper);
     tornado_record_register(&caller);
     assert_fails(tornado_run(stand_in, ints(N, 0), 1, N), TORNADO_ERROR_UNSUPPORTED,
-                 "'future_helper' was built by a newer tornado-cc: its record is of version 7");
+                 "'future_helper' was built by a newer tornado-cc: its record is of version 98");
     tornado_record_unregister(&helper);
     assert_fails(tornado_run(stand_in, ints(N, 0), 1, N), TORNADO_ERROR_UNSUPPORTED,
                  "bytecode is of version 99");
