@@ -58,6 +58,7 @@ sweep = executable(
   files('attempt.c', 'hooks.c', 'scenarios.c', 'sweep.c'),
   tornado_gen.process('tasks.c'),
   dependencies: [faults_dep, isl_dep.partial_dependency(compile_args: true, includes: true)],
+  c_args: '-O2', # the hooks must end in tail calls, as the leak check knows the loader's allocations by their caller
 )
 # Trials would try every device that is present.
 no_drivers = {'OCL_ICD_VENDORS': '/nonexistent', 'CUDA_VISIBLE_DEVICES': ''}

@@ -130,8 +130,16 @@ static tornado_status execute_halve(tornado_device *device, tornado_grid grid, b
     return status;
 }
 
+TEST(a_device_that_flushes_denormals_takes_no_floats_by_default)
+{
+    ck_assert_int_eq(execute_halve(DEVICE_WITH("no denormals"), (tornado_grid){.global = {64}}, false),
+                     TORNADO_ERROR_UNSUPPORTED);
+    assert_contains(tornado_error(), "TORNADO_ALLOW_FLUSH_TO_ZERO");
+}
+
 TEST(strict_math_refuses_a_device_that_flushes_denormals)
 {
+    setenv("TORNADO_ALLOW_FLUSH_TO_ZERO", "1", true);
     ck_assert_int_eq(execute_halve(DEVICE_WITH("no denormals"), (tornado_grid){.global = {64}}, true),
                      TORNADO_ERROR_UNSUPPORTED);
     assert_contains(tornado_error(), "denormals");

@@ -1,11 +1,10 @@
 /* Passes arguments to kernels, and to functions that call OpenCL themselves. */
 #include "plugins/common/opencl/opencl.h"
 
-/* OpenCL has no pointer into a buffer, so an offset needs a sub-buffer, which the caller releases. */
-static tornado_pl_status memory_at(const opencl_api *api, const tornado_pl_argument *argument, cl_mem *memory,
-                                   cl_mem *sub_buffer, tornado_pl_error *error)
+/* OpenCL has no pointer into a buffer, so an offset needs a sub-buffer. */
+static tornado_pl_status memory_at(tornado_pl_queue *queue, const tornado_pl_argument *argument,
+                                   cl_mem *memory, tornado_pl_error *error)
 {
-    *sub_buffer = NULL;
     *memory = argument->buffer && !argument->value ? argument->buffer->memory : NULL;
     if (!*memory || !argument->offset)
         return TORNADO_PL_OK;
@@ -14,27 +13,26 @@ static tornado_pl_status memory_at(const opencl_api *api, const tornado_pl_argum
         *memory = NULL;
         return TORNADO_PL_OK;
     }
+    opencl_sub_buffer *kept = malloc(sizeof *kept);
+    if (!kept)
+        return pl_out_of_memory(error);
     cl_buffer_region region = {argument->offset, argument->buffer->bytes - argument->offset};
     cl_int result;
-    *memory = *sub_buffer =
-        api->clCreateSubBuffer(*memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
-    return opencl_check(result, "clCreateSubBuffer", error);
+    *memory =
+        queue->device->api->clCreateSubBuffer(*memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
+    tornado_pl_status status = opencl_check(result, "clCreateSubBuffer", error);
+    *kept = (opencl_sub_buffer){queue->sub_buffers, *memory};
+    if (pl_keep_if_ok(kept, status))
+        queue->sub_buffers = kept;
+    return status;
 }
 
-/* The driver keeps each until the commands that use it have ended. */
-static void release_sub_buffers(const opencl_api *api, const cl_mem *sub_buffers, cl_uint count)
+static tornado_pl_status set_argument(tornado_pl_queue *queue, cl_kernel kernel, cl_uint index,
+                                      const tornado_pl_argument *argument, tornado_pl_error *error)
 {
-    for (cl_uint i = 0; i < count; i++)
-        if (sub_buffers[i])
-            api->clReleaseMemObject(sub_buffers[i]);
-}
-
-static tornado_pl_status set_argument(const opencl_api *api, cl_kernel kernel, cl_uint index,
-                                      const tornado_pl_argument *argument, cl_mem *sub_buffer,
-                                      tornado_pl_error *error)
-{
+    const opencl_api *api = queue->device->api;
     cl_mem memory;
-    PL_TRY(memory_at(api, argument, &memory, sub_buffer, error));
+    PL_TRY(memory_at(queue, argument, &memory, error));
     if (argument->value)
         return OPENCL_CALL(api, error, clSetKernelArg, kernel, index, argument->bytes, argument->value);
     return OPENCL_CALL(api, error, clSetKernelArg, kernel, index, sizeof memory, &memory);
@@ -43,7 +41,6 @@ static tornado_pl_status set_argument(const opencl_api *api, cl_kernel kernel, c
 tornado_pl_status opencl_launch(tornado_pl_queue *queue, tornado_pl_kernel *kernel,
                                 const tornado_pl_launch *launch, tornado_pl_error *error)
 {
-    const opencl_api *api = queue->device->api;
     if (queue->device->counts_in_32_bits)
         PL_TRY(pl_check_32_bit_grid(launch, error));
     size_t global[3], local[3];
@@ -51,20 +48,15 @@ tornado_pl_status opencl_launch(tornado_pl_queue *queue, tornado_pl_kernel *kern
         local[axis] = launch->local_size[axis];
         global[axis] = launch->groups[axis] * local[axis];
     }
-    if (!pl_scratch_reserve(&queue->sub_buffers, launch->argument_count * sizeof(cl_mem)))
-        return pl_out_of_memory(error);
-    cl_mem *sub_buffers = queue->sub_buffers.memory;
 
     tornado_pl_status status = TORNADO_PL_OK;
-    cl_uint set = 0;
     pthread_mutex_lock(&kernel->lock);
-    for (; set < launch->argument_count && status == TORNADO_PL_OK; set++)
-        status = set_argument(api, kernel->handle, set, &launch->arguments[set], &sub_buffers[set], error);
+    for (cl_uint i = 0; i < launch->argument_count && status == TORNADO_PL_OK; i++)
+        status = set_argument(queue, kernel->handle, i, &launch->arguments[i], error);
     cl_int result =
         status ? CL_SUCCESS
                : OPENCL_ENQUEUE(queue, clEnqueueNDRangeKernel, kernel->handle, 3, NULL, global, local);
     pthread_mutex_unlock(&kernel->lock);
-    release_sub_buffers(api, sub_buffers, set);
     PL_TRY(status);
 
     status = opencl_queued(queue, result, "clEnqueueNDRangeKernel", error);
@@ -80,20 +72,14 @@ tornado_pl_status opencl_call_native(tornado_pl_queue *queue, const tornado_pl_a
                                      uint32_t count, tornado_pl_native_function *function, void *data,
                                      tornado_pl_error *error)
 {
-    if (!pl_scratch_reserve(&queue->sub_buffers, count * (sizeof(cl_mem) + sizeof(void *))))
+    if (!pl_scratch_reserve(&queue->native_values, count * sizeof(void *)))
         return pl_out_of_memory(error);
-    cl_mem *sub_buffers = queue->sub_buffers.memory;
-    void **values = count ? (void **)(sub_buffers + count) : NULL;
-
-    tornado_pl_status status = TORNADO_PL_OK;
-    cl_uint made = 0;
-    for (; made < count && status == TORNADO_PL_OK; made++) {
+    void **values = queue->native_values.memory;
+    for (cl_uint i = 0; i < count; i++) {
         cl_mem memory;
-        status = memory_at(queue->device->api, &arguments[made], &memory, &sub_buffers[made], error);
-        values[made] = arguments[made].value ? (void *)arguments[made].value : memory;
+        PL_TRY(memory_at(queue, &arguments[i], &memory, error));
+        values[i] = arguments[i].value ? (void *)arguments[i].value : memory;
     }
-    if (status == TORNADO_PL_OK)
-        function(data, queue->handle, queue->device->context, values);
-    release_sub_buffers(queue->device->api, sub_buffers, made);
-    return status;
+    function(data, queue->handle, queue->device->context, values);
+    return TORNADO_PL_OK;
 }

@@ -77,11 +77,18 @@ enum {
     MAX_PENDING_COMMANDS = 1024
 };
 
+/* Kept until its queue is next finished. OpenCL lets it go sooner, but PoCL 7.1 may then crash. */
+typedef struct opencl_sub_buffer {
+    struct opencl_sub_buffer *next;
+    cl_mem handle;
+} opencl_sub_buffer;
+
 struct tornado_pl_queue {
     pl_handle base;
     tornado_pl_device *device;
     cl_command_queue handle;
-    pl_scratch sub_buffers;
+    opencl_sub_buffer *sub_buffers;
+    pl_scratch native_values;
     /* clFinish may succeed after a command has failed, and then only the command's event tells. */
     cl_event pending[MAX_PENDING_COMMANDS];
     cl_uint pending_count;

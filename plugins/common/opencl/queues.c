@@ -27,7 +27,7 @@ void opencl_queue_destroy(tornado_pl_queue *queue)
 {
     opencl_queue_finish(queue, &(tornado_pl_error){0});
     queue->device->api->clReleaseCommandQueue(queue->handle);
-    free(queue->sub_buffers.memory);
+    free(queue->native_values.memory);
     free(queue);
 }
 
@@ -46,6 +46,12 @@ tornado_pl_status opencl_queue_finish(tornado_pl_queue *queue, tornado_pl_error 
     for (cl_uint i = queue->pending_count; i-- > 0;)
         failure = opencl_outcome(api, queue->pending[i]) ?: failure;
     queue->pending_count = 0;
+    while (queue->sub_buffers) {
+        opencl_sub_buffer *done = queue->sub_buffers;
+        queue->sub_buffers = done->next;
+        api->clReleaseMemObject(done->handle);
+        free(done);
+    }
     tornado_pl_status status =
         opencl_check(failure ?: result, failure ? "a command failed" : "clFinish", error);
     /* After a command has ended abnormally, nothing is promised of its context. */
