@@ -4,6 +4,7 @@ if 'cpu' in plugin_by_name
       'sources': files('sources.c'),
       'dependencies': [workshop_dep, threads, libdl],
       'depends': [tornado_cc, plugins],
+      'suite': 'plain',
       'timeout': 600,
     },
   }

@@ -21,7 +21,7 @@ if 'cpu' in plugin_by_name and get_option('b_sanitize') == 'none' and not get_op
     manual_python,
     args: ['-B', files('check_code.py'), tornado_cc],
     depends: [libtornado, plugins],
-    suite: 'manual',
+    suite: ['manual', 'plain'],
     timeout: 300,
   )
 endif
