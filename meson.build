@@ -38,6 +38,7 @@ relative_path = ['realpath', '--canonicalize-missing', '--no-symlinks', '--relat
 is_system_installation = prefix_dir == '/usr' # where the loader needs no rpath
 
 subdir('include')
+subdir('support')
 subdir('compiler')
 subdir('plugins')
 subdir('core')

@@ -3,7 +3,7 @@
 #define TORNADO_BENCH_CONTENDER_H
 
 #include "bench/bench.h"
-#include "plugins/common/words.h"
+#include "support/words.h"
 
 /* One column of one case. */
 typedef struct contender {

@@ -6,6 +6,7 @@
 
 #include "bench/contender.h"
 #include "bench/embedded.h"
+#include "plugins/common/support.h"
 #include "plugins/ptx/cuda_api.h"
 
 EMBED(direct_header, BENCH_FOLDER "/direct.cuh");

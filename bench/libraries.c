@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "bench/contender.h"
-#include "plugins/common/process.h"
+#include "support/process.h"
 
 typedef struct build {
     const contender_kind *kind;

@@ -1,28 +1,15 @@
 # Plugins are all built in this one directory, and installed beside the library under this name.
-plugin_folder = 'tornado-plugins' # as in core/backend_discover.c
-libdl = cc.find_library('dl', required: false)
+plugin_folder = 'tornado-plugins' # as in core/devices/backend_discover.c
 hwloc = dependency('hwloc', version: '>=2.5')
 
-plugin_common = static_library(
-  'plugin_common',
-  files(
-    'common/elf.c',
-    'common/identity.c',
-    'common/kernel_list.c',
-    'common/log.c',
-    'common/object.c',
-    'common/process.c',
-    'common/support.c',
-    'common/trust.c',
-    'common/words.c',
-  ),
-  include_directories: includes,
-  gnu_symbol_visibility: 'hidden',
-)
 plugin_common_dep = declare_dependency(
-  link_with: plugin_common,
-  include_directories: includes,
-  dependencies: [libdl, threads],
+  link_with: static_library(
+    'plugin_common',
+    files('common/kernel_list.c', 'common/support.c'),
+    dependencies: support_dep,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  dependencies: support_dep,
 )
 
 # Tests compile CUDA C with this where there is no GPU.

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/backend.h"
-#include "core/error.h"
-#include "core/footprint.h"
+#include "core/base/error.h"
+#include "core/devices/backend.h"
 #include "core/foreign/call.h"
 #include "core/foreign/stand_in.h"
+#include "core/steps/footprint.h"
 
 static tornado_status check_device(const callee *c, const tornado_device *device)
 {

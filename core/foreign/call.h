@@ -11,7 +11,7 @@
 #define TORNADO_CORE_FOREIGN_CALL_H
 
 #include "core/foreign/callee.h"
-#include "core/step.h"
+#include "core/steps/step.h"
 
 enum {
     NO_SLOT = -1

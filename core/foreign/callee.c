@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/environment.h"
-#include "core/error.h"
-#include "core/graph.h"
+#include "core/base/environment.h"
+#include "core/base/error.h"
+#include "core/graphs/graph.h"
 
 tornado_status callee_open(callee *made, const char *path, const char *entry)
 {
@@ -33,7 +33,7 @@ void declaration_free(declaration *d)
     free(d);
 }
 
-/* The macros' always are. */
+/* Only a caller that makes the list without the macros can fail this. */
 static bool is_well_formed(const tornado_argument_ *argument)
 {
     if (!argument->value || (unsigned)argument->kind > TORNADO_IS_AGGREGATE_ || argument->bytes > INT32_MAX)

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/environment.h"
-#include "core/error.h"
+#include "core/base/environment.h"
+#include "core/base/error.h"
+#include "core/base/util.h"
 #include "core/foreign/spirv.h"
 #include "core/process/fork.h"
-#include "core/util.h"
-#include "plugins/common/process.h"
+#include "support/process.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static kernel_file *open_files;

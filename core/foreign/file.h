@@ -3,7 +3,7 @@
 #ifndef TORNADO_CORE_FOREIGN_FILE_H
 #define TORNADO_CORE_FOREIGN_FILE_H
 
-#include "core/program.h"
+#include "core/cache/program.h"
 
 typedef struct kernel_file {
     char *path;

@@ -1,8 +1,8 @@
 /* Runs a bound foreign call, between the copies to and from its stages. */
-#include "core/error.h"
-#include "core/footprint.h"
+#include "core/base/error.h"
 #include "core/foreign/call.h"
 #include "core/process/callout.h"
+#include "core/steps/footprint.h"
 
 /* Where the operand's array starts, as the foreign code sees it. */
 static place array_place(const step *s, const operand *o)

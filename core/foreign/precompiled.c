@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/environment.h"
-#include "core/error.h"
+#include "core/base/environment.h"
+#include "core/base/error.h"
 #include "core/foreign/stand_in.h"
-#include "core/task_settings.h"
+#include "core/plans/task_settings.h"
 
 #define KEY_END ".device"
 

@@ -1,6 +1,6 @@
 #include "core/foreign/spirv.h"
 
-#include "plugins/common/spirv_reader.h"
+#include "support/spirv_reader.h"
 
 bool spirv_has_magic(const void *bytes, size_t count)
 {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "core/foreign/call.h"
 
 static stand_in *find(const stand_in *list, const node *n, const tornado_device *device)
@@ -45,7 +45,7 @@ void stand_ins_print(FILE *out, const stand_in *list)
 static tornado_status put(tornado_plan *plan, stand_in wanted)
 {
     stand_in **list = &plan->context.stand_ins, *entry = find(*list, wanted.node, wanted.device);
-    if (entry && entry->pinned && !wanted.pinned) {
+    if (entry && entry->is_fixed && !wanted.is_fixed) {
         callee_destroy(&wanted.callee);
         return TORNADO_OK;
     }
@@ -78,13 +78,13 @@ static tornado_status check_task(const node *n)
 }
 
 tornado_status stand_in_add(tornado_plan *plan, const char *name, const tornado_device *device,
-                            const char *path, const char *entry, bool pinned)
+                            const char *path, const char *entry, bool is_fixed)
 {
     step **s, **end;
     TRY(plan_find_steps(plan, name, &s, &end));
     for (; s < end; s++) {
         const node *n = (*s)->node;
-        stand_in wanted = {.node = n, .device = device, .pinned = pinned};
+        stand_in wanted = {.node = n, .device = device, .is_fixed = is_fixed};
         tornado_status status = check_task(n);
         status = status ?: callee_open(&wanted.callee, path, entry ?: node_function_name(n));
         status = status ?: put(plan, wanted);
@@ -112,8 +112,8 @@ static bool reaches_only_operands(const step *s)
         if (!is_operand(s->foreign, s->found[i]))
             return false;
     const arguments *a = &s->arguments;
-    for (size_t i = 0; i < a->pin_count; i++)
-        if (a->pins[i].array && a->signature->parameters[a->pins[i].parameter].kind == JIT_STRUCT)
+    for (size_t i = 0; i < a->pointee_count; i++)
+        if (a->pointees[i].array && a->signature->parameters[a->pointees[i].parameter].kind == JIT_STRUCT)
             return false;
     return true;
 }

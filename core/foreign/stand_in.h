@@ -5,19 +5,19 @@
 #include <stdio.h>
 
 #include "core/foreign/callee.h"
-#include "core/plan.h"
+#include "core/plans/plan.h"
 
 typedef struct stand_in {
     const node *node;
     const tornado_device *device;
     callee callee;
-    bool pinned; /* the environment gave it, and outranks the program */
+    bool is_fixed; /* the environment gave it, and outranks the program */
     struct stand_in *next;
 } stand_in;
 
 /* For the steps with that name. A NULL `entry` means their function's name. */
 tornado_status stand_in_add(tornado_plan *plan, const char *name, const tornado_device *device,
-                            const char *path, const char *entry, bool pinned);
+                            const char *path, const char *entry, bool is_fixed);
 /* For a new plan: adds those of TORNADO_PRECOMPILED_BINARY. */
 tornado_status stand_ins_read_environment(tornado_plan *plan);
 /* After the steps. */

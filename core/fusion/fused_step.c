@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/coherence.h"
-#include "core/error.h"
-#include "core/footprint.h"
+#include "core/arrays/coherence.h"
+#include "core/base/error.h"
 #include "core/parts/overlap.h"
+#include "core/steps/footprint.h"
 
 #define EACH_MEMBER(m, fused)                                                                                \
     for (step * (m) = (fused)->members; (m) < (fused)->members + (fused)->member_count; (m)++)
@@ -140,10 +140,10 @@ static tornado_status blame(const step *fused, tornado_status status)
 static tornado_status provide_for_member(const step *fused, step *m, const void *graph)
 {
     const jit_slot *slots = m->binding->slots;
-    m->errands.count = 0;
+    m->deferred.count = 0;
     for (int i = 0; i < m->binding->slot_count; i++)
         if (slots[i].array.handle && !fused_step_drops(fused, slots[i].array.handle))
-            TRY(step_provide_slot(m, i, fused->overlaps ? &m->errands : NULL));
+            TRY(step_provide_slot(m, i, fused->overlaps ? &m->deferred : NULL));
     TRY(overlap_upload(m));
     for (int i = 0; i < m->binding->slot_count; i++) {
         resident *r = slots[i].array.handle;

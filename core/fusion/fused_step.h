@@ -3,7 +3,7 @@
 #ifndef TORNADO_CORE_FUSED_STEP_H
 #define TORNADO_CORE_FUSED_STEP_H
 
-#include "core/step.h"
+#include "core/steps/step.h"
 
 /* The members must be bound, and `t` must be their fused task. They don't know of the step until it is
  * adopted.

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "core/process/fork.h"
 
 /* Past this many, the one that has gone unused for longest is left to the plans that have it. */

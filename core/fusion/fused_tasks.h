@@ -2,7 +2,7 @@
 #ifndef TORNADO_CORE_FUSED_TASKS_H
 #define TORNADO_CORE_FUSED_TASKS_H
 
-#include "core/task.h"
+#include "core/graphs/task.h"
 
 /* Gives a reference to the task that calls these in order, or NULL if there is none yet. */
 task *fused_task_find(task *const *members, int count);

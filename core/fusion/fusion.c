@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "core/fusion/fused_step.h"
 #include "core/fusion/fused_tasks.h"
 #include "core/parts/batch.h"
@@ -218,7 +218,7 @@ static stretch stretch_from(const tornado_plan *plan, step *first, const step *e
     return s;
 }
 
-/* Its neighbours then get another try with it. */
+/* One new step is enough for the whole graph to be tried again, as its neighbours may fuse with it. */
 static bool has_untried(const tornado_plan *plan, const plan_graph *graph)
 {
     for (const step *s = graph->steps; s < graph->steps_end; s++)
@@ -249,7 +249,7 @@ static tornado_status form_runs(fuser *f, const plan_graph *graph)
 
 tornado_status fusion_undo(const step_context *context, step *fused, tornado_status status, bool for_good)
 {
-    if (context->holds_runs)
+    if (context->keeps_fused_steps)
         return status ?: fail(TORNADO_ERROR_UNSUPPORTED, "%s can no longer run as one", fused->node->name);
     for (int i = 0; i < fused->member_count; i++)
         fused->members[i].tried_to_fuse = for_good;

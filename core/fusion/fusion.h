@@ -2,7 +2,7 @@
 #ifndef TORNADO_CORE_FUSION_H
 #define TORNADO_CORE_FUSION_H
 
-#include "core/plan.h"
+#include "core/plans/plan.h"
 
 /* Whether the plan's options allow it. Batches and concurrent devices go by single tasks. */
 static inline bool plan_may_fuse(const tornado_plan *plan)

@@ -5,7 +5,7 @@
 #define TORNADO_CORE_BALANCE_H
 
 #include "compiler/jit.h"
-#include "core/lane.h"
+#include "core/devices/lane.h"
 
 typedef struct balance {
     int count;

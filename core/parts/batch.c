@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/coherence.h"
-#include "core/error.h"
-#include "core/footprint.h"
-#include "core/host_store.h"
+#include "core/arrays/coherence.h"
+#include "core/base/error.h"
+#include "core/devices/host_store.h"
 #include "core/parts/overlap.h"
+#include "core/steps/footprint.h"
 
 enum {
     DRIVER_SHARE = 16 /* one part in so many of a device's memory is left to its driver */
@@ -303,11 +303,11 @@ static bool keeps_shared_windows(const batcher *b)
 /* Whether the batch uses what the last one is still sending to the host. */
 static bool needs_last_results(const batcher *b)
 {
-    const errands *leaving = &b->step->errands;
-    for (const errand *e = leaving->items; e < leaving->items + leaving->count; e++)
+    const deferred_copies *leaving = &b->step->deferred;
+    for (const deferred_copy *copy = leaving->items; copy < leaving->items + leaving->count; copy++)
         for (int i = 0; i < b->binding->slot_count; i++)
-            if (b->binding->slots[i].array.handle == e->resident &&
-                ranges_overlap(b->step->windows[i].range, e->range))
+            if (b->binding->slots[i].array.handle == copy->resident &&
+                ranges_overlap(b->step->windows[i].range, copy->range))
                 return true;
     return false;
 }
@@ -346,9 +346,9 @@ static tornado_status fill_windows(batcher *b)
 static tornado_status empty_windows(batcher *b)
 {
     step *s = b->step;
-    if (s->errands.count)
+    if (s->deferred.count)
         TRY(workspace_wait(s->lane->workspace));
-    s->errands.count = 0;
+    s->deferred.count = 0;
     for (int i = 0; i < b->binding->slot_count; i++) {
         const jit_slot *slot = &b->binding->slots[i];
         resident *r = slot->array.handle;
@@ -357,11 +357,11 @@ static tornado_status empty_windows(batcher *b)
         resident_note_write(r, b->graph);
         TRY(journal_turn_to(s->lane->workspace, s->graph, s, r));
         tornado_status status = coherence_take_back(r, s->lane, s->slots[i].start, slot->written,
-                                                    b->spare_needed ? &s->errands : NULL);
+                                                    b->spare_needed ? &s->deferred : NULL);
         if (status != TORNADO_OK)
             return step_blame_array(s, r, status);
     }
-    return s->errands.count ? overlap_download_through(s, b->spare) : workspace_wait(s->lane->workspace);
+    return s->deferred.count ? overlap_download_through(s, b->spare) : workspace_wait(s->lane->workspace);
 }
 
 static tornado_status run_bound(batcher *b)
@@ -405,15 +405,15 @@ tornado_status batch_run(step *s, step_context *context, const void *graph)
 {
     workspace *w = s->lane->workspace;
     batcher b = batcher_for(s, s->binding, context, residents_bytes_on(context->residents, s->lane));
-    bool was_frugal = w->frugal;
-    w->frugal = true;
+    bool skipped_pool = w->skips_pool;
+    w->skips_pool = true;
     s->called = false;
-    s->errands.count = 0;
+    s->deferred.count = 0;
     b.graph = graph;
     tornado_status status = run_batches(&b);
     workspace_abandon(w);
     lane_release(s->lane, &b.buffer);
     lane_release(s->lane, &b.spare);
-    w->frugal = was_frugal;
+    w->skips_pool = skipped_pool;
     return status;
 }

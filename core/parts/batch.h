@@ -4,7 +4,7 @@
 #ifndef TORNADO_CORE_BATCH_H
 #define TORNADO_CORE_BATCH_H
 
-#include "core/step.h"
+#include "core/steps/step.h"
 
 /* The most that a plan may hold on the lane's device. */
 uint64_t batch_memory(const step_context *context, const lane *l);

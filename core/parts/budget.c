@@ -1,9 +1,9 @@
 /* Whether a plan's arrays can stay on its devices, under the batch size and the memory limit. */
-#include "core/error.h"
-#include "core/host_store.h"
+#include "core/base/error.h"
+#include "core/devices/host_store.h"
 #include "core/parts/batch.h"
 #include "core/parts/split.h"
-#include "core/plan.h"
+#include "core/plans/plan.h"
 
 static uint64_t padded(uint64_t bytes)
 {
@@ -93,5 +93,5 @@ tornado_status plan_check_budget(tornado_plan *plan)
         if (s->shared)
             split_explain_whole(s, &plan->context, "the plan's arrays don't fit on its devices");
     /* Warm-ups and trials put the marks back, so the replicas must stay. */
-    return streams && !w->rehearsing && !w->undo ? plan_leave_devices(plan) : TORNADO_OK;
+    return streams && !w->is_warming_up && !w->undo ? plan_leave_devices(plan) : TORNADO_OK;
 }

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "core/error.h"
-#include "core/footprint.h"
+#include "core/base/error.h"
+#include "core/steps/footprint.h"
 
 enum {
     /* Sizes in a device's efficient copies. */

@@ -5,7 +5,7 @@
 #ifndef TORNADO_CORE_CHUNKS_H
 #define TORNADO_CORE_CHUNKS_H
 
-#include "core/traffic.h"
+#include "core/steps/traffic.h"
 
 /* For a step that is being bound: whether chunks_prepare may find a use for it, so that its program should
  * wait. */

@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "core/coherence.h"
-#include "core/error.h"
+#include "core/arrays/coherence.h"
+#include "core/base/error.h"
 #include "core/fusion/fused_step.h"
 #include "core/parts/chunks.h"
 
@@ -54,7 +54,7 @@ static bool is_written_by_all(const step *s, const resident *r, jit_range writte
     return s->chunk_length && range_bytes(written) > range_bytes(r->now.to_be_written) / 2;
 }
 
-tornado_status overlap_give_back(const step *s, errands *later)
+tornado_status overlap_give_back(const step *s, deferred_copies *later)
 {
     for (const jit_slot *slot = s->binding->slots; slot < s->binding->slots + s->binding->slot_count;
          slot++) {
@@ -67,40 +67,40 @@ tornado_status overlap_give_back(const step *s, errands *later)
 
 tornado_status overlap_upload(const step *s)
 {
-    if (!s->errands.count)
+    if (!s->deferred.count)
         return TORNADO_OK;
     lane *inbound;
     TRY(lane_side(s->lane, SIDE_IN, &inbound));
-    TRY(errands_run(&s->errands, false, s, inbound));
+    TRY(step_run_deferred(s, &s->deferred, false, inbound));
     return lane_follow(s->lane, inbound);
 }
 
 static tornado_status download(const step *s)
 {
-    if (!s->errands.count)
+    if (!s->deferred.count)
         return TORNADO_OK;
     lane *outbound;
     TRY(lane_side(s->lane, SIDE_OUT, &outbound));
     TRY(lane_follow(outbound, s->lane));
-    return errands_run(&s->errands, true, s, outbound);
+    return step_run_deferred(s, &s->deferred, true, outbound);
 }
 
 tornado_status overlap_download(step *s, const step_context *context)
 {
-    s->errands.count = 0;
+    s->deferred.count = 0;
     /* A failed guard must find the host's arrays unchanged. */
     if (!context->may_fail)
-        TRY(overlap_give_back(s, &s->errands));
+        TRY(overlap_give_back(s, &s->deferred));
     return download(s);
 }
 
 tornado_status overlap_download_through(step *s, buffer spare)
 {
     place next = {spare.handle, 0};
-    for (errand *e = s->errands.items; e < s->errands.items + s->errands.count; e++) {
-        TRY(lane_copy(s->lane, next, place_at(e->start, e->range.begin), range_bytes(e->range)));
-        e->start = place_at(next, -e->range.begin);
-        next.offset += range_bytes(e->range);
+    for (deferred_copy *copy = s->deferred.items; copy < s->deferred.items + s->deferred.count; copy++) {
+        TRY(lane_copy(s->lane, next, place_at(copy->start, copy->range.begin), range_bytes(copy->range)));
+        copy->start = place_at(next, -copy->range.begin);
+        next.offset += range_bytes(copy->range);
     }
     return download(s);
 }
@@ -116,8 +116,8 @@ static tornado_status clear_carried(const step *s)
 
 static tornado_status convey(step *s, const step_context *context, const void *graph, bool is_first)
 {
-    s->errands.count = 0;
-    TRY(step_provide(s, graph, &s->errands));
+    s->deferred.count = 0;
+    TRY(step_provide(s, graph, &s->deferred));
     TRY(overlap_upload(s));
     if (is_first)
         TRY(clear_carried(s));

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "core/footprint.h"
-#include "core/workers.h"
+#include "core/base/error.h"
+#include "core/plans/workers.h"
+#include "core/steps/footprint.h"
 
 enum {
     /* Under a time loop, smaller sweeps would spend their time in waiting for each other. */
@@ -216,7 +216,8 @@ static tornado_status run_alone(runner *r, jit_part part)
     return status;
 }
 
-/* Together they might reach across an array, and draw all of it to the first device. */
+/* The pieces of code before or after a loop run one by one. Together they might reach across an array, and
+ * draw all of it to the first device. */
 static tornado_status run_pieces(runner *r, int64_t begin, int64_t end)
 {
     for (int64_t piece = begin; piece < end; piece++)
@@ -302,7 +303,7 @@ void split_end(step *s)
 
 tornado_status split_begin(step *s, const device_set *set)
 {
-    if (s->pinned || is_split_among(s, set))
+    if (s->has_fixed_device || is_split_among(s, set))
         return TORNADO_OK;
     split_end(s);
     step_reset(s);

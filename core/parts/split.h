@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "core/parts/balance.h"
-#include "core/plan.h"
+#include "core/plans/plan.h"
 
 typedef struct split {
     balance balance;

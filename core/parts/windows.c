@@ -1,7 +1,7 @@
 #include "core/parts/windows.h"
 
-#include "core/range.h"
-#include "core/util.h"
+#include "core/base/range.h"
+#include "core/base/util.h"
 
 static jit_range reach(const jit_slot *slot)
 {

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "core/backend.h"
+#include "core/devices/backend.h"
 
 enum {
     COURTESY_MICROSECONDS = 2000
@@ -21,7 +21,7 @@ void forks_hold_off(void)
 {
     if (depth++ > 0)
         return;
-    /* Or else busy threads could keep the fork waiting for ever. */
+    /* Without a pause, busy threads could keep the fork waiting for ever. */
     if (forks_waiting)
         usleep(COURTESY_MICROSECONDS);
     pthread_rwlock_rdlock(&gate);

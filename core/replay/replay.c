@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/lane.h"
+#include "core/base/error.h"
+#include "core/devices/lane.h"
 
 enum {
     FEW_CHANGES = 4 /* one launch in this many */

@@ -1,9 +1,9 @@
 /* Which executions of a plan may replay. */
 #include <stdio.h>
 
-#include "core/environment.h"
-#include "core/error.h"
-#include "core/plan.h"
+#include "core/base/environment.h"
+#include "core/base/error.h"
+#include "core/plans/plan.h"
 
 static tornado_status set_mode(tornado_plan *plan, replay_mode mode, const char *where)
 {

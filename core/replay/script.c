@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "core/step.h"
+#include "core/base/error.h"
+#include "core/steps/step.h"
 
 static bool has_same_places(const step *s, int count)
 {

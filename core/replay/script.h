@@ -4,7 +4,7 @@
 #define TORNADO_CORE_SCRIPT_H
 
 #include "compiler/jit.h"
-#include "core/lane.h"
+#include "core/devices/lane.h"
 #include "core/replay/kept_launch.h"
 
 enum {

@@ -11,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/error.h"
-#include "core/name_set.h"
+#include "core/base/error.h"
+#include "core/base/name_set.h"
 #include "core/process/fork.h"
 
 #define TRACE_START "["

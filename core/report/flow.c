@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 static tornado_status find_array(flow *f, const array *a, size_t *found)
 {
@@ -46,8 +46,8 @@ static tornado_status add_uses(flow *f, const step *s)
         if (r)
             TRY(add_use(f, s, r->array, slot->read, slot->written));
     }
-    for (size_t i = 0; !s->binding && i < s->arguments.pin_count; i++) {
-        const array *a = s->arguments.pins[i].array;
+    for (size_t i = 0; !s->binding && i < s->arguments.pointee_count; i++) {
+        const array *a = s->arguments.pointees[i].array;
         if (a)
             TRY(add_use(f, s, a, (jit_range){0, a->bytes}, (jit_range){0, a->bytes}));
     }

@@ -2,7 +2,7 @@
 #ifndef TORNADO_CORE_REPORT_FLOW_H
 #define TORNADO_CORE_REPORT_FLOW_H
 
-#include "core/plan.h"
+#include "core/plans/plan.h"
 
 typedef struct flow_array {
     const array *array;

@@ -1,8 +1,8 @@
 #include "core/report/journal.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "core/report/print.h"
-#include "core/step.h"
+#include "core/steps/step.h"
 
 tornado_status journal_add(journal *j, activity a)
 {
@@ -47,7 +47,7 @@ tornado_status journal_change_subject(workspace *w, size_t graph, const step *s,
 {
     journal *j = w->journal;
     if (j->timed && graph != j->subject.graph) {
-        /* Or the wait for one graph's kernels would count as the next one's time. */
+        /* Without this wait, one graph's kernels would count as the next one's time. */
         TRY(workspace_wait(w));
         TRY(journal_end_graph(j));
     }

@@ -4,7 +4,7 @@
 #define TORNADO_CORE_REPORT_JOURNAL_H
 
 #include "compiler/jit.h"
-#include "core/lane.h"
+#include "core/devices/lane.h"
 
 struct resident;
 struct step;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/backend.h"
+#include "core/devices/backend.h"
 
 static char *disassembled(const jit_code *code)
 {

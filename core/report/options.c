@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/environment.h"
-#include "core/error.h"
-#include "core/plan.h"
+#include "core/base/environment.h"
+#include "core/base/error.h"
+#include "core/plans/plan.h"
 #include "core/report/files.h"
 
 tornado_status tornado_plan_with_profiler_(tornado_plan *plan, tornado_profiler_mode mode, const char *where)

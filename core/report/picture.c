@@ -2,13 +2,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "core/foreign/call.h"
 #include "core/parts/batch.h"
 #include "core/parts/split.h"
 #include "core/report/files.h"
 #include "core/report/flow.h"
-#include "core/report/json.h"
+#include "support/json.h"
 
 enum {
     MAX_NAME_BYTES = 80,

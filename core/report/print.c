@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "core/report/listing.h"
-#include "core/step.h"
+#include "core/steps/step.h"
 
 void print_text(const char *format, ...)
 {

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "core/error.h"
-#include "core/plan.h"
+#include "core/base/error.h"
+#include "core/plans/plan.h"
 #include "core/report/files.h"
-#include "core/report/json.h"
 #include "core/report/print.h"
+#include "support/json.h"
 
 #define KIND(name) (1U << ACTIVITY_##name)
 #define FIELD(name) offsetof(activity, name)

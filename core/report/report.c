@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "core/error.h"
-#include "core/plan.h"
+#include "core/base/error.h"
+#include "core/plans/plan.h"
 #include "core/report/print.h"
 
 void report_begin(tornado_plan *plan, occasion why)

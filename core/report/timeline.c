@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/error.h"
-#include "core/plan.h"
+#include "core/base/error.h"
+#include "core/plans/plan.h"
 #include "core/report/files.h"
-#include "core/report/json.h"
+#include "support/json.h"
 
 enum {
     FIRST_QUEUE_ROW = 1 << 24, /* above the ids of Linux's threads */

@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/backend.h"
-#include "core/disk_store.h"
-#include "core/error.h"
+#include "core/base/error.h"
+#include "core/cache/disk_store.h"
+#include "core/devices/backend.h"
 #include "folders.h"
-#include "plugins/common/object.h"
-#include "plugins/common/words.h"
+#include "support/object.h"
+#include "support/words.h"
 
 static const char kind[] = "module";
 

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <tornado/module.h>
 
-#include "core/capture.h"
-#include "core/error.h"
-#include "core/graph.h"
+#include "core/base/error.h"
+#include "core/graphs/capture.h"
+#include "core/graphs/graph.h"
 #include "core/process/shelter.h"
 #include "core/source/build.h"
 

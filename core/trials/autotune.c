@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/footprint.h"
+#include "core/base/error.h"
 #include "core/parts/batch.h"
+#include "core/steps/footprint.h"
 #include "core/trials/knobs.h"
 #include "core/trials/trial.h"
 #include "core/trials/tuner.h"
@@ -116,7 +116,7 @@ static tornado_status tune(agenda *a, tornado_plan *plan)
     for (step *s = first_selected(plan); s != end_of_selected(plan); s++)
         if (needs_tuning(plan, step_runner(s)))
             TRY(enrol(a, plan, step_runner(s)));
-    plan->context.holds_runs = true;
+    plan->context.keeps_fused_steps = true;
     recall_winners(a, plan->context.explain);
     for (const tuned_task *t = a->tasks; t < a->tasks + a->count; t++)
         tuner_set(t->steps[0], (jit_tuning){0});
@@ -139,7 +139,7 @@ tornado_status autotune_update(tornado_plan *plan)
     trial_step_aside(plan, &a);
     agenda work = {0};
     tornado_status status = tune(&work, plan);
-    plan->context.holds_runs = false;
+    plan->context.keeps_fused_steps = false;
     for (size_t i = 0; i < work.count; i++)
         free(work.tasks[i].steps);
     free(work.tasks);

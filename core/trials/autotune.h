@@ -2,7 +2,7 @@
 #ifndef TORNADO_CORE_AUTOTUNE_H
 #define TORNADO_CORE_AUTOTUNE_H
 
-#include "core/plan.h"
+#include "core/plans/plan.h"
 
 /* For a new plan. */
 tornado_status autotune_read_environment(tornado_plan *plan);

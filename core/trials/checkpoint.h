@@ -2,7 +2,7 @@
 #ifndef TORNADO_CORE_CHECKPOINT_H
 #define TORNADO_CORE_CHECKPOINT_H
 
-#include "core/plan.h"
+#include "core/plans/plan.h"
 
 typedef struct checkpoint {
     residents *all;

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "core/footprint.h"
+#include "core/base/error.h"
 #include "core/parts/split.h"
 #include "core/process/stragglers.h"
+#include "core/steps/footprint.h"
 #include "core/trials/checkpoint.h"
 #include "core/trials/winners.h"
 
@@ -153,7 +153,7 @@ tornado_status choice_make(tornado_plan *plan)
 void choice_note_failure(tornado_plan *plan, tornado_status status)
 {
     const choice *current = plan->chooser ? &plan->chooser->current : NULL;
-    if (!current || is_the_programs(status))
+    if (!current || is_users_fault(status))
         return;
     if (current->winner.device)
         winners_save(current->key, current->bytes, -1);

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "core/plan.h"
+#include "core/plans/plan.h"
 
 /* Before each execution of a plan that has a chooser. If no candidate works, the steps stay where they are,
  * for the execution to tell why. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "core/trials/race.h"
 
 enum {
@@ -48,8 +48,7 @@ static tornado_status try_device(contest *c, tornado_plan *plan, int index, tria
     TRY(try_one(c, plan, index, t));
     const candidate *plain = contest_plain_functions(c);
     bool is_mostly_work = t->ns != UINT64_MAX && t->ns - t->ready_ns > SHORT_RUN_NS + t->ready_ns;
-    if (!plain || plain->device != c->candidates[index].device || is_mostly_work ||
-        is_the_programs(t->status))
+    if (!plain || plain->device != c->candidates[index].device || is_mostly_work || is_users_fault(t->status))
         return TORNADO_OK;
     return try_one(c, plan, c->count - 1, t);
 }
@@ -58,7 +57,7 @@ static tornado_status try_device(contest *c, tornado_plan *plan, int index, tria
 static tornado_status try_as_they_come(contest *c, tornado_plan *plan, race *r, trial *t)
 {
     uint64_t ready_ns;
-    for (int i; !is_the_programs(t->status) && (i = race_next(r, t->to_beat_ns, &ready_ns)) >= 0;) {
+    for (int i; !is_users_fault(t->status) && (i = race_next(r, t->to_beat_ns, &ready_ns)) >= 0;) {
         c->candidates[i].ready_ns = ready_ns;
         TRY(try_device(c, plan, i, t));
     }
@@ -84,7 +83,7 @@ tornado_status contest_hold(contest *c, tornado_plan *plan)
             c->candidates[i].ready_ns = ready_ns;
         race_leave(r);
     }
-    for (int i = 0; i < devices && !is_the_programs(t.status); i++)
+    for (int i = 0; i < devices && !is_users_fault(t.status); i++)
         TRY(try_device(c, plan, i, &t));
     return TORNADO_OK;
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 enum {
     SETTINGS_PER_KNOB = 2 * JIT_MAX_TURNS + 1

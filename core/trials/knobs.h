@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "compiler/jit.h"
-#include "core/environment.h"
+#include "core/base/environment.h"
 
 static inline bool is_same_tuning(jit_tuning a, jit_tuning b)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "core/foreign/stand_in.h"
 #include "core/process/caller.h"
 #include "core/process/stragglers.h"
@@ -100,7 +100,7 @@ static tornado_status copy_steps(entrant *self, const tornado_plan *plan, const 
     if (!self->steps)
         return fail_out_of_memory();
     for (const step *s = first_selected(plan); s != end_of_selected(plan); s++) {
-        if (s->pinned || stand_in_for(plan->context.stand_ins, s->node, c->device))
+        if (s->has_fixed_device || stand_in_for(plan->context.stand_ins, s->node, c->device))
             continue;
         step *copy = &self->steps[self->step_count++];
         *copy = (step){.node = node_retain(s->node),

@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/coherence.h"
-#include "core/error.h"
+#include "core/arrays/coherence.h"
+#include "core/arrays/undo.h"
+#include "core/base/error.h"
 #include "core/trials/checkpoint.h"
-#include "core/trials/undo.h"
 
 enum {
     MIN_ROUNDS = 3,
@@ -26,7 +26,7 @@ typedef struct rounds {
 
 void candidate_take_step(const candidate *c, step *s)
 {
-    if (s->pinned || (s->device == c->device && s->direct == c->direct))
+    if (s->has_fixed_device || (s->device == c->device && s->direct == c->direct))
         return;
     step_reset(s);
     s->device = c->device;
@@ -56,7 +56,7 @@ static tornado_status settle(tornado_plan *plan)
     return TORNADO_OK;
 }
 
-/* Unless it does, the host's arrays can wait for the last round: putting them back disturbs the caches. */
+/* Only then must the host's arrays be put back after each round, which disturbs the caches. */
 static bool may_read_own_writes(const tornado_plan *plan)
 {
     for (const step *s = first_selected(plan); s != end_of_selected(plan); s++) {

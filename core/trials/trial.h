@@ -2,8 +2,8 @@
 #ifndef TORNADO_CORE_TRIAL_H
 #define TORNADO_CORE_TRIAL_H
 
-#include "core/error.h"
-#include "core/plan.h"
+#include "core/base/error.h"
+#include "core/plans/plan.h"
 
 typedef struct candidate {
     tornado_device *device;
@@ -20,14 +20,14 @@ typedef struct trial {
     uint64_t ready_ns;     /* the part of `ns` that opening and compiling took */
 } trial;
 
-/* Such a failure would be the same anywhere. */
-static inline bool is_the_programs(tornado_status status)
+/* Such a failure would be the same on any device. */
+static inline bool is_users_fault(tornado_status status)
 {
     return status == TORNADO_ERROR_BOUNDS || status == TORNADO_ERROR_DIVISION_BY_ZERO ||
            status == TORNADO_ERROR_ARRAY || status == TORNADO_ERROR_NO_DATA || status == TORNADO_ERROR_CHECK;
 }
 
-/* These move a step, or the selected ones, unless the environment has pinned them. */
+/* These move a step, or the selected ones, unless the environment chose their device. */
 void candidate_take_step(const candidate *c, step *s);
 void candidate_take_plan(const candidate *c, tornado_plan *plan);
 

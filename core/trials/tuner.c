@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/builders.h"
-#include "core/error.h"
+#include "core/base/error.h"
+#include "core/steps/builders.h"
 #include "core/trials/checkpoint.h"
 #include "core/trials/knobs.h"
 #include "core/trials/trial.h"
@@ -121,7 +121,7 @@ static void propose_all(search *s, void (*propose_for)(search *, builders *, tun
         propose_for(s, &b, t);
     }
     /* A compiler at work would spoil the timings. */
-    builders_dismiss(&b);
+    builders_wait(&b);
 }
 
 /* Trials */

@@ -3,8 +3,8 @@
 #ifndef TORNADO_CORE_TUNER_H
 #define TORNADO_CORE_TUNER_H
 
-#include "core/disk_store.h"
-#include "core/plan.h"
+#include "core/cache/disk_store.h"
+#include "core/plans/plan.h"
 
 enum {
     /* The default, each knob by itself, and the best of each together. */

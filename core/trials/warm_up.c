@@ -1,9 +1,9 @@
 /* Pre-compilation and warm-up. Both go through the motions of an execution, with the host's arrays out of
  * reach, and then put back each array's marks and whatever was overwritten of its replicas. So each round
  * sees what the next real execution will, and can only fail as that would. */
-#include "core/damage.h"
-#include "core/error.h"
-#include "core/process/libraries.h"
+#include "core/base/error.h"
+#include "core/plans/damage.h"
+#include "core/plans/libraries.h"
 #include "core/trials/checkpoint.h"
 
 static tornado_status rehearse(tornado_plan *plan, checkpoint *c, int64_t rounds, int64_t milliseconds)
@@ -29,14 +29,14 @@ tornado_status plan_warm_up(tornado_plan *plan, int64_t rounds, int64_t millisec
     uint64_t unseen[METRIC_COUNT] = {0}, *metrics = w->metrics;
     checkpoint c;
     w->metrics = unseen;
-    w->rehearsing = true;
+    w->is_warming_up = true;
     plan_hold_libraries(plan);
     tornado_status status = rehearse(plan, &c, rounds, milliseconds);
     plan_release_libraries(plan);
-    w->rehearsing = false;
+    w->is_warming_up = false;
     w->metrics = metrics;
     checkpoint_destroy(&c);
-    return plan_report_losses(plan, status);
+    return plan_name_losses(plan, status);
 }
 
 static tornado_status warm_up(tornado_plan *plan, int64_t rounds, int64_t milliseconds, const char *where)

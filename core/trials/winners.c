@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "core/cache/program_store.h"
 #include "core/foreign/stand_in.h"
-#include "core/program_store.h"
 
 #define KIND "choice"
 #define ADD(key, value) disk_key_add(key, &(int64_t){value}, sizeof(int64_t))
@@ -45,7 +45,7 @@ static void add_step(disk_key *key, const tornado_plan *plan, const step *s)
     disk_key_add_text(key, node_function_name(s->node));
     if (t && !t->unloaded)
         disk_key_add(key, t->record->bytecode, t->record->bytecode_bytes);
-    disk_key_add_text(key, s->pinned ? s->device->id : NULL);
+    disk_key_add_text(key, s->has_fixed_device ? s->device->id : NULL);
     disk_key_add(key, s->grid.local, sizeof s->grid.local);
     if (s->node->foreign)
         add_callee(key, &s->node->foreign->callee);

@@ -2,7 +2,7 @@
 #ifndef TORNADO_CORE_WINNERS_H
 #define TORNADO_CORE_WINNERS_H
 
-#include "core/disk_store.h"
+#include "core/cache/disk_store.h"
 #include "core/trials/contest.h"
 
 /* Whether a choice for one size, in bytes of footprints, serves the other. */

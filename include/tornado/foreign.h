@@ -25,14 +25,16 @@ extern "C" {
 #define TORNADO_OVERWRITE(pointer) tornado_out_(pointer, #pointer, TORNADO_OVERWRITES_)
 
 /* tornado_status tornado_prebuilt_task(graph, const char *name, const char *file, const char *entry,
- * arguments...) The file, which is read now, holds OpenCL C, CUDA C, PTX, SPIR-V or a device's own binary.
- * The kernel gets these arguments and no others. tornado_plan_with_grid gives its work-items. */
+ *     arguments...)
+ * The file, which is read now, holds OpenCL C, CUDA C, PTX, SPIR-V or a device's own binary. The kernel
+ * gets these arguments and no others. tornado_plan_with_grid gives its work-items. */
 #define tornado_prebuilt_task(graph, name, file, ...)                                                        \
     tornado_prebuilt_task_(graph, name, file, TORNADO_AND_ARGUMENTS_(__VA_ARGS__), TORNADO_HERE_)
 
-/* tornado_status tornado_plan_with_prebuilt(plan, const char *task, device, const char *file, const char
- * *entry) Whenever that C task is on that device, the kernel runs in its place, with the same parameters. A
- * NULL `entry` means the function's name. This doesn't move the task. */
+/* tornado_status tornado_plan_with_prebuilt(plan, const char *task, device, const char *file,
+ *     const char *entry)
+ * Whenever that C task is on that device, the kernel runs in its place, with the same parameters. A NULL
+ * `entry` means the function's name. This doesn't move the task. */
 #define tornado_plan_with_prebuilt(plan, task, device, file, entry)                                          \
     tornado_plan_with_prebuilt_(plan, task, device, file, entry, TORNADO_HERE_)
 
@@ -54,8 +56,9 @@ typedef struct tornado_library_call {
 typedef int tornado_library_function(const tornado_library_call *call);
 
 /* tornado_status tornado_library_task(graph, const char *name, const char *backend, function, void *data,
- * arguments...) `function` is only ever called for devices of that back end, such as "ptx"; or of any, for
- * NULL. Warm-ups and trials call it too, and perhaps on another thread. */
+ *     arguments...)
+ * `function` is only ever called for devices of that back end, such as "ptx"; or of any, for NULL.
+ * Warm-ups and trials call it too, and perhaps on another thread. */
 #define tornado_library_task(graph, name, backend, function, ...)                                            \
     tornado_library_task_(graph, name, backend, function, #function, TORNADO_AND_ARGUMENTS_(__VA_ARGS__),    \
                           TORNADO_HERE_)

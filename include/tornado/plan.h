@@ -163,8 +163,9 @@ TORNADO_API tornado_status tornado_plan_with_pre_compilation(tornado_plan *plan)
     tornado_plan_transfer_range_(plan, array, TORNADO_ELEMENT_BYTES_(array), first, count, TORNADO_HERE_)
 
 /* tornado_status tornado_plan_map_on_device_memory_region(plan, T *to, const T *from, first, from_graph,
- * to_graph) The next run of graph `to_graph`, and each that follows a run of `from_graph`, starts by filling
- * `to` with the elements of `from` from `first` on, on its device. Writes to `to` don't reach `from`. */
+ *     to_graph)
+ * The next run of graph `to_graph`, and each that follows a run of `from_graph`, starts by filling `to`
+ * with the elements of `from` from `first` on, on its device. Writes to `to` don't reach `from`. */
 #define tornado_plan_map_on_device_memory_region(plan, to, from, first, from_graph, to_graph)                \
     tornado_plan_map_(plan, to, TORNADO_ELEMENT_BYTES_(to), from, TORNADO_ELEMENT_BYTES_(from), first,       \
                       from_graph, to_graph, TORNADO_HERE_)

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plugins/common/words.h"
+#include "support/words.h"
 
 #define SLEEF_LIBRARY "libsleef.so.3"
 

@@ -2,7 +2,7 @@
 #ifndef TORNADO_CPU_COMPILER_H
 #define TORNADO_CPU_COMPILER_H
 
-#include "plugins/common/process.h"
+#include "support/process.h"
 
 /* No file is left behind, and the caller frees `compiled`. TORNADO_PL_UNAVAILABLE if the source isn't at
  * fault: there is no compiler that works, no place for its files, or no library that the source calls. */

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "plugins/common/arguments.h"
-#include "plugins/common/object.h"
 #include "plugins/cpu/compiler.h"
 #include "plugins/cpu/pool.h"
+#include "support/object.h"
 
 struct tornado_pl_backend {
     cpu_machine machine;

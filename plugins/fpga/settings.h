@@ -2,7 +2,7 @@
 #ifndef TORNADO_PLUGINS_FPGA_SETTINGS_H
 #define TORNADO_PLUGINS_FPGA_SETTINGS_H
 
-#include "plugins/common/process.h"
+#include "support/process.h"
 
 typedef struct fpga_settings {
     pl_path file;

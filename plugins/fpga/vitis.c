@@ -8,8 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "plugins/common/words.h"
 #include "plugins/fpga/settings.h"
+#include "support/words.h"
 
 typedef struct build {
     const tornado_pl_source *source;

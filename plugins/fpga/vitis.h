@@ -2,8 +2,8 @@
 #ifndef TORNADO_PLUGINS_FPGA_VITIS_H
 #define TORNADO_PLUGINS_FPGA_VITIS_H
 
-#include "plugins/common/process.h"
 #include "plugins/fpga/xclbin.h"
+#include "support/process.h"
 
 /* TORNADO_PL_UNAVAILABLE without settings or without v++. The caller frees `built`. */
 tornado_pl_status vitis_build(const tornado_pl_source *source, xclbin_target target, pl_bytes *built,

@@ -9,10 +9,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "plugins/common/log.h"
-#include "plugins/common/words.h"
 #include "plugins/ptx/cuda_api.h"
 #include "plugins/ptx/locate.h"
+#include "support/log.h"
+#include "support/words.h"
 
 enum {
     OLDEST_RELEASE = 11,

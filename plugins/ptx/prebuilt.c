@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plugins/common/elf.h"
+#include "support/elf.h"
 
 #define FATBIN_MAGIC 0xBA55ED50U
 

@@ -1,7 +1,7 @@
 /* Modules and their kernels. */
-#include "plugins/common/log.h"
 #include "plugins/ptx/prebuilt.h"
 #include "plugins/ptx/ptx.h"
+#include "support/log.h"
 
 struct tornado_pl_program {
     tornado_pl_device *device;

@@ -2,7 +2,7 @@
  * validator. It catches the wrong files that people are likely to have. */
 #include "plugins/spirv/module.h"
 
-#include "plugins/common/spirv_reader.h"
+#include "support/spirv_reader.h"
 
 static bool ends_with_a_function(spirv_span module)
 {

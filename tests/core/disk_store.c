@@ -1,4 +1,4 @@
-#include "core/disk_store.h"
+#include "core/cache/disk_store.h"
 
 #include <fcntl.h>
 #include <glob.h>

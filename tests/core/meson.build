@@ -1,16 +1,16 @@
 suites += {'core-balance': {'sources': files('../../core/parts/balance.c', 'balance.c')}}
-suites += {'core-spans': {'sources': files('../../core/error.c', '../../core/spans.c', '../../core/util.c', 'spans.c')}}
+suites += {'core-spans': {'sources': files('../../core/base/error.c', '../../core/arrays/spans.c', '../../core/base/util.c', 'spans.c')}}
 suites += {
   'core-disk-store': {
     'sources': files(
-      '../../core/disk_store.c',
-      '../../core/environment.c',
-      '../../core/error.c',
-      '../../core/size.c',
-      '../../core/util.c',
+      '../../core/cache/disk_store.c',
+      '../../core/base/environment.c',
+      '../../core/base/error.c',
+      '../../core/base/size.c',
+      '../../core/base/util.c',
       'disk_store.c',
     ),
-    'dependencies': [xxhash, plugin_common_dep],
+    'dependencies': [xxhash, support_dep],
   },
 }
 
@@ -22,7 +22,7 @@ endif
 subdir('remote')
 suites += {
   'core-placement': {
-    'sources': files('../../core/numa.c', '../../core/placement.c', 'placement.c'),
+    'sources': files('../../core/devices/numa.c', '../../core/devices/placement.c', 'placement.c'),
     'dependencies': [tornado_dep, hwloc],
     'env': {'TORNADO_PLUGIN_PATH': remote_folder, 'HWLOC_XMLFILE': meson.current_source_dir() / 'two_sockets.xml'},
     'depends': [plugins, remote_plugin],

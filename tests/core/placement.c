@@ -1,11 +1,11 @@
 /* Ranks over devices, on the machine of two_sockets.xml. Each socket has four processors and four cards:
  * those with odd bus numbers are on the first. The "remote" devices claim to be cards 0 and 1. */
-#include "core/placement.h"
+#include "core/devices/placement.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/numa.h"
+#include "core/devices/numa.h"
 #include "tests/support/suite.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "core/spans.h"
+#include "core/arrays/spans.h"
 
 #include <stdlib.h>
 

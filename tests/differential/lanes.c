@@ -1,7 +1,7 @@
 /* Loops whose iterations a core runs side by side, in the lanes of vectors. */
 #include <math.h>
 
-#include "core/device.h"
+#include "core/devices/device.h"
 #include "tests/support/differential.h"
 
 /* Lanes that part ways */

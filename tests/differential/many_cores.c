@@ -1,5 +1,5 @@
 /* What only happens with more cores than most machines for testing have. Meson has hwloc pretend to 16. */
-#include "core/device.h"
+#include "core/devices/device.h"
 #include "tests/support/differential.h"
 
 TORNADO_TASK static void centre(const int *x, int *y, int channels, int n)

@@ -1,7 +1,7 @@
 /* What a SPIR-V module must say that no result shows. Those that run are in kernels.c and operations.c. */
 #include <stdlib.h>
 
-#include "core/backend.h"
+#include "core/devices/backend.h"
 #include "core/report/listing.h"
 #include "tests/emit/runner.h"
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "tests/faults/scenario.h"
 #include "tests/faults/tasks.h"
 #include "tests/support/suite.h"

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/plugin_table.h"
+#include "support/plugin_table.h"
 #include "tests/faults/fault.h"
 
 static tornado_plugin real;

@@ -32,7 +32,7 @@ endif
 # Alone in its folder, which is put on TORNADO_PLUGIN_PATH. The test program has what it asks.
 flaky_plugin = shared_module(
   'flaky',
-  files('../../core/plugin_table.c', 'flaky.c'),
+  files('../../support/plugin_table.c', 'flaky.c'),
   name_prefix: '',
   include_directories: includes,
   dependencies: libdl,

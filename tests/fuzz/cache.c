@@ -5,7 +5,7 @@
 
 #include "core/trials/knobs.h"
 #include "core/trials/winners.h"
-#include "plugins/common/process.h"
+#include "support/process.h"
 #include "tests/fuzz/target.h"
 
 static const char payload[] = "a payload that the input doesn't know";

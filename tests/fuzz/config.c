@@ -2,8 +2,8 @@
 #include <tornado.h>
 
 #include "core/trials/knobs.h"
-#include "plugins/common/words.h"
 #include "plugins/fpga/settings.h"
+#include "support/words.h"
 #include "tests/fuzz/target.h"
 
 typedef struct setting {

@@ -2,7 +2,7 @@
  * why. */
 #include <tornado/device.h>
 
-#include "core/backend.h"
+#include "core/devices/backend.h"
 #include "tests/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)

@@ -2,8 +2,8 @@
 #include "plugins/ptx/prebuilt.h"
 #include "core/foreign/file.h"
 #include "core/foreign/spirv.h"
-#include "plugins/common/elf.h"
 #include "plugins/spirv/module.h"
+#include "support/elf.h"
 #include "tests/fuzz/target.h"
 
 static void read_spirv(const jit_code *code, const char *entry)

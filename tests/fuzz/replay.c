@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "plugins/common/process.h"
+#include "support/process.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/suite.h"
 

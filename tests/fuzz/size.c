@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "core/size.h"
+#include "core/base/size.h"
 #include "tests/fuzz/target.h"
 
 static void check_size(uint64_t size)

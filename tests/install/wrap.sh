@@ -8,7 +8,7 @@ enter_app "two words"
 mkdir subprojects
 snippet "In subprojects/tornado.wrap" | sed "s|^url = .*|url = file://$work/repository|" >subprojects/tornado.wrap
 cat >>matmul.h <<'END'
-#if defined _GNU_SOURCE || defined TORNADO_VERSION || __has_include("core/plan.h")
+#if defined _GNU_SOURCE || defined TORNADO_VERSION || __has_include("core/plans/plan.h")
 #error "Tornado's own flags have reached the program"
 #endif
 END

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pages import ROOT, Page, finish, read_manual
 
-PRODUCT = ("compiler", "core", "include", "plugins", "tools")
+PRODUCT = ("compiler", "core", "include", "plugins", "support", "tools")
 FOLDERS = (*PRODUCT, "bench", "debian", "examples", "packaging", "scripts", "tests")
 OUR_NAME = r"\b(?:tornado|TORNADO)_\w+"
 OTHERS_NAMES = {"cl_khr_fp16", "math.h", "vstore_half_r"}

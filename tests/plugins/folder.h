@@ -2,7 +2,7 @@
 #ifndef TORNADO_TESTS_PLUGINS_FOLDER_H
 #define TORNADO_TESTS_PLUGINS_FOLDER_H
 
-#include "plugins/common/process.h"
+#include "support/process.h"
 
 /* Empty, and removed when the test's process ends. */
 pl_path temporary_folder(void);

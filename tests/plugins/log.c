@@ -1,4 +1,4 @@
-#include "plugins/common/log.h"
+#include "support/log.h"
 
 #include <stdio.h>
 

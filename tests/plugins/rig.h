@@ -2,7 +2,7 @@
 #ifndef TORNADO_TESTS_PLUGINS_RIG_H
 #define TORNADO_TESTS_PLUGINS_RIG_H
 
-#include "core/device.h"
+#include "core/devices/device.h"
 #include "tests/support/suite.h"
 
 typedef struct test_rig {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "plugins/common/process.h"
+#include "support/process.h"
 #include "tests/source/values.h"
 
 /* It has external linkage, and so has the C library's function of that name. */

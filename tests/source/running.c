@@ -1,7 +1,7 @@
 /* A module's tasks in graphs and plans. Like another language, this uses no macro of the library's. */
 #include <stdlib.h>
 
-#include "plugins/common/process.h"
+#include "support/process.h"
 #include "tests/source/tasks.h"
 #include "tests/source/values.h"
 #include "tests/support/devices.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "compiler/tuning.h"
-#include "core/device.h"
+#include "core/devices/device.h"
 #include "tests/support/compile_only.h"
 
 enum {

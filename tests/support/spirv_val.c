@@ -1,6 +1,6 @@
 #include "tests/support/spirv_val.h"
 
-#include "plugins/common/process.h"
+#include "support/process.h"
 #include "tests/support/suite.h"
 
 tornado_pl_status spirv_validate(const void *bytes, size_t byte_count, tornado_pl_error *error)

@@ -2,7 +2,7 @@
 #ifndef TORNADO_TESTS_SPIRV_VAL_H
 #define TORNADO_TESTS_SPIRV_VAL_H
 
-#include "core/device.h"
+#include "core/devices/device.h"
 
 /* Runs spirv-val. TORNADO_PL_UNAVAILABLE if it isn't installed. */
 tornado_pl_status spirv_validate(const void *bytes, size_t byte_count, tornado_pl_error *error);

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/plugin_table.h"
+#include "support/plugin_table.h"
 #include "tools/tornado-conformance/check.h"
 
 /* In memory that the parent and its child share. */

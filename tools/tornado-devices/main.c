@@ -9,7 +9,7 @@
 #include <string.h>
 #include <tornado/device.h>
 
-#include "core/report/json.h"
+#include "support/json.h"
 #include "tools/output.h"
 
 static const char usage[] =

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "plugins/common/log.h"
 #include "plugins/common/opencl/opencl.h"
-#include "plugins/common/words.h"
+#include "support/log.h"
+#include "support/words.h"
 
 struct tornado_pl_program {
     pl_handle base;

@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "plugins/common/elf.h"
-#include "plugins/common/log.h"
-#include "plugins/common/words.h"
 #include "plugins/spirv/level_zero/level_zero.h"
+#include "support/elf.h"
+#include "support/log.h"
+#include "support/words.h"
 
 struct tornado_pl_program {
     pl_handle base;

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "plugins/common/process.h"
 #include "plugins/ptx/compiler.h"
+#include "support/process.h"
 #include "tests/core/output.h"
 
 const char opencl_kernels[] =

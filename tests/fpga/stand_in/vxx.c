@@ -8,8 +8,8 @@
 #include <sys/random.h>
 #include <xclbin.h>
 
-#include "plugins/common/process.h"
-#include "plugins/common/words.h"
+#include "support/process.h"
+#include "support/words.h"
 #include "tests/fpga/stand_in/board.h"
 
 enum {
