@@ -10,10 +10,17 @@
 #include "compiler/limits.h"
 #include "tests/front/workshop.h"
 
+/* A sanitizer takes terabytes of addresses, and makes each frame several times larger. */
+#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+#define IS_SANITIZED true
+#else
+#define IS_SANITIZED false
+#endif
+
 enum {
     CAP_SECONDS = 60,
     CAP_BYTES = 2000 << 20, /* of addresses */
-    SMALL_STACK_BYTES = 64 << 10,
+    SMALL_STACK_BYTES = (IS_SANITIZED ? 512 : 64) << 10,
     LENGTH = 1 << 16,
     ITERATIONS = 8,
 };
@@ -127,9 +134,8 @@ static void put_task(const source *s, int repeats)
 static void set_caps(void)
 {
     ck_assert_int_eq(setrlimit(RLIMIT_CPU, &(struct rlimit){CAP_SECONDS, CAP_SECONDS + 1}), 0);
-#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
-    ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){CAP_BYTES, CAP_BYTES}), 0);
-#endif
+    if (!IS_SANITIZED)
+        ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){CAP_BYTES, CAP_BYTES}), 0);
 }
 
 SUITE_SETUP(cap_each_test)
