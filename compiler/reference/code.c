@@ -304,12 +304,21 @@ static void add_list(flattener *f, ir_list list)
             add_statement(f, stmt);
 }
 
+/* Of a loop that only reduces, a sample would leave nothing to compare. */
+static bool writes_outputs(const ir_stmt *loop)
+{
+    IR_EACH (entry, ir_written_arrays(loop->body).entries)
+        if (((const ir_array *)entry.key)->space == IR_GLOBAL)
+            return true;
+    return false;
+}
+
 static void find_samples(flattener *f, ir_list body)
 {
     ir_list all = ir_flatten(body);
     for (int i = 0; i < all.count; i++) {
         ir_stmt *stmt = all.items[i];
-        if (stmt->kind == IR_FOR) {
+        if (stmt->kind == IR_FOR && writes_outputs(stmt)) {
             sample *taken = IR_NEW(f->module, sample);
             *taken = (sample){stmt, .position = i};
             ir_put(f->module, &f->samples, stmt, taken);
