@@ -52,7 +52,8 @@ static bool is_abandoned(DIR *parent, const char *name)
         return false;
     pid_t maker = (pid_t)strtol(name + strlen(TEMPORARY_PREFIX), NULL, 10);
     struct stat about;
-    return fstatat(dirfd(parent), name, &about, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(about.st_mode) &&
+    int folder = dirfd(parent);
+    return folder >= 0 && fstatat(folder, name, &about, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(about.st_mode) &&
            about.st_uid == geteuid() && time(NULL) - about.st_mtime > ABANDONED_SECONDS &&
            getpgid(maker) < 0 && errno == ESRCH;
 }
