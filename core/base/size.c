@@ -5,7 +5,6 @@
 
 #include "core/base/environment.h"
 #include "core/base/error.h"
-#include "core/base/util.h"
 
 /* Takes a word in any case. */
 static bool take(const char **text, const char *word)

@@ -2,7 +2,6 @@
 #include "core/devices/device.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/environment.h"

@@ -6,7 +6,6 @@
 
 #include "core/base/environment.h"
 #include "core/base/error.h"
-#include "core/base/util.h"
 #include "core/foreign/spirv.h"
 #include "core/process/fork.h"
 #include "support/process.h"

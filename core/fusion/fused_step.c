@@ -1,6 +1,5 @@
 #include "core/fusion/fused_step.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -5,7 +5,6 @@
 #include "core/fusion/fusion.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "core/base/error.h"
 #include "core/fusion/fused_step.h"

@@ -1,5 +1,4 @@
-/* Settles which kernels the bound steps will run, whole, fused or in chunks, and only then has them compiled.
- */
+/* Settles whether each bound step runs whole, fused or in chunks, and only then has its kernels built. */
 #include <stdlib.h>
 
 #include "core/base/error.h"

@@ -1,6 +1,5 @@
 /* Which thread has a plan. A public call has it until it returns. An asynchronous execution has it until its
  * thread is joined, which every such call does first, so nothing else in a plan needs a lock. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/error.h"

@@ -1,5 +1,4 @@
 /* Which executions of a plan may replay. */
-#include <stdio.h>
 
 #include "core/base/environment.h"
 #include "core/base/error.h"

@@ -1,7 +1,5 @@
 /* Keeps a step's binding in line with its arguments, its options and the known arrays, and answers the
  * compiler's questions about memory. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "core/arrays/coherence.h"
 #include "core/base/error.h"

@@ -2,7 +2,6 @@
  * says little. A trial's rounds are whole executions, after which the host's arrays are put back too. */
 #include "core/trials/trial.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/arrays/coherence.h"
