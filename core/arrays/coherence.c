@@ -186,15 +186,14 @@ tornado_status coherence_provide_later(resident *r, lane *l, const jit_slot *slo
                                        deferred_copies *later)
 {
     /* Bytes that may be skipped must keep their values when the range goes back to the host. */
-    jit_range preserved = slot->overwritten ? (jit_range){0, 0} : slot->written;
     if (works_in_place(r, l)) {
         TRY(resident_host_place(r, l, start));
         TRY(bring_to_host(r, l->workspace, slot->read));
-        return bring_to_host(r, l->workspace, preserved);
+        return slot->overwritten ? TORNADO_OK : bring_to_host(r, l->workspace, slot->written);
     }
     TRY(resident_copy_place(r, l, start));
     TRY(bring_to_lane(r, l, *start, slot->read, later));
-    return bring_to_lane(r, l, *start, preserved, later);
+    return slot->overwritten ? TORNADO_OK : bring_to_lane(r, l, *start, slot->written, later);
 }
 
 tornado_status coherence_claim(resident *r, lane *l, jit_range written)

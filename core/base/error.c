@@ -63,13 +63,6 @@ tornado_status first_error_keep(first_error *error, tornado_status status, const
     return status;
 }
 
-tornado_status first_error_raise(const first_error *error)
-{
-    if (error->status == TORNADO_OK)
-        return TORNADO_OK;
-    return fail(error->status, "%s", error->message ? error->message : "no memory was left for the message");
-}
-
 tornado_status first_error_take(first_error *error)
 {
     if (error->status == TORNADO_OK)

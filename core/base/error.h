@@ -51,7 +51,13 @@ typedef struct first_error {
  * earlier failure is kept. Returns `status`. */
 tornado_status first_error_keep(first_error *error, tornado_status status, const char *where);
 /* Makes what is kept the thread's last failure again, and returns its status. */
-tornado_status first_error_raise(const first_error *error);
+static inline tornado_status first_error_raise(const first_error *error)
+{
+    if (error->status == TORNADO_OK)
+        return TORNADO_OK;
+    return fail(error->status, "%s", error->message ? error->message : "no memory was left for the message");
+}
+
 /* Likewise, and leaves it empty. */
 tornado_status first_error_take(first_error *error);
 
