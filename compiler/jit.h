@@ -335,6 +335,7 @@ typedef struct jit_content {
     bool (*read)(void *context, const jit_array *array, jit_range range, void *to, bool *is_lost);
     /* Is told once that a call's run is taking long. */
     void (*is_slow)(void *context);
+    bool may_sample; /* long loops */
 } jit_content;
 
 typedef enum jit_finding {

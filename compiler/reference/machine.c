@@ -130,7 +130,7 @@ static void skip_iterations(machine *m, work_item *item, const instruction *in)
 {
     number *counter = &item->registers[in->result];
     const number *limit = &item->registers[in->operands[0]];
-    if (!item->doubted && !m->call->gathering)
+    if (m->memory->content.may_sample && !item->doubted && !m->call->gathering)
         counter->value.u += sample_gap(in->sample, m->call, limit->value.u - counter->value.u, m->jumps);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/arrays/coherence.h"
+#include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/plans/plan.h"
 #include "core/process/shelter.h"
@@ -51,16 +52,21 @@ static void tell_once(step *s, const char *reason)
 static void warn_of_a_wait(void *context)
 {
     const check *c = context;
-    fprintf(stderr, "tornado: still checking %s, which can't be sampled and may take minutes\n",
+    fprintf(stderr, "tornado: still checking %s, which isn't sampled and may take minutes\n",
             c->first->node->name);
+}
+
+bool check_is_of_everything(void)
+{
+    return is_word(environment("TORNADO_CHECK"), "all");
 }
 
 static tornado_status run_reference(void *context)
 {
     check *c = context;
     jit_error error;
-    TRY(jit_check(jit_reference_new(&(jit_content){c, read_content, warn_of_a_wait}, &c->reference, &error),
-                  &error, TORNADO_OK));
+    jit_content content = {c, read_content, warn_of_a_wait, .may_sample = !check_is_of_everything()};
+    TRY(jit_check(jit_reference_new(&content, &c->reference, &error), &error, TORNADO_OK));
     for (step *s = c->first; s < c->first + c->count; s++) {
         jit_status status = jit_reference_run(c->reference, s->call, s->value, &error);
         TRY(step_blame(s, jit_check(status, &error, c->status)));

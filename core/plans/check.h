@@ -13,6 +13,9 @@ typedef struct check {
     tornado_status status;    /* of a callback that failed */
 } check;
 
+/* Whether the environment asks for checks that leave no iteration out. */
+bool check_is_of_everything(void);
+
 /* Just before `count` bound steps run, once all earlier ones have finished. The check must stay where it is,
  * and needs check_end even after a failure. */
 tornado_status check_begin(check *c, step *first, int count);

@@ -16,20 +16,17 @@
 #include "core/plans/links.h"
 #include "core/steps/traffic.h"
 
-/* Only the host's own cores round as the calling thread does. */
+/* Other devices can't follow the calling thread, and on its own cores the vector maths would miss its bounds.
+ */
 static tornado_status check_rounding(const tornado_plan *plan)
 {
+    if (fegetround() == FE_TONEAREST)
+        return TORNADO_OK;
     for (const step *s = first_selected(plan); s != end_of_selected(plan); s++)
-        for (int i = 0; i < (s->shared ? s->share_count : 1); i++) {
-            const lane *l = s->shared ? s->shares[i].lane : s->lane;
-            if (lane_shares_host_memory(l) || s->foreign || s->direct)
-                continue;
-            if (fegetround() == FE_TONEAREST)
-                return TORNADO_OK;
-            return step_blame(s, fail(TORNADO_ERROR_UNSUPPORTED,
-                                      "this thread has changed its rounding mode, but %s rounds to nearest",
-                                      l->device->id));
-        }
+        if (!s->foreign)
+            return step_blame(s,
+                              fail(TORNADO_ERROR_UNSUPPORTED,
+                                   "this thread has changed its rounding mode, but tasks round to nearest"));
     return TORNADO_OK;
 }
 

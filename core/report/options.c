@@ -4,6 +4,7 @@
 
 #include "core/base/environment.h"
 #include "core/base/error.h"
+#include "core/plans/check.h"
 #include "core/plans/plan.h"
 #include "core/report/files.h"
 
@@ -145,7 +146,9 @@ tornado_status report_read_environment(tornado_plan *plan)
     TRY(environment_switch("TORNADO_PRINT_KERNEL", &plan->context.kernel_printer.on));
     TRY(environment_switch("TORNADO_THREAD_INFO", &plan->reporter.prints_threads));
     TRY(environment_switch("TORNADO_PRINT_BYTECODES", &plan->reporter.prints_steps));
-    TRY(environment_switch("TORNADO_CHECK", &plan->checks));
+    plan->checks = check_is_of_everything();
+    if (!plan->checks)
+        TRY(environment_switch("TORNADO_CHECK", &plan->checks));
     TRY(read_mode(&plan->reporter.mode));
     TRY(read_file(plan, "TORNADO_PROFILER_DUMP", tornado_plan_with_profiler_dump_));
     TRY(read_file(plan, "TORNADO_PROFILER_TRACE", tornado_plan_with_profiler_trace_));

@@ -304,6 +304,19 @@ TEST(a_long_loop_is_sampled_and_the_rest_raises_no_alarm)
     tornado_plan_free(plan);
 }
 
+TEST(all_of_a_long_loop_is_checked_on_request)
+{
+    int n = 1000;
+    setenv("TORNADO_CHECK", "All", true);
+    tornado_plan *plan =
+        TASK_PLAN(churn, tornado_array_new(unsigned, n), tornado_array_new(unsigned, n), n, 50000);
+    const char *output = output_of(plan);
+    unsetenv("TORNADO_CHECK");
+    assert_lacks(output, "were compared");
+    assert_contains(tornado_plan_get_trace(plan), "check");
+    tornado_plan_free(plan);
+}
+
 TORNADO_TASK static void invert_positives(float *x, int n)
 {
     for (int i = 0; i < n; i++)

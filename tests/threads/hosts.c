@@ -135,15 +135,12 @@ static void assert_sums(tornado_plan *plan, const float *out, float expected)
             ck_abort_msg("element %d is %a", i, out[i]);
 }
 
-TEST(a_rounding_mode_is_followed_or_refused)
+TEST(another_rounding_mode_is_refused)
 {
     float *out = floats(0);
     tornado_plan *plan = TASK_PLAN(multiply_add, out, floats(1), 1, 0x1p-30F, MANY);
     fesetround(FE_UPWARD);
-    if (device_is("cpu"))
-        assert_sums(plan, out, 1 + FLT_EPSILON);
-    else
-        assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "rounding mode");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "rounding mode");
     ck_assert_int_eq(fegetround(), FE_UPWARD);
     fesetround(FE_TONEAREST);
     assert_sums(plan, out, 1);
