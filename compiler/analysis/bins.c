@@ -26,8 +26,11 @@ static ir_stmt *partner_of(const ir_stmt *load, ir_list rest)
     return NULL;
 }
 
-static bool pair_up(pairing *p, ir_list list)
+/* Each pair leaves a load whose result is unused, so that its offset is seen to depend on no element. */
+static bool pair_up(pairing *p, ir_list *into)
 {
+    ir_list list = *into;
+    *into = (ir_list){0};
     for (int i = 0; i < list.count; i++) {
         ir_stmt *stmt = list.items[i];
         if (stmt->array == p->array) {
@@ -37,10 +40,12 @@ static bool pair_up(pairing *p, ir_list list)
                 return false;
             ir_expr *element = ir_var(stmt->module, stmt->var->type, NULL);
             IR_PUSH(stmt->module, &p->elements, element);
+            ir_load(into, ir_fresh(element), stmt->array, stmt->offset);
             ir_become_assignment(stmt, stmt->var, element);
             ir_become_assignment(store, element, store->value);
         }
-        if (!pair_up(p, stmt->body) || !pair_up(p, stmt->otherwise))
+        ir_append(into, stmt);
+        if (!pair_up(p, &stmt->body) || !pair_up(p, &stmt->otherwise))
             return false;
     }
     return true;
@@ -51,7 +56,7 @@ bool find_bins(ir_list body, ir_array *array, reductions outliving, bins *found)
     ir_list copy = {0};
     ir_clone(&copy, body, NULL);
     pairing p = {.array = array};
-    if (array->may_overlap || !pair_up(&p, copy) || !p.elements.count)
+    if (array->may_overlap || !pair_up(&p, &copy) || !p.elements.count)
         return false;
     int pairs = p.elements.count;
     IR_EACH (r, outliving)

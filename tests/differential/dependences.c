@@ -177,3 +177,17 @@ TEST(hard_questions_leave_time_for_easy_ones)
     for (int n = 2811; n > 2700; n -= 60)
         assert_task(after_hard_questions, (bins, in, out, n), .parallel = "at");
 }
+
+TORNADO_TASK static void count_counts(const int *keys, int *bins, int n)
+{
+    for (int i = 0; i < n; i++) {
+        int earlier = bins[keys[i]]++;
+        bins[16 + (earlier & 63)]++;
+    }
+}
+
+TEST(a_bin_that_chooses_another_bin_is_no_reduction)
+{
+    int *keys = random_between(int, 1000, 0, 15), *bins = filled_array(int, 80, 0);
+    assert_task(count_counts, (keys, bins, 1000), .in_order = "i");
+}
