@@ -207,7 +207,8 @@ static isl_set *division_set(scope *s, ir_expr *leaf, ir_expr *a, int64_t diviso
     if (!dividend) {
         dividend = ir_var(a->module, IR_I64, "dividend");
         set = set_and(isl, set, unknown(s, leaf, unknowns));
-        if (a->type == IR_U64)
+        /* It may be 2^63 or more, and only a real division makes that a positive i64. */
+        if (a->type == IR_U64 && divisor > 1)
             set = set_and(isl, set, set_le(isl, ir_like(leaf, 0), dividend));
     }
     bool is_quotient = a->op == IR_DIV || a->op == IR_SHR;

@@ -191,3 +191,19 @@ TEST(a_bin_that_chooses_another_bin_is_no_reduction)
     int *keys = random_between(int, 1000, 0, 15), *bins = filled_array(int, 80, 0);
     assert_task(count_counts, (keys, bins, 1000), .in_order = "i");
 }
+
+TORNADO_TASK static void follow_quotients(const unsigned long *x, unsigned long divisor, int *middle, int n)
+{
+    for (int i = 0; i < n; i++)
+        middle[-1 - i] = middle[(long)(x[i] / divisor)] + 1;
+}
+
+TEST(an_unsigned_quotient_by_one_may_be_a_negative_long)
+{
+    unsigned long *x = filled_array(unsigned long, 100, 0);
+    int *all = random_array(int, 200);
+    assert_task(follow_quotients, (x, 2, all + 100, 100), .parallel = "i");
+    for (int i = 0; i < 100; i++)
+        x[i] = -i;
+    assert_task(follow_quotients, (x, 1, all + 100, 100), .in_order = "i");
+}
