@@ -88,6 +88,16 @@ norm_interval norm_linear_range(normaliser *n, const norm_linear *sum)
     return sum->failed ? (norm_interval){-huge, huge} : total;
 }
 
+bool norm_is_one_safe_term(normaliser *n, const norm_linear *sum, ir_expr *a, ir_expr *b)
+{
+    if (sum->failed || sum->count != 1 || sum->terms[0].factor <= 0)
+        return false;
+    norm_linear term = {.count = 1, .terms = {sum->terms[0]}};
+    norm_interval range = norm_linear_range(n, &term);
+    ir_expr *product = norm_linear_expr(n, &term);
+    return (range.low >= INT64_MIN && range.high <= INT64_MAX) || ir_uses(a, product) || ir_uses(b, product);
+}
+
 int64_t norm_linear_stride(const norm_linear *sum)
 {
     int64_t divisor = sum->failed;

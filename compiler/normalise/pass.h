@@ -116,6 +116,8 @@ typedef struct norm_linear {
 void norm_add_linear(normaliser *n, norm_linear *sum, ir_expr *a, int64_t factor);
 norm_linear norm_difference(normaliser *n, ir_expr *a, ir_expr *b);
 norm_interval norm_linear_range(normaliser *n, const norm_linear *sum);
+/* Whether it has one term, with a positive factor, that can't overflow an i64 if `a` and `b` don't. */
+bool norm_is_one_safe_term(normaliser *n, const norm_linear *sum, ir_expr *a, ir_expr *b);
 /* The greatest common divisor of the factors, or 0 if there are none. */
 int64_t norm_linear_stride(const norm_linear *sum);
 /* In i64. */

@@ -2,7 +2,7 @@
 #include "compiler/normalise/pass.h"
 
 /* Whether rebuilding the sum in any order is safe from overflow. */
-static bool can_rebuild(normaliser *n, const norm_linear *sum)
+static bool is_small(normaliser *n, const norm_linear *sum)
 {
     __int128 magnitude = sum->constant < 0 ? -(__int128)sum->constant : sum->constant;
     for (int i = 0; i < sum->count; i++) {
@@ -10,8 +10,14 @@ static bool can_rebuild(normaliser *n, const norm_linear *sum)
         norm_interval range = norm_linear_range(n, &term);
         magnitude += range.high > -range.low ? range.high : -range.low;
     }
+    return !sum->failed && magnitude <= INT64_MAX;
+}
+
+/* For a sum whose value is known to be an i64. */
+static bool can_rebuild(normaliser *n, const norm_linear *sum)
+{
     bool is_one_term = sum->count == 1 && !sum->constant && sum->terms[0].factor > 0;
-    return !sum->failed && (is_one_term || magnitude <= INT64_MAX);
+    return (is_one_term && !sum->failed) || is_small(n, sum);
 }
 
 static ir_expr *simpler_comparison(normaliser *n, ir_expr *a)
@@ -32,8 +38,10 @@ static ir_expr *simpler_comparison(normaliser *n, ir_expr *a)
         return ir_bool(n->module, a->op == IR_NE);
     if (gap.low == gap.high)
         return ir_bool(n->module, a->op == IR_EQ);
-    /* Pointers into one array share its address. */
-    if (x->type == IR_I64 && difference.cancelled && can_rebuild(n, &difference))
+    /* Pointers into one array share its address. The task never computes this difference, which might
+     * overflow. */
+    if (x->type == IR_I64 && difference.cancelled &&
+        (is_small(n, &difference) || (!difference.constant && norm_is_one_safe_term(n, &difference, x, y))))
         return ir_binary(a->op, norm_linear_expr(n, &difference), ir_like(x, 0));
     return a;
 }

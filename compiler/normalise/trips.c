@@ -75,7 +75,7 @@ static ir_expr *distance(const norm_loop *loop, chase c, norm_trips *trips)
     norm_linear gap = norm_difference(n, c.high, c.low);
     norm_add_linear(n, &gap, ir_i64(n->module, c.is_inclusive), 1);
     /* With one term, only a loop that never ends could overflow it. */
-    bool is_plain = !gap.failed && gap.count == 1 && gap.terms[0].factor > 0 && gap.constant >= 0 &&
+    bool is_plain = norm_is_one_safe_term(n, &gap, c.high, c.low) && gap.constant >= 0 &&
                     norm_never_wraps(c.low->type) && !loop->has_other_exits && has_small_stride(loop, c);
     if (is_plain || norm_is_tame(norm_linear_range(n, &gap)))
         return norm_linear_expr(n, &gap);

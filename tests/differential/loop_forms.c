@@ -402,3 +402,23 @@ TEST(a_signed_counter_wraps_for_an_unsigned_test)
     int *out = random_array(int, 8);
     assert_task(count_to_zero, (out, -7));
 }
+
+TORNADO_TASK static int around(long centre, long radius)
+{
+    int steps = 0;
+    for (long i = centre - radius; i <= centre + radius; i += 2)
+        steps++;
+    return steps;
+}
+
+TORNADO_TASK static int is_inverted(long centre, long radius)
+{
+    return centre + radius < centre - radius;
+}
+
+TEST(two_ends_may_be_further_apart_than_a_long_holds)
+{
+    assert_task(around, (3, 20));
+    assert_task(around, (0, -LONG_MAX));
+    assert_task(is_inverted, (0, LONG_MAX));
+}
