@@ -1,7 +1,10 @@
 #include "compiler/analysis/precondition.h"
 
-static bool overflows(ir_op op, const ir_value *x)
+#include <math.h>
+
+bool overflows(ir_op op, const ir_value *operands)
 {
+    const ir_value *x = operands;
     int64_t result;
     return (op == IR_ADD && __builtin_add_overflow(x[0].i, x[1].i, &result)) ||
            (op == IR_SUB && __builtin_sub_overflow(x[0].i, x[1].i, &result)) ||
@@ -9,9 +12,19 @@ static bool overflows(ir_op op, const ir_value *x)
            (op == IR_NEG && x[0].i == INT64_MIN);
 }
 
+/* C leaves that undefined, and devices differ. */
+static bool converts_out_of_range(ir_expr *a, const ir_value *x)
+{
+    if (a->op != IR_CAST || !ir_is_float(a->operands[0]->type) || !ir_is_integer(a->type))
+        return false;
+    double whole = trunc(x->f);
+    return !(whole >= (double)ir_lowest(a->type).i && whole < (double)ir_highest(a->type).u + 1);
+}
+
 bool fold_exactly(ir_expr *a, const ir_value *operands, ir_value *result)
 {
-    return !(a->type == IR_I64 && overflows(a->op, operands)) && ir_fold(a, operands, result);
+    return !(a->type == IR_I64 && overflows(a->op, operands)) && !converts_out_of_range(a, operands) &&
+           ir_fold(a, operands, result);
 }
 
 bool evaluate_exactly(ir_expr *a, const ir_value *variables, ir_value *result)

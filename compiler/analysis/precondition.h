@@ -13,7 +13,10 @@ typedef struct precondition {
     bool is_large;    /* but none is small, so a tile that suits the present ones will do */
 } precondition;
 
-/* Like ir_fold and ir_evaluate, but false where i64 arithmetic overflows. */
+/* Whether it is a ring operation that overflows on these i64 operands. */
+bool overflows(ir_op op, const ir_value *operands);
+/* Like ir_fold and ir_evaluate, but false where i64 arithmetic overflows, or an integer can't hold a float.
+ */
 bool fold_exactly(ir_expr *a, const ir_value *operands, ir_value *result);
 bool evaluate_exactly(ir_expr *a, const ir_value *variables, ir_value *result);
 

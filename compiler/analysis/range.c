@@ -67,6 +67,14 @@ static ir_expr *split_by_stride(world *w, ir_expr *a, ir_map *shares)
     return rest;
 }
 
+/* Constants would wrap as they are folded, where no evaluation could notice. NULL if so, or if `b` is. */
+static ir_expr *exactly(ir_op op, ir_expr *a, ir_expr *b)
+{
+    bool wraps =
+        b && a->op == IR_CONST && b->op == IR_CONST && overflows(op, (ir_value[]){a->value, b->value});
+    return b && !wraps ? ir_binary(op, a, b) : NULL;
+}
+
 range scope_range(scope *s, ir_expr *a)
 {
     world *w = s->world;
@@ -79,8 +87,12 @@ range scope_range(scope *s, ir_expr *a)
         if (!share.lowest || !is_known(w->known, stride))
             return (range){.occupied = whole.occupied};
         bool rises = holds(w->known, ir_le(ir_like(stride, 0), stride));
-        whole.lowest = ir_add(whole.lowest, ir_mul(stride, rises ? share.lowest : share.highest));
-        whole.highest = ir_add(whole.highest, ir_mul(stride, rises ? share.highest : share.lowest));
+        whole.lowest =
+            exactly(IR_ADD, whole.lowest, exactly(IR_MUL, stride, rises ? share.lowest : share.highest));
+        whole.highest =
+            exactly(IR_ADD, whole.highest, exactly(IR_MUL, stride, rises ? share.highest : share.lowest));
+        if (!whole.lowest || !whole.highest)
+            return (range){.occupied = whole.occupied};
         whole.is_tight &= share.is_tight;
     }
     return whole;

@@ -34,6 +34,10 @@ static ir_value converted(ir_type to, ir_type from, ir_value value)
         return (ir_value){.f = ir_is_signed(from) ? (float)value.i : (float)value.u};
     if (ir_is_float(to))
         return (ir_value){.f = ir_is_signed(from) ? (double)value.i : (double)value.u};
+    /* Undefined; but wrapping would take a NaN or an infinity for 0, which passes a task's own range check.
+     */
+    if (to == IR_I32 && !(fabs(value.f) < 0x1p31))
+        return (ir_value){.i = INT32_MIN};
     if (value.f >= 0 && value.f < 0x1p64)
         return (ir_value){.u = (uint64_t)value.f};
     return (ir_value){.i = value.f >= -0x1p63 && value.f < 0 ? (int64_t)value.f : INT64_MIN};

@@ -186,7 +186,7 @@ static bool always_jumps(ir_list list)
 static bool run_if(propagator *p, ir_stmt *choice, int depth, ir_list *out)
 {
     norm_values *v = &p->v;
-    ir_expr *condition = norm_value_of(v, choice->condition);
+    ir_expr *condition = norm_round_once(v, norm_value_of(v, choice->condition), 0, out);
     ir_list arms[] = {choice->body, choice->otherwise};
     if (condition->op == IR_CONST)
         return run_list(p, arms[!condition->value.u], depth + 1, out);
@@ -391,6 +391,8 @@ static void run_simple(propagator *p, ir_stmt *stmt, ir_list *out)
     norm_binding *b = stmt->var ? binding_of(p, stmt->var) : NULL;
     IR_EACH_OPERAND (operand, stmt)
         *operand = norm_value_of(v, *operand);
+    if (ir_is_access(stmt)) /* Its guard repeats the offset. */
+        stmt->offset = norm_round_once(v, stmt->offset, v->clock, out);
     if (ir_is_access(stmt) && !stmt->array) {
         resolve(v->n, stmt);
         /* A loop around it has had to forget all of memory. */

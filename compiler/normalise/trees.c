@@ -42,13 +42,16 @@ static bool is_unchanged_since(builder *b, ir_expr *a, int time)
     return a->op != IR_VAR || usage_of(b, a)->assigned_at < time;
 }
 
-static ir_expr *grown(builder *b, ir_expr *a, const ir_list *list, int *room)
+static ir_expr *grown(builder *b, ir_expr *a, const ir_list *list, bool is_condition, int *room)
 {
     if (a->op == IR_VAR) {
         const usage *u = usage_of(b, a);
         ir_stmt *definition = u->list == list ? u->definition : NULL;
         if (!definition || definition->value->size > *room ||
             !is_unchanged_since(b, definition->value, u->assigned_at))
+            return a;
+        /* Work on inputs alone stays out of sight of proofs, as norm_round_once has put it. */
+        if (is_condition && is_unchanged_since(b, definition->value, 1))
             return a;
         *room -= definition->value->size;
         ir_insert(b->module, &b->moved, definition);
@@ -57,7 +60,7 @@ static ir_expr *grown(builder *b, ir_expr *a, const ir_list *list, int *room)
     ir_expr *operands[a->count + 1];
     bool changed = false;
     for (int i = 0; i < a->count; i++) {
-        operands[i] = grown(b, a->operands[i], list, room);
+        operands[i] = grown(b, a->operands[i], list, is_condition, room);
         changed |= operands[i] != a->operands[i];
     }
     return changed ? ir_rebuild(a, operands) : a;
@@ -69,7 +72,7 @@ static void grow_list(builder *b, ir_list *list)
         int room = MAX_TREE_SIZE;
         /* Only values and conditions grow: offsets and bounds are already as analysis wants them. */
         if (stmt->kind != IR_FOR && stmt->value)
-            stmt->value = grown(b, stmt->value, list, &room);
+            stmt->value = grown(b, stmt->value, list, stmt->kind == IR_IF, &room);
         if (stmt->var) {
             usage *u = usage_of(b, stmt->var);
             u->assigned_at = ++b->clock;

@@ -13,6 +13,7 @@ enum {
 typedef struct traits {
     int born; /* its newest variable's time; 0 for inputs and constants */
     bool is_data, may_trap, has_float_operation;
+    bool may_round_otherwise; /* in another copy, or on another device */
     bool has_varying_divisor; /* so it will never be affine */
 } traits;
 
@@ -23,12 +24,16 @@ static traits traits_of(norm_values *v, ir_expr *a)
         return known ? *known : (traits){0};
     traits *t = IR_NEW(a->module, traits);
     t->has_float_operation = ir_is_float(a->type);
+    /* A sum may be fused with a product, and devices have quotients and functions of their own. */
+    t->may_round_otherwise = t->has_float_operation && a->op != IR_CAST && a->op != IR_SELECT &&
+                             a->op != IR_NEG && a->op != IR_MUL;
     for (int i = 0; i < a->count; i++) {
         traits part = traits_of(v, a->operands[i]);
         t->born = part.born > t->born ? part.born : t->born;
         t->is_data |= part.is_data;
         t->may_trap |= part.may_trap;
         t->has_float_operation |= part.has_float_operation;
+        t->may_round_otherwise |= part.may_round_otherwise;
         t->has_varying_divisor |= part.has_varying_divisor;
         if (i == 1 && (a->op == IR_DIV || a->op == IR_REM)) {
             t->may_trap |= ir_may_trap(a);
@@ -169,6 +174,18 @@ static ir_expr *without_float_operations(norm_values *v, ir_expr *a, ir_list *ou
     ir_expr *operands[(unsigned)a->count + 1];
     for (int i = 0; i < a->count; i++)
         operands[i] = without_float_operations(v, a->operands[i], out);
+    return ir_rebuild(a, operands);
+}
+
+ir_expr *norm_round_once(norm_values *v, ir_expr *a, int clock, ir_list *out)
+{
+    if (!traits_of(v, a).may_round_otherwise)
+        return a;
+    if (ir_is_float(a->type) && norm_predates(v, a, clock))
+        return assigned(v, a, NULL, out);
+    ir_expr *operands[(unsigned)a->count + 1];
+    for (int i = 0; i < a->count; i++)
+        operands[i] = norm_round_once(v, a->operands[i], clock, out);
     return ir_rebuild(a, operands);
 }
 

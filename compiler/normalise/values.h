@@ -56,6 +56,9 @@ ir_expr *norm_value_of(norm_values *v, ir_expr *old);
 /* The same value in a form that may be repeated at each use. What may not is assigned in `out`. `binding`
  * only gives the name, and may be NULL. */
 ir_expr *norm_repeatable(norm_values *v, ir_expr *value, norm_binding *binding, ir_list *out);
+/* The same value, where floating-point work that two evaluations could round differently is assigned in
+ * `out`, if it predates `clock`. Work on inputs alone predates 0: a proof would evaluate that on the host. */
+ir_expr *norm_round_once(norm_values *v, ir_expr *a, int clock, ir_list *out);
 /* Whether all of its variables were there at this time. */
 bool norm_predates(norm_values *v, ir_expr *a, int clock);
 /* Whether evaluating it here can't trap where the task would not have. */

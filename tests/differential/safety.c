@@ -1,5 +1,6 @@
 /* No access leaves its array, and no division ends the process. */
 #include <limits.h>
+#include <math.h>
 
 #include "tests/support/differential.h"
 
@@ -17,7 +18,7 @@ TEST(a_certain_fault_is_refused_before_launch)
     float *x = random_array(float, 100), *y = random_array(float, 100);
     assert_task(difference, (x, y, 1, 100));
     assert_task_fails(difference, (x, y, 0, 100), REFUSED,
-                      .error = "safety.c:12: x[i - 1] is out of bounds: index -1 of 'x'");
+                      .error = "safety.c:13: x[i - 1] is out of bounds: index -1 of 'x'");
     assert_task_fails(difference, (x, y + 1, 1, 100), REFUSED,
                       .error = "index 99 of 'y', whose indices go from -1 to 98");
     assert_task_fails(difference, (NULL, y, 1, 100), REFUSED, .error = "'x', which has no elements");
@@ -246,4 +247,84 @@ TEST(a_float_may_become_an_unsigned_long_that_no_long_holds)
     assert_task(mark_large, (x, marks, 20));
     x[7] = 1e19F;
     assert_task_fails(mark_large, (x, marks, 20), CAUGHT, .error = "index 27 of 'marks'");
+}
+
+TORNADO_TASK static void mark_wrapped(const unsigned char *bytes, int *marks, int n)
+{
+    for (int i = 0; i < n; i++)
+        if ((long)(bytes[i] + 0x7fffffffffffff80UL) < 0)
+            marks[i + 1] = 1;
+}
+
+TORNADO_TASK static void step_by_top_bit(char *marks, const unsigned char *steps)
+{
+    marks[*steps % 3 * 0x8000000000000000UL] = 1;
+}
+
+TEST(a_range_does_not_wrap_around)
+{
+    unsigned char *bytes = filled_array(unsigned char, 20, 200);
+    int *marks = random_array(int, 20);
+    assert_task(mark_wrapped, (bytes, marks, 19));
+    assert_task_fails(mark_wrapped, (bytes, marks, 20), CAUGHT, .error = "index 20 of 'marks'");
+    bytes[0] = 1;
+    assert_task_fails(step_by_top_bit, ((char *)marks, bytes), CAUGHT, .error = "out of bounds");
+}
+
+TORNADO_TASK static void mark_from(int *marks, float first, int n)
+{
+    for (int i = 0; i < n; i++)
+        marks[i + (int)first] = 1;
+}
+
+TORNADO_TASK static void mark_if_near(int *marks, float first, int n)
+{
+    int k = (int)first;
+    if (k >= 0 && k < 5)
+        for (int i = 0; i < n; i++)
+            marks[i + k] = 1;
+}
+
+TEST(an_argument_may_be_a_float_that_no_int_holds)
+{
+    int *marks = random_array(int, 25);
+    assert_task(mark_from, (marks, 2.5F, 20));
+    assert_task_fails(mark_from, (marks, 6.5F, 20), REFUSED, .error = "index 25 of 'marks'");
+    assert_task_fails(mark_from, (marks, INFINITY, 20), CAUGHT, .error = "out of bounds");
+    assert_task_equals((void)0, mark_if_near, (marks, INFINITY, 20));
+}
+
+TORNADO_TASK static void mark_past_sum(int *marks, float a, float c, int n)
+{
+    for (int i = 0; i < n; i++)
+        marks[i + (int)(a * a + c)] = 1;
+}
+
+TORNADO_TASK static void mark_if_positive(int *marks, float a, float c, int n)
+{
+    for (int i = 0; i < n; i++)
+        if (a * a + c > 0)
+            marks[i + 1] = 1;
+}
+
+static int fenced[21]; /* The last one is outside the array. */
+
+static void stays_inside_the_fence(tornado_plan *plan)
+{
+    tornado_status status = tornado_plan_execute(plan);
+    ck_assert(status == TORNADO_OK || status == TORNADO_ERROR_BOUNDS);
+    ck_assert_int_eq(fenced[20], 0);
+}
+
+/* The sum is 1 where a device fuses it with the product, and 0 elsewhere. */
+TEST(a_device_may_round_otherwise_than_the_host)
+{
+    const float a = 16777215, c = -(a * a);
+    ck_assert(tornado_array_wrap(fenced, 20));
+    tornado_graph *index = tornado_graph_new("index"), *condition = tornado_graph_new("condition");
+    tornado_task(index, "mark", mark_past_sum, &fenced[0], a, c, 20);
+    tornado_task(condition, "mark", mark_if_positive, &fenced[0], a, c, 20);
+    use_on_each_device(index, stays_inside_the_fence);
+    use_on_each_device(condition, stays_inside_the_fence);
+    tornado_array_free(fenced);
 }
