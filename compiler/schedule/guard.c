@@ -103,7 +103,8 @@ static void carry_on(scheduler *s, ir_list *list, ir_list guards, ir_stmt *stmt,
     ir_append(rest, stmt);
 }
 
-/* Whether the same place has passed its guard just before, as it has in an update. */
+/* Whether the same place has passed its guard just before, as it has in an update. Between two loads that is
+ * not enough, as move_guards may defer the guard of the first. */
 static bool is_guarded_already(const scheduler *s, ir_list earlier, const ir_stmt *access)
 {
     for (int i = earlier.count - 1; i >= 0; i--) {
@@ -112,7 +113,7 @@ static bool is_guarded_already(const scheduler *s, ir_list earlier, const ir_stm
             (stmt->var && ir_uses(access->offset, stmt->var)))
             return false;
         if (ir_same_place(stmt, access))
-            return ir_get(&s->facts->unproven, stmt);
+            return ir_get(&s->facts->unproven, stmt) && (ir_writes_memory(stmt) || ir_writes_memory(access));
     }
     return false;
 }

@@ -328,3 +328,19 @@ TEST(a_device_may_round_otherwise_than_the_host)
     use_on_each_device(condition, stays_inside_the_fence);
     tornado_array_free(fenced);
 }
+
+TORNADO_TASK static unsigned gather_twice(const int *x, const int *index, int n)
+{
+    unsigned hash = 0;
+    for (int i = 0; i < n; i++)
+        hash = hash * 3 + x[index[i] + 1] * x[(long)index[i] + 1];
+    return hash;
+}
+
+TEST(each_of_two_loads_of_one_place_stays_in_bounds)
+{
+    int *x = random_array(int, 20), *index = random_between(int, 50, 0, 9);
+    assert_task(gather_twice, (x, index, 50));
+    index[7] = 1 << 30;
+    assert_task_fails(gather_twice, (x, index, 50), CAUGHT, .error = "index 1073741825 of 'x'");
+}
