@@ -32,11 +32,6 @@ static range affine_range(scope *s, ir_expr *a)
     return *found;
 }
 
-static int64_t greatest_common_divisor(int64_t a, int64_t b)
-{
-    return b ? greatest_common_divisor(b, a % b) : a;
-}
-
 /* Divides `p` by the number that leaves it with no common factor and a positive first term. */
 static int64_t take_content(polynomial *p)
 {
@@ -44,7 +39,7 @@ static int64_t take_content(polynomial *p)
     IR_EACH (t, p->terms) {
         if (t.coefficient == INT64_MIN)
             return 1;
-        content = greatest_common_divisor(t.coefficient < 0 ? -t.coefficient : t.coefficient, content);
+        content = ir_gcd(t.coefficient < 0 ? -t.coefficient : t.coefficient, content);
     }
     if (!content)
         return 1;

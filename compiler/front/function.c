@@ -64,14 +64,6 @@ static void require_marks_claimed(c_function *f, c_range extent)
     }
 }
 
-static bool exits_to(ir_list list, ir_stmt *block)
-{
-    IR_EACH_NESTED (stmt, list)
-        if (stmt->target == block)
-            return true;
-    return false;
-}
-
 static void lower_body(c_function *f, CXCursor definition)
 {
     c_scan_body(f, definition);
@@ -85,7 +77,7 @@ static void lower_body(c_function *f, CXCursor definition)
             c_sequence_into(f, &block->body, child);
     if (block->body.count && ir_last(block->body)->target == block)
         block->body.count--;
-    ir_extend(f->list, exits_to(block->body, block) ? ir_only(block) : block->body);
+    ir_extend(f->list, ir_exits_to(block->body, block) ? ir_only(block) : block->body);
     require_marks_claimed(f, c_extent(definition));
     f->threaded_calls += c_synchronises(f, c_extent(definition));
 }

@@ -206,6 +206,8 @@ bool ir_fold(ir_expr *a, const ir_value *operands, ir_value *result);
 /* Likewise for a whole expression; variables[v->id] is the value of variable v. Of a select, only the chosen
  * value is evaluated. Allocates nothing. */
 bool ir_evaluate(ir_expr *a, const ir_value *variables, ir_value *result);
+/* The greatest common divisor of two numbers that are not negative. */
+int64_t ir_gcd(int64_t a, int64_t b);
 /* Greater than every id so far. */
 int ir_id_limit(const ir_module *module);
 

@@ -239,3 +239,8 @@ bool ir_evaluate(ir_expr *a, const ir_value *variables, ir_value *result)
 {
     return evaluate(a, variables, result);
 }
+
+int64_t ir_gcd(int64_t a, int64_t b)
+{
+    return b ? ir_gcd(b, a % b) : a;
+}

@@ -259,6 +259,8 @@ ir_map ir_exposed_vars(ir_list list);
 ir_map ir_written_arrays(ir_list list);
 /* Whether it is a load that no write to one of the `written` arrays can affect. */
 bool ir_is_steady_load(const ir_stmt *stmt, const ir_map *written);
+/* Whether an EXIT at any depth has this target. */
+bool ir_exits_to(ir_list list, const ir_stmt *block);
 /* The EXIT statements whose targets are outside `list`. */
 ir_list ir_escapes(ir_list list);
 

@@ -98,6 +98,14 @@ int ir_index_of(ir_list list, const ir_stmt *stmt)
     return -1;
 }
 
+bool ir_exits_to(ir_list list, const ir_stmt *block)
+{
+    IR_EACH (stmt, list)
+        if (stmt->target == block || ir_exits_to(stmt->body, block) || ir_exits_to(stmt->otherwise, block))
+            return true;
+    return false;
+}
+
 bool ir_has_loops(ir_list list)
 {
     return ir_contains(list, IR_FOR) || ir_contains(list, IR_LOOP);

@@ -102,11 +102,7 @@ int64_t norm_linear_stride(const norm_linear *sum)
 {
     int64_t divisor = sum->failed;
     for (int i = 0; i < sum->count && !sum->failed; i++)
-        for (int64_t other = llabs(sum->terms[i].factor); other;) {
-            int64_t rest = divisor % other;
-            divisor = other;
-            other = rest;
-        }
+        divisor = ir_gcd(divisor, llabs(sum->terms[i].factor));
     return divisor;
 }
 

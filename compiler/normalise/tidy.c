@@ -7,14 +7,6 @@ enum {
     MAX_ADDED_DEPTH = 64
 };
 
-static bool exits_to(ir_list list, const ir_stmt *block)
-{
-    IR_EACH (stmt, list)
-        if (stmt->target == block || exits_to(stmt->body, block) || exits_to(stmt->otherwise, block))
-            return true;
-    return false;
-}
-
 /* Counts the innermost lists from whose ends control leaves `list`, and gives one of them. */
 static int open_ends(ir_list *list, ir_list **end)
 {
@@ -41,7 +33,7 @@ static void remove_exits(ir_list *list, const ir_stmt *block, int depth)
         }
         bool is_last = i == list->count - 1;
         if (!is_last && stmt->kind == IR_IF && depth < MAX_ADDED_DEPTH &&
-            (exits_to(stmt->body, block) || exits_to(stmt->otherwise, block))) {
+            (ir_exits_to(stmt->body, block) || ir_exits_to(stmt->otherwise, block))) {
             ir_list *end = NULL;
             is_last = open_ends(&stmt->body, &end) + open_ends(&stmt->otherwise, &end) < 2;
             if (is_last && end)
@@ -75,7 +67,7 @@ static void tidy(void *context, ir_stmt *stmt, ir_list *out)
     ir_stmt *previous = ir_last(*out);
     if (stmt->kind == IR_BLOCK)
         remove_exits(&stmt->body, stmt, 0);
-    if (stmt->kind == IR_BLOCK && !exits_to(stmt->body, stmt))
+    if (stmt->kind == IR_BLOCK && !ir_exits_to(stmt->body, stmt))
         ir_extend(out, stmt->body);
     else if (previous && leave_alike(previous, stmt) && !ir_may_trap(stmt->condition) &&
              previous->condition->size < max_condition_size)
