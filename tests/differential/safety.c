@@ -271,6 +271,16 @@ TEST(a_range_does_not_wrap_around)
     assert_task_fails(step_by_top_bit, ((char *)marks, bytes), CAUGHT, .error = "out of bounds");
 }
 
+static int fenced[21]; /* The last one is outside the array. */
+
+/* For a task whose indices differ from one device to another. */
+static void stays_inside_the_fence(tornado_plan *plan)
+{
+    tornado_status status = tornado_plan_execute(plan);
+    ck_assert(status == TORNADO_OK || status == TORNADO_ERROR_BOUNDS);
+    ck_assert_int_eq(fenced[20], 0);
+}
+
 TORNADO_TASK static void mark_from(int *marks, float first, int n)
 {
     for (int i = 0; i < n; i++)
@@ -290,8 +300,14 @@ TEST(an_argument_may_be_a_float_that_no_int_holds)
     int *marks = random_array(int, 25);
     assert_task(mark_from, (marks, 2.5F, 20));
     assert_task_fails(mark_from, (marks, 6.5F, 20), REFUSED, .error = "index 25 of 'marks'");
-    assert_task_fails(mark_from, (marks, INFINITY, 20), CAUGHT, .error = "out of bounds");
-    assert_task_equals((void)0, mark_if_near, (marks, INFINITY, 20));
+
+    ck_assert(tornado_array_wrap(fenced, 20));
+    tornado_graph *unchecked = tornado_graph_new("unchecked"), *checked = tornado_graph_new("checked");
+    tornado_task(unchecked, "mark", mark_from, &fenced[0], INFINITY, 20);
+    tornado_task(checked, "mark", mark_if_near, &fenced[0], INFINITY, 20);
+    use_on_each_device(unchecked, stays_inside_the_fence);
+    use_on_each_device(checked, stays_inside_the_fence);
+    tornado_array_free(fenced);
 }
 
 TORNADO_TASK static void mark_past_sum(int *marks, float a, float c, int n)
@@ -305,15 +321,6 @@ TORNADO_TASK static void mark_if_positive(int *marks, float a, float c, int n)
     for (int i = 0; i < n; i++)
         if (a * a + c > 0)
             marks[i + 1] = 1;
-}
-
-static int fenced[21]; /* The last one is outside the array. */
-
-static void stays_inside_the_fence(tornado_plan *plan)
-{
-    tornado_status status = tornado_plan_execute(plan);
-    ck_assert(status == TORNADO_OK || status == TORNADO_ERROR_BOUNDS);
-    ck_assert_int_eq(fenced[20], 0);
 }
 
 /* The sum is 1 where a device fuses it with the product, and 0 elsewhere. */
