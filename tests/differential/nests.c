@@ -136,6 +136,28 @@ NEST(batch_with_gaps, TILED, .never_says = "collapsed")
                     c[(batch * (m / 2) + i) * n + j] += a[(batch * (m / 3) + i) * p + k] * b[k * n + j];
 }
 
+NEST(batch_whose_rows_start_further_in_each_time, .never_says = "collapsed", .tolerance = 1e-3)
+{
+    for (long batch = 0; batch < 2; batch++)
+        for (long i = batch; i < batch + 16; i++)
+            for (long j = 0; j < n; j++) {
+                float sum = 0;
+                for (long k = 0; k < p; k++)
+                    sum += a[(batch * 16 + i) * p + k] * b[k * n + j];
+                c[(batch * 16 + i) * n + j] = sum;
+            }
+}
+
+/* The bounds of j mean nothing outside the loop over i. */
+NEST(flat_loop_after_a_band, .never_says = "took the shape")
+{
+    for (long i = 0; i < m; i++)
+        for (long j = i; j < i + 32; j++)
+            t[i * 32 + j] = 2 * a[j];
+    for (long e = 0; e < m * 32L; e++)
+        c[e] = t[e] + 1;
+}
+
 NEST(two_products_row_by_row, TILED, .explains = "distributed", .tolerance = 1e-3)
 {
     EACH_INDEX (i, 0, m) {

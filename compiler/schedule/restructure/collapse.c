@@ -9,6 +9,8 @@ enum {
 
 bool lie_end_to_end(restructurer *r, const axis *outer, const axis *inner)
 {
+    if (ir_uses(inner->lower, outer->counter))
+        return false;
     IR_EACH_NESTED (stmt, inner->loop->body) {
         IR_EACH_OPERAND (operand, stmt) {
             if (!ir_uses(*operand, outer->counter) && !ir_uses(*operand, inner->counter))

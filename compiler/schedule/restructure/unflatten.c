@@ -10,7 +10,9 @@ static bool walks_all(restructurer *r, const ir_stmt *access, ir_list loops, ir_
     for (int i = loops.count - 1; i >= 0; i--) {
         ir_stmt *loop = loops.items[i];
         ir_expr *stride = poly_stride(access->offset, loop->var);
-        if (!stride || !facts_of(r, loop)->is_parallel || !is_known(r->known, axis_of(loop).count))
+        /* The flat loop gets these bounds, at a place where only the inputs are sure to have their values. */
+        if (!stride || !facts_of(r, loop)->is_parallel || !is_known(r->known, loop->lower) ||
+            !is_known(r->known, axis_of(loop).count))
             return false;
         agrees = ir_and(agrees, ir_eq(stride, ir_times(count, ir_bytes(ir_access_type(access)))));
         count = ir_mul(count, axis_of(loop).count);
