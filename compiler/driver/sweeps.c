@@ -47,26 +47,46 @@ static void expose_loops(ir_list *into, ir_list list, precondition *known)
     }
 }
 
+static bool uses_only(ir_expr *a, const ir_map *allowed)
+{
+    ir_map vars = {0};
+    ir_collect_vars(a, &vars);
+    IR_EACH (entry, vars.entries)
+        if (!ir_get(allowed, entry.key))
+            return false;
+    return true;
+}
+
+/* Whether the host can tell which iterations run, in each round of `time_loop` unless that is NULL. Their
+ * number is not enough: the data may decide where they start. The answer must not depend on the round. */
+static bool has_known_range(const precondition *known, const ir_stmt *loop, const ir_stmt *time_loop)
+{
+    if (!time_loop)
+        return is_known(known, loop->lower) && is_known(known, ir_trips(loop));
+    ir_map given = ir_map_copy(loop->module, &known->inputs);
+    ir_insert(loop->module, &given, time_loop->var);
+    for (int side = 0; side < 2; side++)
+        if (!uses_only(loop->operands[side], &given) || ir_may_trap(loop->operands[side]))
+            return false;
+    return is_known(known, ir_replace(ir_trips(loop), time_loop->var, time_loop->lower));
+}
+
 static const ir_stmt *find_longest(precondition *known, ir_list body)
 {
     const ir_stmt *found = NULL;
     IR_EACH (stmt, body)
-        if (stmt->kind == IR_FOR && is_known(known, ir_trips(stmt)) &&
+        if (stmt->kind == IR_FOR && has_known_range(known, stmt, NULL) &&
             (!found || holds(known, ir_lt(ir_trips(found), ir_trips(stmt)))))
             found = stmt;
     return found;
 }
 
-/* The answer must not depend on the round. */
 static bool is_sweep(const finder *f, const ir_stmt *stmt)
 {
     if (f->cut == JIT_CUT_LONGEST_LOOP)
         return stmt == f->longest;
-    if (stmt->kind != IR_FOR || !first_global_access(stmt->body))
-        return false;
-    const ir_stmt *outer = f->time_loop;
-    ir_expr *count = outer ? ir_replace(ir_trips(stmt), outer->var, outer->lower) : ir_trips(stmt);
-    return is_known(&f->compiled->known, count) && !(outer && ir_may_trap(ir_trips(stmt)));
+    return stmt->kind == IR_FOR && first_global_access(stmt->body) &&
+           has_known_range(&f->compiled->known, stmt, f->time_loop);
 }
 
 static bool has_sweep(const finder *f, ir_list list)
@@ -214,13 +234,8 @@ static void walk(finder *f, ir_list list, ir_expr *condition)
 
 static bool is_steady(const ir_stmt *stmt, ir_list body, const ir_map *steady)
 {
-    if (stmt->kind != IR_ASSIGN || ir_may_trap(stmt->value))
+    if (stmt->kind != IR_ASSIGN || ir_may_trap(stmt->value) || !uses_only(stmt->value, steady))
         return false;
-    ir_map vars = {0};
-    ir_collect_vars(stmt->value, &vars);
-    IR_EACH (entry, vars.entries)
-        if (!ir_get(steady, entry.key))
-            return false;
     IR_EACH_NESTED (other, body)
         if (other != stmt && other->var == stmt->var)
             return false;

@@ -321,6 +321,43 @@ TEST(one_sweep_may_decide_on_the_next)
     tornado_plan_free(plan);
 }
 
+TORNADO_TASK static void fill_window(int *x, const unsigned char *data)
+{
+    long start = data[0];
+    for (long i = start; i < start + 600; i++)
+        x[i] = 1;
+}
+
+TORNADO_TASK static void go_on_in_time(int *x, const unsigned char *data)
+{
+    long start = data[0];
+    for (long t = start; t < start + 3; t++)
+        for (int i = 0; i < 600; i++)
+            x[i] = 3 * x[i] + (int)t;
+}
+
+TORNADO_TASK static void reach_further_each_time(int *x, const unsigned char *data)
+{
+    long more = data[0];
+    for (long t = 0; t < 2; t++)
+        for (long i = 0; i < 600 + t * more; i++)
+            x[i]++;
+}
+
+/* The arguments give the number of iterations, at least at first, but not the counter's values. */
+TEST_LOOP(no_loop_is_cut_whose_range_the_data_moves, 3)
+{
+    __typeof__(fill_window) *const functions[] = {fill_window, go_on_in_time, reach_further_each_time};
+    int *x = varied(COUNT), *expected = varied(COUNT);
+    unsigned char *data = tornado_array_new(unsigned char, 1);
+    data[0] = 77;
+    tornado_plan *plan = TASK_PLAN(functions[_i], x, data);
+    tornado_plan_with_batch(plan, "1kb");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "can't be batched");
+    assert_same(x, expected);
+    tornado_plan_free(plan);
+}
+
 TEST_LOOP(sweeps_may_stand_under_a_time_loop, 2)
 {
     int *a = varied(COUNT), *b = ints(COUNT, 3), *expected_a = varied(COUNT), *expected_b = ints(COUNT, 3);
