@@ -92,9 +92,13 @@ static ir_list confine(compiled *c, const sweep *s)
 {
     ir_list body = {0};
     confine_loop(c, s->loop);
-    confine_pieces(c, &body, pieces_of(c, s->before), ir_plus(c->sweep.loop.begin, -c->sweep.pieces_before));
+    span loop = c->sweep.loop;
+    if (!holds(&c->known, ir_and(ir_le(ir_like(loop.begin, INT64_MIN + c->sweep.pieces_before), loop.begin),
+                                 ir_le(loop.end, ir_like(loop.end, INT64_MAX - c->sweep.pieces_after)))))
+        refuse_parts(c, s->loop->at, "this loop's counter comes too near the limits of a long");
+    confine_pieces(c, &body, pieces_of(c, s->before), ir_plus(loop.begin, -c->sweep.pieces_before));
     ir_append(s->condition ? &ir_if(&body, s->condition)->body : &body, s->loop);
-    confine_pieces(c, &body, pieces_of(c, s->after), c->sweep.loop.end);
+    confine_pieces(c, &body, pieces_of(c, s->after), loop.end);
     return body;
 }
 

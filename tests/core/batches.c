@@ -358,6 +358,25 @@ TEST_LOOP(no_loop_is_cut_whose_range_the_data_moves, 3)
     tornado_plan_free(plan);
 }
 
+TORNADO_TASK static void count_between_ends(int *x, long first, long last)
+{
+    x[0] = 7;
+    for (long i = first; i < last; i++)
+        x[i - first]++;
+    x[1] = 9;
+}
+
+/* The code around a loop counts as further iterations, for which these leave no numbers. */
+TEST_LOOP(no_loop_is_cut_at_the_limits_of_a_long, 2)
+{
+    long first = _i ? INT64_MAX - COUNT : INT64_MIN;
+    int *x = varied(COUNT);
+    tornado_plan *plan = TASK_PLAN(count_between_ends, x, first, first + COUNT);
+    tornado_plan_with_batch(plan, "1kb");
+    assert_fails(tornado_plan_execute(plan), TORNADO_ERROR_UNSUPPORTED, "the limits of a long");
+    tornado_plan_free(plan);
+}
+
 TEST_LOOP(sweeps_may_stand_under_a_time_loop, 2)
 {
     int *a = varied(COUNT), *b = ints(COUNT, 3), *expected_a = varied(COUNT), *expected_b = ints(COUNT, 3);
