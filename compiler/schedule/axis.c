@@ -3,11 +3,29 @@
 #include "compiler/analysis/polynomial.h"
 #include "compiler/schedule/elements.h"
 
+/* At most how many bits its magnitude has, if no step of it wraps. */
+static int magnitude_bits(ir_expr *a)
+{
+    if (a->op == IR_CONST)
+        return 63 - __builtin_clrsbll(a->value.i);
+    if (!ir_is_ring_operation(a))
+        return ir_is_widening(a) ? 32 : 63;
+    int left = magnitude_bits(a->operands[0]), right = magnitude_bits(a->operands[a->count - 1]);
+    return a->op == IR_MUL ? left + right : (left > right ? left : right) + 1;
+}
+
+bool may_trips_overflow(const ir_stmt *loop)
+{
+    return loop->var->type == IR_I64 && !ir_equals(loop->lower, 0) &&
+           magnitude_bits(poly_simplify(ir_trips(loop))) > 63;
+}
+
 axis axis_of(ir_stmt *loop)
 {
     ir_expr *lower = ir_cast(IR_I64, loop->lower);
-    return (axis){loop, loop->var, lower,
-                  ir_max(ir_sub(ir_cast(IR_I64, loop->upper), lower), ir_like(lower, 0))};
+    ir_expr *count = may_trips_overflow(loop) ? ir_sub(ir_max(loop->upper, lower), lower)
+                                              : ir_max(ir_trips(loop), ir_like(lower, 0));
+    return (axis){loop, loop->var, lower, count};
 }
 
 ir_expr *axis_upper(const axis *a)

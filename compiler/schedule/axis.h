@@ -11,6 +11,8 @@ typedef struct axis {
     ir_expr *lower, *count; /* i64, known to the host; count is not negative */
 } axis;
 
+/* The ends of an empty loop may be further apart than an i64 holds, as LONG_MAX and LONG_MIN are. */
+bool may_trips_overflow(const ir_stmt *loop);
 axis axis_of(ir_stmt *loop);
 ir_expr *axis_upper(const axis *a);
 /* Counts, from 0, the tiles of `extent` points that cover it. The result has no loop. */

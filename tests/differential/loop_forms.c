@@ -422,3 +422,23 @@ TEST(two_ends_may_be_further_apart_than_a_long_holds)
     assert_task(around, (0, -LONG_MAX));
     assert_task(is_inverted, (0, LONG_MAX));
 }
+
+TORNADO_TASK static void mark_range(int *marks, long first, long end)
+{
+    for (long i = first; i < end; i++)
+        marks[i - first] = 1;
+}
+
+TORNADO_TASK static void hash_range(int *x, int n, long first, long end)
+{
+    for (int i = 0; i < n; i++)
+        for (long k = first; k < end; k++)
+            x[i] = (x[i] * 3 + (int)(k & 3)) & 255;
+}
+
+TEST(a_parallel_loop_from_the_greatest_long_to_the_least_is_empty)
+{
+    int *x = random_array(int, 100);
+    assert_task(mark_range, (x, LONG_MAX, LONG_MIN + 100000));
+    assert_task(hash_range, (x, 100, LONG_MAX, LONG_MIN));
+}

@@ -186,6 +186,11 @@ static void jam_loop(jammer *j, ir_list *list, ir_stmt *loop, ir_map *loaded, in
             jam_list(j, list, loop->body, loaded, copies * trips->value.i);
         }
     } else {
+        if (may_trips_overflow(loop)) {
+            ir_expr *runs = new_varying(j, ir_bool(loop->module, true));
+            ir_assign(list, runs, value_in(j, 0, ir_lt(loop->lower, loop->upper)));
+            trips = ir_select(runs, trips, ir_like(trips, 0));
+        }
         share_loop(j, list, loop, starts, trips, loaded, copies);
     }
     for (jam_point *p = j->points; p < j->points + j->count; p++) {
