@@ -168,3 +168,21 @@ TEST(a_narrowed_counter_among_bytes)
     for (int n = 255; n > 60; n /= 2)
         assert_task(clamped_bytes, (out, in, n, (short)n, 4));
 }
+
+TORNADO_TASK static void follow_link(const int *nodes, int *x, int n)
+{
+    for (int i = 0; i < n; i++) {
+        int node = x[i], value = 0;
+        if (node > 0) {
+            node = nodes[2 * (node & 15)];
+            value = nodes[2 * (node & 15) + 1];
+        }
+        x[i] = node + value;
+    }
+}
+
+TEST(loads_are_no_neighbours_if_the_first_moves_the_second)
+{
+    int *nodes = random_array(int, 32), *x = random_array(int, 1000);
+    assert_task(follow_link, (nodes, x, 1000), .parallel = "i");
+}

@@ -40,7 +40,7 @@ static bool is_neighbour(const place *a, const place *b)
 static bool is_obstacle(const widener *w, const place *p, const place *other)
 {
     const ir_stmt *stmt = other->stmt;
-    if (other->may_leave || (stmt->var && ir_uses(p->base, stmt->var)))
+    if (other->may_leave)
         return true;
     bool is_steady = ir_is_steady_load(p->stmt, &w->written);
     if (stmt->body.count || stmt->otherwise.count)
@@ -55,6 +55,9 @@ static void find_neighbours(widener *w, place *p, place **near)
     int bytes = ir_bytes(ir_access_type(p->stmt));
     near[0] = p;
     for (place *other = p + 1; other < w->places.items + w->places.count; other++) {
+        /* After k = a[k], the same base is another place. */
+        if (other[-1].stmt->var && ir_uses(p->base, other[-1].stmt->var))
+            return;
         /* What was merged past `p` doesn't meet it. */
         if (other->is_merged && other->base == p->base && other->stmt->array == p->stmt->array &&
             ir_element(ir_access_type(other->stmt)) == ir_access_type(p->stmt))
