@@ -328,3 +328,25 @@ TEST(one_group_leaves_a_large_array_in_scratch)
     int *x = random_array(int, 100);
     assert_task(reflect, (x, 100, 50000, 3), .gpu_schedule = "one group of");
 }
+
+TORNADO_TASK static void flag_pairs(const int *x, int *flags, int *counts, int rows)
+{
+    for (int i = 0; i < rows; i++) {
+        int before = 0, after = 0;
+        for (int k = 0; k < 512; k++)
+            before += flags[i * 256 + k / 2];
+        for (int k = 0; k < 512; k++)
+            if (x[i * 512 + k] > before)
+                flags[i * 256 + k / 2] = 1;
+        for (int k = 0; k < 512; k++)
+            after += flags[i * 256 + k / 2];
+        counts[i] = after;
+    }
+}
+
+TEST(elements_that_members_share_do_not_stay_in_registers)
+{
+    int *x = random_array(int, 4 * 512), *flags = filled_array(int, 4 * 256, 0),
+        *counts = random_array(int, 4);
+    assert_task(flag_pairs, (x, flags, counts, 4), .gpu_schedule = "spread over the team");
+}

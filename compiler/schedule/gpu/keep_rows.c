@@ -28,6 +28,16 @@ static ir_expr *element_of(const passes *p, const ir_stmt *pass, const ir_stmt *
     return poly_simplify(ir_replace(access->offset, pass->var, p->loops.items[0]->var));
 }
 
+/* Parallel iterations may meet to store one constant, which a member would miss in its own copy. */
+static bool has_own_elements(const passes *p, const ir_stmt *pass, const ir_stmt *access)
+{
+    ir_expr *stride = poly_stride(access->offset, pass->var);
+    if (!stride)
+        return false;
+    ir_expr *distance = ir_max(stride, ir_unary(IR_NEG, stride));
+    return holds(p->scheduler->known, ir_le(ir_like(stride, ir_bytes(ir_access_type(access))), distance));
+}
+
 /* The accesses to the same element as `first` makes, in order. None if any other could get in their way. */
 static uses find_uses(const passes *p, ir_stmt *first_pass, ir_stmt *first)
 {
@@ -42,7 +52,8 @@ static uses find_uses(const passes *p, ir_stmt *first_pass, ir_stmt *first)
     IR_EACH_NESTED (stmt, *p->list)
         accesses += ir_is_access(stmt) && stmt->array == first->array;
     bool is_safe =
-        ir_is_steady_load(first, &p->written) || (accesses == found.count && !first->array->may_overlap);
+        ir_is_steady_load(first, &p->written) ||
+        (accesses == found.count && !first->array->may_overlap && has_own_elements(p, first_pass, first));
     bool is_useful =
         found.count && found.items[0].access == first && found.items[found.count - 1].pass != first_pass;
     return is_safe && is_useful ? found : (uses){0};
