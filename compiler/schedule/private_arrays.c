@@ -101,9 +101,12 @@ static void give_shares(scheduler *s, ir_stmt *loop, ir_list *out)
     IR_EACH (array, arrays) {
         ir_expr *share = ir_mul(ir_sub(ir_cast(IR_I64, loop->var), first), share_bytes(s, array));
         move_to_share(&loop->body, array, share);
+        span all = {ir_like(bytes, 0), ir_mul(shares, share_bytes(s, array))};
+        array_facts *facts = array_facts_of(s->facts, array);
+        facts->read = facts->written = all;
         for (int i = 0; i < s->program.scratches.count; i++)
             if (s->program.scratches.items[i].array == array)
-                s->program.scratches.items[i].bytes = ir_mul(shares, share_bytes(s, array));
+                s->program.scratches.items[i].bytes = all.end;
         ir_note_change(loop,
                        ir_format(s->module, "each iteration has a share of scratch for '%s'", array->name));
     }

@@ -300,3 +300,24 @@ TEST(into_structs_flags_indices_and_local_arrays)
     int *x = random_array(int, 1500), *out = random_array(int, 11);
     assert_task(into_locals, (x, out, 1500), .parallel = "i j");
 }
+
+TORNADO_TASK static void weigh_histograms(const unsigned short *x, int *weights, int rows, int n)
+{
+    for (int i = 0; i < rows; i++) {
+        int counts[4096], weight = 0;
+        for (int bin = 0; bin < 4096; bin++)
+            counts[bin] = 0;
+        for (int k = 0; k < n; k++)
+            counts[x[i * n + k] & 4095]++;
+        for (int bin = 0; bin < 4096; bin++)
+            weight += counts[bin] * (bin & 7);
+        weights[i] = weight;
+    }
+}
+
+TEST(bins_may_lie_in_any_share_of_scratch)
+{
+    int n = test_size(400000, 1000), *weights = random_array(int, 2);
+    unsigned short *x = random_bits(unsigned short, 2 * n);
+    assert_task(weigh_histograms, (x, weights, 2, n), .parallel = "i");
+}
