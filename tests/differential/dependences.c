@@ -207,3 +207,19 @@ TEST(an_unsigned_quotient_by_one_may_be_a_negative_long)
         x[i] = -i;
     assert_task(follow_quotients, (x, 1, all + 100, 100), .in_order = "i");
 }
+
+TORNADO_TASK static void mix_pairs(int *a, int *b, int n)
+{
+    for (int i = 0; i < n; i++) {
+        a[2 * i] = 1;
+        a[2 * i + 1] = b[2 * i];
+        b[2 * i + 1] += 5;
+        a[2 * i] += b[2 * i + 1];
+    }
+}
+
+TEST(an_iteration_keeps_its_order_through_two_names_for_one_array)
+{
+    int *a = random_array(int, 2000);
+    assert_task(mix_pairs, (a, a, 1000), .parallel = "i");
+}

@@ -2,6 +2,8 @@
  * iterations, and the lanes are merged in a fixed order. */
 #include "compiler/schedule/cpu/lanes.h"
 
+#include "compiler/analysis/polynomial.h"
+
 typedef struct vector_loop {
     scheduler *scheduler;
     const lane_loop *loop;
@@ -169,11 +171,42 @@ static const char *describe(const vector_loop *v)
                      v->loop->streams.count ? ", streaming its stores" : "");
 }
 
+/* Whether a C compiler can't tell if they meet. */
+static bool may_meet_unseen(const ir_stmt *a, const ir_stmt *b)
+{
+    if (a->array != b->array)
+        return a->array->may_overlap && b->array->may_overlap;
+    return ir_access_type(a) != ir_access_type(b) ||
+           poly_simplify(ir_sub(a->offset, b->offset))->op != IR_CONST;
+}
+
+static bool leaves_gaps(const ir_stmt *access, ir_expr *counter)
+{
+    return ir_uses(access->offset, counter) &&
+           !poly_has_stride(access->offset, counter, ir_bytes(ir_access_type(access)));
+}
+
+/* Told that iterations are independent, a C compiler makes one access of interleaved ones. It then moves them
+ * past others of the same iteration, unless it sees that they meet. */
+static bool may_be_reordered(const ir_stmt *loop)
+{
+    IR_EACH_NESTED (store, loop->body) {
+        if (store->kind != IR_STORE)
+            continue;
+        IR_EACH_NESTED (other, loop->body)
+            if (ir_is_access(other) && (leaves_gaps(store, loop->var) || leaves_gaps(other, loop->var)) &&
+                may_meet_unseen(store, other))
+                return true;
+    }
+    return false;
+}
+
 const char *emit_lanes(scheduler *s, ir_list *list, const lane_loop *l, const lane_plan *plan)
 {
     ir_stmt *loop = l->loop;
     if (!plan->lanes) {
-        bool is_plain = is_plain_body(loop->body) && !(l->nest && l->nest->bins.count);
+        bool is_plain =
+            is_plain_body(loop->body) && !(l->nest && l->nest->bins.count) && !may_be_reordered(loop);
         loop->hint = is_plain ? IR_VECTORISE : IR_NO_HINT;
         vectorise_loops(s, &loop->body, l->partials);
         ir_append(list, loop);
