@@ -194,3 +194,20 @@ TEST(matrix_times_vector)
           *y = random_array(float, ROWS);
     assert_task(matrix_vector, (a, x, y, ROWS, COLUMNS), .parallel = "i");
 }
+
+TORNADO_TASK static void multiply_from(const float *a, const float *b, float *c, int n, long first, long end)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+            float sum = 1;
+            for (long k = first; k < end; k++)
+                sum += a[i * n + (k - first)] * b[(k - first) * n + j];
+            c[i * n + j] = sum;
+        }
+}
+
+TEST(a_depth_may_end_at_the_greatest_long)
+{
+    float *a = random_array(float, 1600), *b = random_array(float, 1600), *c = random_array(float, 1600);
+    assert_task(multiply_from, (a, b, c, 40, INT64_MAX - 40, INT64_MAX));
+}

@@ -3,6 +3,8 @@
 #include "compiler/analysis/polynomial.h"
 #include "compiler/schedule/cpu/lanes.h"
 
+static const int64_t huge = (int64_t)1 << 44;
+
 typedef struct level {
     const struct level *outer;
     ir_map assigned; /* by one loop */
@@ -35,10 +37,18 @@ static void widen_counter(ir_stmt *loop)
         *operand = ir_cast(IR_I64, *operand);
 }
 
+/* Spelt another way, a sum with such a constant may overflow, which a C compiler would see. */
+static bool has_huge_constant(ir_expr *a)
+{
+    if (ir_is_ring_operation(a))
+        return has_huge_constant(a->operands[0]) || has_huge_constant(a->operands[a->count - 1]);
+    return a->op == IR_CONST && (a->value.i > huge || a->value.i < -huge);
+}
+
 static void order_within(ir_list list, const level *around)
 {
     IR_EACH (stmt, list) {
-        if (ir_is_access(stmt) && stmt->offset->type == IR_I64) {
+        if (ir_is_access(stmt) && stmt->offset->type == IR_I64 && !has_huge_constant(stmt->offset)) {
             polynomial p = poly_of(stmt->offset);
             stmt->offset = ir_plus(add_terms(ir_like(stmt->offset, 0), p, around, NULL), poly_constant(p));
         }
