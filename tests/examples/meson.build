@@ -8,7 +8,7 @@ foreach backend : ['cpu', 'opencl', 'ptx']
   test(
     'examples-' + backend,
     program,
-    suite: 'examples',
+    suite: ['examples', backend],
     env: {'TORNADO_TEST_DEVICES': backend},
     depends: [examples, plugins],
     timeout: 300,

@@ -221,4 +221,5 @@ TEST(what_passes_our_checks_does_not_crash_xrt)
     char text[5];
     rig_read(&rig, text, buffer, sizeof text);
     ck_assert_str_eq(text, "kept");
+    rig.plugin->buffer_free(rig.device, buffer);
 }

@@ -21,7 +21,6 @@ suites += {
     'runs': ['cpu', 'ptx', 'nvrtc', 'opencl', 'spirv'] + ('fpga' in device_runs ? ['fpga'] : []),
   },
   'inputs-settings': {'sources': files('settings.c'), 'dependencies': [fixture_dep, rig_dep], 'depends': [plugins, remote_plugin]},
-  'inputs-sources': {'sources': files('sources.c'), 'dependencies': workshop_dep, 'depends': [tornado_cc, libtornado, plugins]},
   'inputs-texts': {
     'sources': files('../core/on_device.c', 'texts.c'),
     'dependencies': [fixture_dep, jansson],
@@ -29,6 +28,18 @@ suites += {
     'depends': plugins,
   },
 }
+
+# It links programs that have no sanitizer.
+if get_option('b_sanitize') == 'none'
+  suites += {
+    'inputs-sources': {
+      'sources': files('sources.c'),
+      'dependencies': workshop_dep,
+      'depends': [tornado_cc, libtornado, plugins],
+      'suite': 'plain',
+    },
+  }
+endif
 
 # These have many tasks that can't simply be called, and so are interpreted.
 device_runs += {'no-compiler': {'TORNADO_TEST_DEVICES': 'cpu', 'TORNADO_CC': 'no-such-compiler', 'TORNADO_TEST_SMALL': '1'}}

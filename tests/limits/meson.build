@@ -1,4 +1,5 @@
-if 'cpu' in plugin_by_name
+# A sanitizer needs more memory and stack than the caps allow.
+if 'cpu' in plugin_by_name and get_option('b_sanitize') == 'none'
   suites += {
     'limits-sources': {
       'sources': files('sources.c'),
