@@ -1,5 +1,4 @@
-# A sanitizer needs more memory and stack than the caps allow.
-if 'cpu' in plugin_by_name and get_option('b_sanitize') == 'none'
+if 'cpu' in plugin_by_name
   suites += {
     'limits-sources': {
       'sources': files('sources.c'),
