@@ -81,7 +81,7 @@ static void compile(void *builds, int index)
         b->library = open(library.text, O_RDONLY | O_CLOEXEC);
     if (b->library < 0)
         b->status = pl_fail(&error, TORNADO_PL_FAILED, "can't open %s: %m", library.text);
-    pl_directory_remove(&directory);
+    pl_directory_remove(directory.text);
 }
 
 /* Peers that take their sizes as arguments serve several cases. */

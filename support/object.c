@@ -43,7 +43,7 @@ static tornado_pl_status load_from_disk(const tornado_pl_source *object, void **
     bool is_ready = statvfs(directory.text, &mount) == 0 && !(mount.f_flag & ST_NOEXEC) &&
                     pl_file_write(&path, object->bytes, object->byte_count, error) == TORNADO_PL_OK;
     tornado_pl_status status = is_ready ? open_library(path.text, library, error) : TORNADO_PL_UNAVAILABLE;
-    pl_directory_remove(&directory);
+    pl_directory_remove(directory.text);
     return status;
 }
 

@@ -68,7 +68,7 @@ static void remove_abandoned(const pl_path *parent)
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (is_abandoned(listing, entry->d_name)) {
             pl_path abandoned = pl_path_in(parent, entry->d_name);
-            pl_directory_remove(&abandoned);
+            pl_directory_remove(abandoned.text);
         }
     closedir(listing);
 }
@@ -106,9 +106,9 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-void pl_directory_remove(const pl_path *directory)
+void pl_directory_remove(const char *directory)
 {
-    nftw(directory->text, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
 pl_path pl_path_in(const pl_path *directory, const char *name)

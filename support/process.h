@@ -17,7 +17,7 @@ tornado_pl_status pl_directory_create(pl_path *directory, tornado_pl_error *erro
 /* One that may be kept for good. `parent` is absolute. A failure sets errno. */
 bool pl_directory_create_under(pl_path *directory, const char *parent);
 /* With all that it holds. */
-void pl_directory_remove(const pl_path *directory);
+void pl_directory_remove(const char *directory);
 /* `name` has at most 48 characters. */
 pl_path pl_path_in(const pl_path *directory, const char *name);
 tornado_pl_status pl_file_write(const pl_path *path, const void *bytes, size_t count,

@@ -25,7 +25,7 @@ tornado_cc = executable(
   'tornado-cc/show.c',
   'tornado-cc/system.c',
   c_args: tornado_cc_paths,
-  dependencies: [front_dep, jit_dep],
+  dependencies: [front_dep, jit_dep, support_dep],
   install_rpath: is_system_installation and get_option('libclang_prefix') == '' ? '' : clang_library_dir,
   install: true,
 )

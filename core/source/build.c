@@ -193,7 +193,7 @@ tornado_status source_build(const source_text *source, void **library)
         status = check(&j, pl_directory_create(&j.directory, plugin_error()));
     if (status == TORNADO_OK) {
         status = build_in_directory(&j, library);
-        pl_directory_remove(&j.directory);
+        pl_directory_remove(j.directory.text);
     }
     pl_words_free(&j.compiler);
     return status;

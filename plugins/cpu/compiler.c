@@ -119,6 +119,6 @@ tornado_pl_status cpu_compile(const tornado_pl_source *source, pl_bytes *compile
         status = pl_file_read(object.text, compiled, error);
     else if (status == TORNADO_PL_COMPILE_FAILED && is_compiler_broken(&directory))
         status = TORNADO_PL_UNAVAILABLE;
-    pl_directory_remove(&directory);
+    pl_directory_remove(directory.text);
     return status;
 }

@@ -173,7 +173,7 @@ tornado_pl_status vitis_build(const tornado_pl_source *source, xclbin_target tar
     if (status == TORNADO_PL_OK) {
         status = build_in_directory(&b, built);
         if (!*b.settings.directory)
-            pl_directory_remove(&b.directory);
+            pl_directory_remove(b.directory.text);
     }
     free(b.settings.text);
     return status;

@@ -40,7 +40,7 @@ static void install_mocks(void)
 
 static void remove_folder(void)
 {
-    pl_directory_remove(&folder);
+    pl_directory_remove(folder.text);
 }
 
 int LLVMFuzzerInitialize(const int *count, char ***arguments)

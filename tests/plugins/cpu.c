@@ -116,7 +116,7 @@ TEST(avoids_a_tmpdir_that_others_could_change)
         setenv("TMPDIR", i % 2 ? own.text : shared.text, 1);
         chmod(shared.text, cases[i / 2].mode);
         ck_assert_int_eq(pl_directory_create(&made, rig_error()), TORNADO_PL_OK);
-        pl_directory_remove(&made);
+        pl_directory_remove(made.text);
         ck_assert_int_eq(strstr(made.text, shared.text) != NULL, cases[i / 2].is_used);
     }
 }

@@ -15,7 +15,7 @@ static int folder_count;
 __attribute__((destructor)) static void remove_folders(void)
 {
     while (folder_count)
-        pl_directory_remove(&folders[--folder_count]);
+        pl_directory_remove(folders[--folder_count].text);
 }
 
 pl_path temporary_folder(void)

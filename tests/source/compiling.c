@@ -111,7 +111,7 @@ TEST(is_cached_until_a_header_changes)
     unsetenv("ONLY_PREPROCESS");
     ck_assert_int_eq(value_set_by(compile_with(source, option)), 2);
     unsetenv("TORNADO_CC");
-    pl_directory_remove(&folder);
+    pl_directory_remove(folder.text);
 }
 
 /* Without a compiler, the cpu back end calls a task's own function. */

@@ -14,7 +14,7 @@ tornado_pl_status spirv_validate(const void *bytes, size_t byte_count, tornado_p
     if (status == TORNADO_PL_OK)
         status =
             pl_run_compiler((char *[]){(char[]){"spirv-val"}, file.text, NULL}, &directory, &file, error);
-    pl_directory_remove(&directory);
+    pl_directory_remove(directory.text);
     return status;
 }
 

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
@@ -12,6 +11,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "support/process.h"
 
 static volatile sig_atomic_t caught_signal;
 
@@ -196,17 +197,10 @@ void session_begin(void)
     signal(SIGCHLD, SIG_DFL);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    remove(path);
-    return 0;
-}
-
 void session_end(session *s)
 {
     if (s->folder)
-        nftw(s->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+        pl_directory_remove(s->folder);
     if (caught_signal) {
         signal(caught_signal, SIG_DFL);
         raise(caught_signal);

@@ -165,7 +165,7 @@ static pl_bytes synthesise(const kernel *kernels, int count)
     pl_words_add(&command, "-lm");
     tornado_pl_status status = pl_run_compiler(command.items, &directory, &logic, &error);
     pl_bytes bits = status == TORNADO_PL_OK ? read_file(logic.text) : (pl_bytes){0};
-    pl_directory_remove(&directory);
+    pl_directory_remove(directory.text);
     pl_words_free(&command);
     must(status);
     return bits;
